@@ -18,35 +18,35 @@ noinst_LIBRARIES = libcommon.a libguest.a libserver.a libresolve.a
 # Shared code.
 
 common_sources = \
-	common/attach.h \
-	common/child.c common/child.h \
-	common/clock.c common/clock.h \
-	common/cluster.c common/cluster.h \
-	common/credential.c common/credential.h \
-	common/duration.c common/duration.h \
-	common/error.c common/error.h \
-	common/fd.c common/fd.h \
-	common/hello.c common/hello.h \
-	common/hold.h \
-	common/host_key.c common/host_key.h \
-	common/job.c common/job.h \
-	common/key_blob.c common/key_blob.h \
-	common/key_file.c common/key_file.h \
-	common/key_line.c common/key_line.h \
-	common/key_text.c common/key_text.h \
-	common/launch.h \
-	common/lend.h \
-	common/list.c common/list.h \
-	common/local.c common/local.h \
-	common/memory.c common/memory.h \
-	common/owner.c common/owner.h \
-	common/record.c common/record.h \
-	common/search.c common/search.h \
-	common/settings.c common/settings.h \
-	common/step.c common/step.h \
-	common/target.c common/target.h \
-	common/tcp.c common/tcp.h \
-	common/text.c common/text.h
+	common/util/child.c common/util/child.h \
+	common/util/clock.c common/util/clock.h \
+	common/util/duration.c common/util/duration.h \
+	common/util/error.c common/util/error.h \
+	common/util/fd.c common/util/fd.h \
+	common/util/list.c common/util/list.h \
+	common/util/local.c common/util/local.h \
+	common/util/memory.c common/util/memory.h \
+	common/util/search.c common/util/search.h \
+	common/util/tcp.c common/util/tcp.h \
+	common/util/text.c common/util/text.h \
+	common/slurm/cluster.c common/slurm/cluster.h \
+	common/slurm/comment_tag.c common/slurm/comment_tag.h \
+	common/slurm/job.c common/slurm/job.h \
+	common/slurm/settings.c common/slurm/settings.h \
+	common/slurm/step.c common/slurm/step.h \
+	common/auth/credential.c common/auth/credential.h \
+	common/auth/hello.c common/auth/hello.h \
+	common/auth/host_key.c common/auth/host_key.h \
+	common/auth/key_blob.c common/auth/key_blob.h \
+	common/auth/key_file.c common/auth/key_file.h \
+	common/auth/key_line.c common/auth/key_line.h \
+	common/auth/key_text.c common/auth/key_text.h \
+	common/auth/owner.c common/auth/owner.h \
+	spank/ipc/attach.h \
+	spank/ipc/hold.h \
+	spank/ipc/launch.h \
+	spank/ipc/lend.h \
+	spank/ipc/target.c spank/ipc/target.h
 libcommon_a_SOURCES = $(common_sources)
 libguest_a_SOURCES = $(common_sources)
 libguest_a_CFLAGS = $(guest_cflags)
@@ -57,7 +57,7 @@ plugindir = $(libdir)/slurm
 plugin_PROGRAMS = spank_devssh.so
 spank_devssh_so_SOURCES = \
 	spank/plugin/launch.c spank/plugin/launch.h \
-	spank/plugin/leash.c spank/plugin/leash.h \
+	spank/plugin/task_hold.c spank/plugin/task_hold.h \
 	spank/plugin/request.c spank/plugin/request.h \
 	spank/plugin/spank.c
 spank_devssh_so_CFLAGS = $(guest_cflags)
@@ -71,40 +71,40 @@ devsshd_SOURCES = spank/server/main.c
 devsshd_LDFLAGS = $(program_flags)
 devsshd_LDADD = libserver.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 libserver_a_SOURCES = \
-	spank/server/announcer.c spank/server/announcer.h \
 	spank/server/arguments.c spank/server/arguments.h \
-	spank/server/batch_script.c spank/server/batch_script.h \
-	spank/server/borrow.c spank/server/borrow.h \
-	spank/server/capture.c spank/server/capture.h \
-	spank/server/census.c spank/server/census.h \
-	spank/server/client.h \
-	spank/server/copy_tool.c spank/server/copy_tool.h \
-	spank/server/family.c spank/server/family.h \
-	spank/server/farewell.c spank/server/farewell.h \
-	spank/server/gate.c spank/server/gate.h \
-	spank/server/greeting.c spank/server/greeting.h \
-	spank/server/idle.c spank/server/idle.h \
-	spank/server/inspect.c spank/server/inspect.h \
-	spank/server/journal.c spank/server/journal.h \
-	spank/server/keys.c spank/server/keys.h \
-	spank/server/landing.c spank/server/landing.h \
-	spank/server/loan.c spank/server/loan.h \
-	spank/server/log.c spank/server/log.h \
 	spank/server/loop.c spank/server/loop.h \
-	spank/server/neighbour.c spank/server/neighbour.h \
-	spank/server/notary.c spank/server/notary.h \
-	spank/server/processes.c spank/server/processes.h \
-	spank/server/publish.c spank/server/publish.h \
-	spank/server/roster.c spank/server/roster.h \
-	spank/server/server.h \
-	spank/server/slurm_tool.c spank/server/slurm_tool.h \
-	spank/server/sshd.c spank/server/sshd.h \
-	spank/server/sshd_options.c spank/server/sshd_options.h \
-	spank/server/supervisor.c spank/server/supervisor.h \
-	spank/server/survey.c spank/server/survey.h \
-	spank/server/task.c spank/server/task.h \
-	spank/server/tenure.c spank/server/tenure.h \
-	spank/server/view.c spank/server/view.h
+	spank/server/preauth/admission.c spank/server/preauth/admission.h \
+	spank/server/preauth/hello_server.c spank/server/preauth/hello_server.h \
+	spank/server/preauth/munge_check.c spank/server/preauth/munge_check.h \
+	spank/server/preauth/waiting.c spank/server/preauth/waiting.h \
+	spank/server/lifecycle/hold_timer.c spank/server/lifecycle/hold_timer.h \
+	spank/server/lifecycle/idle.c spank/server/lifecycle/idle.h \
+	spank/server/lifecycle/other_servers.c spank/server/lifecycle/other_servers.h \
+	spank/server/lifecycle/publish.c spank/server/lifecycle/publish.h \
+	spank/server/lifecycle/startup.c spank/server/lifecycle/startup.h \
+	spank/server/lifecycle/task.c spank/server/lifecycle/task.h \
+	spank/server/connection/client.h \
+	spank/server/connection/end_sessions.c spank/server/connection/end_sessions.h \
+	spank/server/connection/keys.c spank/server/connection/keys.h \
+	spank/server/connection/sshd.c spank/server/connection/sshd.h \
+	spank/server/connection/sshd_options.c spank/server/connection/sshd_options.h \
+	spank/server/connection/supervisor.c spank/server/connection/supervisor.h \
+	spank/server/host_commands/batch_script.c spank/server/host_commands/batch_script.h \
+	spank/server/host_commands/copy_tool.c spank/server/host_commands/copy_tool.h \
+	spank/server/host_commands/request.c spank/server/host_commands/request.h \
+	spank/server/host_commands/run.c spank/server/host_commands/run.h \
+	spank/server/host_commands/slurm_tool.c spank/server/host_commands/slurm_tool.h \
+	spank/server/container/choose_target.c spank/server/container/choose_target.h \
+	spank/server/container/files.c spank/server/container/files.h \
+	spank/server/container/find.c spank/server/container/find.h \
+	spank/server/container/inspect.c spank/server/container/inspect.h \
+	spank/server/container/job_processes.c spank/server/container/job_processes.h \
+	spank/server/container/snapshot.c spank/server/container/snapshot.h \
+	spank/server/base/children.c spank/server/base/children.h \
+	spank/server/base/journal.c spank/server/base/journal.h \
+	spank/server/base/log.c spank/server/base/log.h \
+	spank/server/base/processes.c spank/server/base/processes.h \
+	spank/server/base/server.h
 
 # The library that moves sshd into the container.
 
@@ -132,7 +132,7 @@ devssh_hold_CFLAGS = $(guest_cflags)
 devssh_hold_LDFLAGS = $(program_flags)
 devssh_hold_LDADD = libguest.a
 
-# What sessions borrow from the host. spank/server/loan.c lists the same programs.
+# What sessions borrow from the host. spank/server/host_commands/request.c lists the same programs.
 
 lenddir = $(pkglibexecdir)/lend
 lend_PROGRAMS = devssh-lend
@@ -160,35 +160,35 @@ devssh_resolve_SOURCES = helper/main.c
 devssh_resolve_LDFLAGS = $(program_flags)
 devssh_resolve_LDADD = libresolve.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 libresolve_a_SOURCES = \
-	helper/await.c helper/await.h \
-	helper/check.c helper/check.h \
-	helper/check_job.c helper/check_job.h \
-	helper/check_site.c helper/check_site.h \
-	helper/choice.c helper/choice.h \
-	helper/command.c helper/command.h \
-	helper/dial.c helper/dial.h \
-	helper/endpoint.c helper/endpoint.h \
-	helper/guard.c helper/guard.h \
-	helper/inventory.c helper/inventory.h \
-	helper/keeper.c helper/keeper.h \
-	helper/listing.c helper/listing.h \
-	helper/lookup.c helper/lookup.h \
 	helper/options.c helper/options.h \
-	helper/place.c helper/place.h \
-	helper/plugstack.c helper/plugstack.h \
-	helper/progress.c helper/progress.h \
-	helper/relay.c helper/relay.h \
-	helper/route.c helper/route.h \
-	helper/sbatch.c helper/sbatch.h \
-	helper/server_log.c helper/server_log.h \
-	helper/setup.c helper/setup.h \
-	helper/specifier.c helper/specifier.h \
-	helper/srun.c helper/srun.h \
-	helper/stanza.c helper/stanza.h \
-	helper/status.h \
-	helper/submit.c helper/submit.h \
-	helper/tunnel.c helper/tunnel.h \
-	helper/waiter.c helper/waiter.h
+	helper/commands/check.c helper/commands/check.h \
+	helper/commands/check_job.c helper/commands/check_job.h \
+	helper/commands/check_site.c helper/commands/check_site.h \
+	helper/commands/list.c helper/commands/list.h \
+	helper/commands/list_format.c helper/commands/list_format.h \
+	helper/commands/log.c helper/commands/log.h \
+	helper/commands/plugstack.c helper/commands/plugstack.h \
+	helper/commands/sbatch.c helper/commands/sbatch.h \
+	helper/commands/setup.c helper/commands/setup.h \
+	helper/commands/stanza.c helper/commands/stanza.h \
+	helper/commands/submit.c helper/commands/submit.h \
+	helper/connect/attach_daemon.c helper/connect/attach_daemon.h \
+	helper/connect/dial.c helper/connect/dial.h \
+	helper/connect/endpoint.c helper/connect/endpoint.h \
+	helper/connect/relay.c helper/connect/relay.h \
+	helper/connect/route.c helper/connect/route.h \
+	helper/connect/srun.c helper/connect/srun.h \
+	helper/connect/tunnel.c helper/connect/tunnel.h \
+	helper/find/await.c helper/find/await.h \
+	helper/find/choice.c helper/find/choice.h \
+	helper/find/lookup.c helper/find/lookup.h \
+	helper/find/place.c helper/find/place.h \
+	helper/find/specifier.c helper/find/specifier.h \
+	helper/find/waiter.c helper/find/waiter.h \
+	helper/base/command.c helper/base/command.h \
+	helper/base/guard.c helper/base/guard.h \
+	helper/base/progress.c helper/base/progress.h \
+	helper/base/status.h
 
 # Configuration, documentation and packaging.
 
@@ -234,7 +234,7 @@ if FUZZERS
 AM_LDFLAGS = $(program_flags) -fsanitize=fuzzer
 LDADD = $(tested_libs)
 noinst_PROGRAMS = \
-	tests/fuzz/hello tests/fuzz/key_text tests/fuzz/loan tests/fuzz/record \
+	tests/fuzz/hello tests/fuzz/key_text tests/fuzz/host_command tests/fuzz/comment_tag \
 	tests/fuzz/settings tests/fuzz/specifier
 else
 if HAVE_CHECK
@@ -244,8 +244,8 @@ check_LIBRARIES = tests/libunit.a
 tests_libunit_a_SOURCES = tests/unit/main.c tests/unit/unit.h
 unit_tests = \
 	tests/unit/choice tests/unit/dial tests/unit/duration tests/unit/hello \
-	tests/unit/key_file tests/unit/key_text tests/unit/list tests/unit/listing \
-	tests/unit/plugstack tests/unit/processes tests/unit/record tests/unit/resolve_options \
+	tests/unit/key_file tests/unit/key_text tests/unit/list tests/unit/list_format \
+	tests/unit/plugstack tests/unit/processes tests/unit/comment_tag tests/unit/resolve_options \
 	tests/unit/settings tests/unit/specifier tests/unit/srun tests/unit/stanza tests/unit/step \
 	tests/unit/text
 check_PROGRAMS += $(unit_tests)

@@ -5,11 +5,11 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "common/duration.h"
-#include "common/step.h"
-#include "common/text.h"
-#include "helper/stanza.h"
-#include "helper/status.h"
+#include "common/slurm/step.h"
+#include "common/util/duration.h"
+#include "common/util/text.h"
+#include "helper/base/status.h"
+#include "helper/commands/stanza.h"
 
 const char options_help[] =
 	"Usage: " PROGRAM " [--nc | --connect] [--suffix=TEXT] [--wait[=TIME]]\n"

@@ -4,10 +4,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/error.h"
-#include "helper/listing.h"
-#include "helper/specifier.h"
-#include "helper/tunnel.h"
+#include "common/util/error.h"
+#include "helper/commands/list_format.h"
+#include "helper/connect/tunnel.h"
+#include "helper/find/specifier.h"
 
 enum action {
 	ACTION_PRINT,

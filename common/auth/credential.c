@@ -1,4 +1,4 @@
-#include "common/credential.h"
+#include "common/auth/credential.h"
 
 #include <errno.h>
 #include <munge.h>
@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 
 #define AUTO_CONTEXT __attribute__((cleanup(context_close)))
 

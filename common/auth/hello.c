@@ -1,4 +1,4 @@
-#include "common/hello.h"
+#include "common/auth/hello.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,8 +8,8 @@
 #include <sys/random.h>
 #include <sys/socket.h>
 
-#include "common/step.h"
-#include "common/text.h"
+#include "common/slurm/step.h"
+#include "common/util/text.h"
 
 #define PLACED_CHECK "check,"
 #define NONCE_DIGITS (sizeof(struct nonce) - 1)

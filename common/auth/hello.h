@@ -15,8 +15,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/error.h"
-#include "common/tcp.h"
+#include "common/util/error.h"
+#include "common/util/tcp.h"
 
 #define HELLO_TAG "devssh-1"
 #define HELLO_UNSIGNED "unsigned"

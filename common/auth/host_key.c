@@ -1,4 +1,4 @@
-#include "common/host_key.h"
+#include "common/auth/host_key.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/util/child.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 #include "config.h"
 
 #define KEY_NAME "host_key"

@@ -1,7 +1,7 @@
 /* The user's one host key, ~/.config/devssh/host_key, which serves all their jobs and nodes. */
 #pragma once
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 /* Makes ~/.config/devssh if need be. Returns its path, for the caller to free, or NULL. */
 char *host_key_directory(const char *home, struct error *err);

@@ -1,10 +1,10 @@
-#include "common/key_blob.h"
+#include "common/auth/key_blob.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 #define KEY_FILE_MAX ((size_t)1 << 20)
 

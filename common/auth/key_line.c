@@ -1,9 +1,9 @@
-#include "common/key_line.h"
+#include "common/auth/key_line.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-#include "common/key_blob.h"
+#include "common/auth/key_blob.h"
 
 #define BLANKS " \t"
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 /* Writes "[OPTIONS ]TYPE BASE64\n" for a line with no blanks around it, or nothing and -1. */
 int key_line_write(FILE *out, const char *line, struct error *err);

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 enum key_text_rule {
 	KEY_TEXT_STRICT,  /* a bad line, or no key at all, is an error */

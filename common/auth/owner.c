@@ -1,9 +1,9 @@
-#include "common/owner.h"
+#include "common/auth/owner.h"
 
 #include <pwd.h>
 #include <unistd.h>
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 int owner_look_up(struct owner *owner, struct error *err)
 {

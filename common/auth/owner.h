@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 struct owner {
 	char name[LOGIN_NAME_MAX];

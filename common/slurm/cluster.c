@@ -1,4 +1,4 @@
-#include "common/cluster.h"
+#include "common/slurm/cluster.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,11 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/attach.h"
-#include "common/memory.h"
-#include "common/step.h"
-#include "common/text.h"
+#include "common/slurm/step.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 #include "config.h"
+#include "spank/ipc/attach.h"
 
 #define SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 

@@ -8,8 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/error.h"
-#include "common/job.h"
+#include "common/slurm/job.h"
+#include "common/util/error.h"
 
 #define AUTO_JOBS __attribute__((cleanup(cluster_free_jobs)))
 #define AUTO_STEPS __attribute__((cleanup(cluster_free_steps)))
@@ -33,7 +33,7 @@ struct steps {
 	struct running_step {
 		uint32_t job, id;
 		int64_t age;	/* seconds */
-		bool is_attach; /* see common/attach.h */
+		bool is_attach; /* see spank/ipc/attach.h */
 	} * items;
 	size_t count;
 };

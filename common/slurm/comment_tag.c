@@ -1,10 +1,10 @@
-#include "common/record.h"
+#include "common/slurm/comment_tag.h"
 
 #include <string.h>
 
-#include "common/memory.h"
-#include "common/step.h"
-#include "common/text.h"
+#include "common/slurm/step.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 
 #define BLANKS " \t\r\n"
 

@@ -1,4 +1,4 @@
-#include "common/job.h"
+#include "common/slurm/job.h"
 
 #include <stdio.h>
 

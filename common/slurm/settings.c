@@ -1,9 +1,9 @@
-#include "common/settings.h"
+#include "common/slurm/settings.h"
 
 #include <netinet/in.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/util/text.h"
 #include "config.h"
 
 static const char *parse_ports(struct port_range *range, const char *text)

@@ -1,9 +1,9 @@
-#include "common/step.h"
+#include "common/slurm/step.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 static const char *const names[] = { "interactive", "batch", "extern" };
 

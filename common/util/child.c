@@ -1,4 +1,4 @@
-#include "common/child.h"
+#include "common/util/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
 
 #define OUTPUT_MAX ((size_t)1 << 20)
 

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 #define CHILD_FDS_MAX 8
 

@@ -1,4 +1,4 @@
-#include "common/clock.h"
+#include "common/util/clock.h"
 
 #include <limits.h>
 #include <time.h>

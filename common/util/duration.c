@@ -1,8 +1,8 @@
-#include "common/duration.h"
+#include "common/util/duration.h"
 
 #include <stdio.h>
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 #define LONGEST (365U * 86400)
 

@@ -1,4 +1,4 @@
-#include "common/error.h"
+#include "common/util/error.h"
 
 #include <errno.h>
 #include <stdarg.h>

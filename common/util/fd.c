@@ -1,4 +1,4 @@
-#include "common/fd.h"
+#include "common/util/fd.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "common/util/clock.h"
 
 /* The same on every architecture that Slurm runs on; older headers lack them. */
 #ifndef SYS_pidfd_open

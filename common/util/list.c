@@ -1,4 +1,4 @@
-#include "common/list.h"
+#include "common/util/list.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 
 void list_free(struct list *list)
 {

@@ -1,4 +1,4 @@
-#include "common/memory.h"
+#include "common/util/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -4,8 +4,8 @@
 #include <netinet/in.h>
 #include <stdint.h>
 
-#include "common/error.h"
-#include "common/settings.h"
+#include "common/slurm/settings.h"
+#include "common/util/error.h"
 
 /* ADDRESS:PORT, the same on both hosts: an IPv4 address is never in its IPv6 form. */
 struct tcp_end {

@@ -1,10 +1,10 @@
-#include "common/text.h"
+#include "common/util/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "common/fd.h"
+#include "common/util/fd.h"
 
 const char *text_scan_number(const char *text, uint32_t *value)
 {

@@ -1,4 +1,4 @@
-#include "helper/command.h"
+#include "helper/base/command.h"
 
 pid_t command_start(const struct child *child, struct error *err)
 {

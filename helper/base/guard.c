@@ -1,4 +1,4 @@
-#include "helper/guard.h"
+#include "helper/base/guard.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -9,11 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "helper/status.h"
+#include "common/util/child.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "helper/base/status.h"
 
 /* Short enough for the message to reach an IDE, which gives up after 15 s. */
 #define LIMIT_S 8

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 void guard_begin(void);
 void guard_end(void);

@@ -1,4 +1,4 @@
-#include "helper/progress.h"
+#include "helper/base/progress.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -6,10 +6,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "helper/status.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "helper/base/status.h"
 
 #define ERASE_REST "\033[K"
 #define WIPE "\r" ERASE_REST

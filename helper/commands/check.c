@@ -1,10 +1,10 @@
-#include "helper/check.h"
+#include "helper/commands/check.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 static const char *const prefixes[] = {
 	[VERDICT_OK] = "ok ",

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 enum verdict { VERDICT_OK, VERDICT_WARN, VERDICT_FAIL };
 

@@ -1,13 +1,13 @@
-#include "helper/check_job.h"
+#include "helper/commands/check_job.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "helper/dial.h"
-#include "helper/endpoint.h"
-#include "helper/route.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "helper/connect/dial.h"
+#include "helper/connect/endpoint.h"
+#include "helper/connect/route.h"
 
 #define FINDINGS_MS 15000
 

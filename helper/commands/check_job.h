@@ -3,9 +3,9 @@
 
 #include <stdbool.h>
 
-#include "common/cluster.h"
-#include "helper/check.h"
-#include "helper/lookup.h"
+#include "common/slurm/cluster.h"
+#include "helper/commands/check.h"
+#include "helper/find/lookup.h"
 #include "helper/options.h"
 
 void check_job(struct check *check, const struct outcome *found, const struct options *options,

@@ -1,4 +1,4 @@
-#include "helper/check_site.h"
+#include "helper/commands/check_site.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -6,17 +6,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/credential.h"
-#include "common/host_key.h"
-#include "common/key_file.h"
-#include "common/key_text.h"
-#include "common/memory.h"
-#include "common/owner.h"
-#include "common/settings.h"
-#include "helper/guard.h"
-#include "helper/lookup.h"
-#include "helper/plugstack.h"
+#include "common/auth/credential.h"
+#include "common/auth/host_key.h"
+#include "common/auth/key_file.h"
+#include "common/auth/key_text.h"
+#include "common/auth/owner.h"
+#include "common/slurm/settings.h"
+#include "common/util/clock.h"
+#include "common/util/memory.h"
+#include "helper/base/guard.h"
+#include "helper/commands/plugstack.h"
+#include "helper/find/lookup.h"
 
 #define MUNGE_MS 5000
 

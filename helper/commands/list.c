@@ -1,14 +1,14 @@
-#include "helper/inventory.h"
+#include "helper/commands/list.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/cluster.h"
-#include "common/memory.h"
-#include "helper/endpoint.h"
-#include "helper/guard.h"
-#include "helper/lookup.h"
+#include "common/slurm/cluster.h"
+#include "common/util/memory.h"
+#include "helper/base/guard.h"
+#include "helper/connect/endpoint.h"
+#include "helper/find/lookup.h"
 
 static bool names_server(struct record *server, const struct job *job)
 {

@@ -1,8 +1,8 @@
 /* Gathering the caller's live jobs and their endpoints, in three requests at most. */
 #pragma once
 
-#include "common/error.h"
-#include "helper/listing.h"
+#include "common/util/error.h"
+#include "helper/commands/list_format.h"
 
 /* Returns the text to print, for the caller to free; or NULL. */
 char *inventory_text(enum listing_format format, struct error *err);

@@ -1,11 +1,11 @@
-#include "helper/listing.h"
+#include "helper/commands/list_format.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/text.h"
-#include "helper/specifier.h"
+#include "common/util/text.h"
+#include "helper/find/specifier.h"
 
 enum {
 	COLUMN_ID,

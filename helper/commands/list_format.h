@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "common/job.h"
+#include "common/slurm/job.h"
 
 enum listing_format { LISTING_TABLE, LISTING_JSON, LISTING_NAMES };
 

@@ -1,13 +1,13 @@
-#include "helper/server_log.h"
+#include "helper/commands/log.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "helper/route.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "helper/connect/route.h"
 
 #define READ_MS 15000
 #define LOG_MAX ((size_t)1 << 20) /* far more than a server keeps */

@@ -1,9 +1,9 @@
 /* --log: what a job's server remembers. */
 #pragma once
 
-#include "common/cluster.h"
-#include "common/error.h"
-#include "helper/lookup.h"
+#include "common/slurm/cluster.h"
+#include "common/util/error.h"
+#include "helper/find/lookup.h"
 
 /* Returns escaped lines for the caller to free, or NULL with `err` filled in. */
 char *server_log_fetch(const struct outcome *found, const struct cluster *cluster,

@@ -1,4 +1,4 @@
-#include "helper/plugstack.h"
+#include "helper/commands/plugstack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,8 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
 
 #define FILE_MAX ((size_t)1 << 20)
 #define INCLUDES_MAX 256

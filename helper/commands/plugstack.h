@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-#include "common/error.h"
-#include "common/list.h"
+#include "common/util/error.h"
+#include "common/util/list.h"
 
 #define AUTO_PLUGSTACK __attribute__((cleanup(plugstack_free)))
 

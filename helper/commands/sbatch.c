@@ -1,16 +1,16 @@
-#include "helper/sbatch.h"
+#include "helper/commands/sbatch.h"
 
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/list.h"
-#include "common/text.h"
-#include "helper/command.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/list.h"
+#include "common/util/text.h"
+#include "helper/base/command.h"
 
 #define GLANCE_MS 5
 

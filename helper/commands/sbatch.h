@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 struct sbatch {
 	const char *cluster; /* NULL for this one */

@@ -1,4 +1,4 @@
-#include "helper/setup.h"
+#include "helper/commands/setup.h"
 
 #include <limits.h>
 #include <netdb.h>
@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/host_key.h"
-#include "common/memory.h"
-#include "common/owner.h"
-#include "common/text.h"
-#include "helper/stanza.h"
-#include "helper/status.h"
+#include "common/auth/host_key.h"
+#include "common/auth/owner.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "helper/base/status.h"
+#include "helper/commands/stanza.h"
 
 static char *full_host_name(void)
 {

@@ -1,8 +1,8 @@
 /* Gathering what the one-time set-up needs to know of this host and user. */
 #pragma once
 
-#include "common/cluster.h"
-#include "common/error.h"
+#include "common/slurm/cluster.h"
+#include "common/util/error.h"
 
 /* These return the text to print, for the caller to free; or NULL. A NULL `login` is this host. */
 char *setup_ssh_config(const struct cluster *cluster, const char *login, bool elsewhere,

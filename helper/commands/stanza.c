@@ -1,12 +1,12 @@
-#include "helper/stanza.h"
+#include "helper/commands/stanza.h"
 
 #include <arpa/inet.h>
 #include <fnmatch.h>
 #include <netinet/in.h>
 #include <stddef.h>
 
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 
 #define ALIAS_PREFIX "devssh-"
 

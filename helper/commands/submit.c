@@ -1,4 +1,4 @@
-#include "helper/submit.h"
+#include "helper/commands/submit.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,16 +8,16 @@
 #include <string.h>
 #include <sys/file.h>
 
-#include "common/clock.h"
-#include "common/cluster.h"
-#include "common/fd.h"
-#include "common/host_key.h"
-#include "common/memory.h"
-#include "common/owner.h"
-#include "common/text.h"
-#include "helper/await.h"
-#include "helper/guard.h"
-#include "helper/sbatch.h"
+#include "common/auth/host_key.h"
+#include "common/auth/owner.h"
+#include "common/slurm/cluster.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "helper/base/guard.h"
+#include "helper/commands/sbatch.h"
+#include "helper/find/await.h"
 
 #define SBATCH_MS 2000
 

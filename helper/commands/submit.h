@@ -6,9 +6,9 @@
 
 #include <stdbool.h>
 
-#include "helper/lookup.h"
-#include "helper/specifier.h"
-#include "helper/waiter.h"
+#include "helper/find/lookup.h"
+#include "helper/find/specifier.h"
+#include "helper/find/waiter.h"
 
 /*
  * `job` comes in as a name, and goes out as what to wait for. On false, `outcome` has the status

@@ -1,4 +1,4 @@
-#include "helper/keeper.h"
+#include "helper/connect/attach_daemon.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,13 +8,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/attach.h"
-#include "common/child.h"
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/local.h"
-#include "helper/srun.h"
-#include "helper/status.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
+#include "helper/base/status.h"
+#include "helper/connect/srun.h"
+#include "spank/ipc/attach.h"
 
 #define ANSWER_MS (SRUN_ANSWER_MS + 5000)
 #define ATTEMPTS 3

@@ -6,10 +6,10 @@
 
 #include <stdbool.h>
 
-#include "common/cluster.h"
-#include "common/error.h"
-#include "common/record.h"
-#include "helper/place.h"
+#include "common/slurm/cluster.h"
+#include "common/slurm/comment_tag.h"
+#include "common/util/error.h"
+#include "helper/find/place.h"
 
 struct attachment {
 	const struct cluster *cluster;

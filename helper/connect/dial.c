@@ -1,15 +1,15 @@
-#include "helper/dial.h"
+#include "helper/connect/dial.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/credential.h"
-#include "common/fd.h"
-#include "common/tcp.h"
-#include "common/text.h"
-#include "helper/status.h"
+#include "common/auth/credential.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/tcp.h"
+#include "common/util/text.h"
+#include "helper/base/status.h"
 
 #define CONNECT_MS 3000
 #define NOT_OURS "something else may have its port, so check that the job still runs"

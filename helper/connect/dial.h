@@ -3,10 +3,10 @@
 
 #include <stdint.h>
 
-#include "common/cluster.h"
-#include "common/error.h"
-#include "common/hello.h"
-#include "helper/endpoint.h"
+#include "common/auth/hello.h"
+#include "common/slurm/cluster.h"
+#include "common/util/error.h"
+#include "helper/connect/endpoint.h"
 
 /* TCP alone. Returns a socket, or -1 with `err` filled in. */
 int dial_port(const struct endpoint *endpoint, struct error *err);

@@ -1,12 +1,12 @@
-#include "helper/endpoint.h"
+#include "helper/connect/endpoint.h"
 
 #include <netdb.h>
 #include <stdbool.h>
 #include <string.h>
 
-#include "common/cluster.h"
-#include "common/text.h"
-#include "helper/guard.h"
+#include "common/slurm/cluster.h"
+#include "common/util/text.h"
+#include "helper/base/guard.h"
 
 static bool resolves(const char *host)
 {

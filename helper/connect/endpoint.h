@@ -3,9 +3,9 @@
 
 #include <stdint.h>
 
-#include "common/cluster.h"
-#include "common/error.h"
-#include "common/record.h"
+#include "common/slurm/cluster.h"
+#include "common/slurm/comment_tag.h"
+#include "common/util/error.h"
 
 struct endpoint {
 	char host[256];

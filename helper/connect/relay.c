@@ -1,4 +1,4 @@
-#include "helper/relay.h"
+#include "helper/connect/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,11 +9,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "helper/status.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "helper/base/status.h"
 
 #define CHUNK (1 << 20)
 /* ssh writes 32 KiB at a time. In a bulk copy, letting more gather saves most of the wake-ups. */

@@ -1,10 +1,10 @@
-#include "helper/route.h"
+#include "helper/connect/route.h"
 
 #include <errno.h>
 
-#include "helper/dial.h"
-#include "helper/keeper.h"
-#include "helper/tunnel.h"
+#include "helper/connect/attach_daemon.h"
+#include "helper/connect/dial.h"
+#include "helper/connect/tunnel.h"
 
 /* What a way gives in place of a socket, or of -1, when the next one should be tried. */
 #define NO_WAY (-2)

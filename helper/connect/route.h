@@ -3,11 +3,11 @@
 
 #include <stdbool.h>
 
-#include "common/cluster.h"
-#include "common/error.h"
-#include "common/hello.h"
-#include "helper/endpoint.h"
-#include "helper/lookup.h"
+#include "common/auth/hello.h"
+#include "common/slurm/cluster.h"
+#include "common/util/error.h"
+#include "helper/connect/endpoint.h"
+#include "helper/find/lookup.h"
 
 struct route {
 	enum route_kind { ROUTE_PUBLISHED, ROUTE_ATTACHED, ROUTE_TUNNEL } kind;

@@ -1,4 +1,4 @@
-#include "helper/srun.h"
+#include "helper/connect/srun.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -8,16 +8,16 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/attach.h"
-#include "common/child.h"
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/list.h"
-#include "common/memory.h"
-#include "common/owner.h"
-#include "common/text.h"
-#include "helper/command.h"
-#include "helper/status.h"
+#include "common/auth/owner.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/list.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "helper/base/command.h"
+#include "helper/base/status.h"
+#include "spank/ipc/attach.h"
 
 #define LAST_WORDS_MS 2000
 

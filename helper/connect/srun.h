@@ -1,11 +1,11 @@
-/* Running the srun of an attach step (common/attach.h), away from our own standard streams. */
+/* Running the srun of an attach step (spank/ipc/attach.h), away from our own standard streams. */
 #pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "common/error.h"
-#include "helper/place.h"
+#include "common/util/error.h"
+#include "helper/find/place.h"
 
 /* How long a step may take to answer. A node's first step also runs its prolog. */
 #define SRUN_ANSWER_MS 20000

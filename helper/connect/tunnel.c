@@ -1,15 +1,15 @@
-#include "helper/tunnel.h"
+#include "helper/connect/tunnel.h"
 
 #include <unistd.h>
 
-#include "common/attach.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "helper/dial.h"
-#include "helper/relay.h"
-#include "helper/setup.h"
-#include "helper/srun.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "helper/commands/setup.h"
+#include "helper/connect/dial.h"
+#include "helper/connect/relay.h"
+#include "helper/connect/srun.h"
+#include "spank/ipc/attach.h"
 
 /* The far end's first line, once the hello has passed. */
 #define OPEN "devssh-tunnel open"

@@ -7,10 +7,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/cluster.h"
-#include "common/error.h"
-#include "common/hello.h"
-#include "helper/keeper.h"
+#include "common/auth/hello.h"
+#include "common/slurm/cluster.h"
+#include "common/util/error.h"
+#include "helper/connect/attach_daemon.h"
 
 /* The internal option, whose value is JOB,PORT,WISH. */
 #define TUNNEL_OPTION "tunnel-end"

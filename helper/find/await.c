@@ -1,6 +1,6 @@
-#include "helper/await.h"
+#include "helper/find/await.h"
 
-#include "common/clock.h"
+#include "common/util/clock.h"
 
 #define STARTING_MS 10000
 #define NO_SERVER_YET_MS 5000

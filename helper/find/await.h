@@ -1,9 +1,9 @@
 /* Looking again until a server turns up. Both leave the last attempt in `outcome`. */
 #pragma once
 
-#include "helper/lookup.h"
-#include "helper/specifier.h"
-#include "helper/waiter.h"
+#include "helper/find/lookup.h"
+#include "helper/find/specifier.h"
+#include "helper/find/waiter.h"
 
 /* The longest that the controller is left alone, and so the longest that news can be late. */
 #define AWAIT_SLOWEST_MS 5000

@@ -1,11 +1,11 @@
-#include "helper/choice.h"
+#include "helper/find/choice.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#include "common/text.h"
+#include "common/util/text.h"
 
 /* In rising order of merit. */
 enum fit { FIT_NONE, FIT_ENDED_NAME, FIT_NAME_BUT_FOR_CASE, FIT_NAME, FIT_ARRAY, FIT_ID };

@@ -1,11 +1,11 @@
 /* Which of the caller's jobs a specifier means. It asks the controller nothing. */
 #pragma once
 
-#include "common/cluster.h"
-#include "common/error.h"
-#include "common/job.h"
-#include "helper/specifier.h"
-#include "helper/status.h"
+#include "common/slurm/cluster.h"
+#include "common/slurm/job.h"
+#include "common/util/error.h"
+#include "helper/base/status.h"
+#include "helper/find/specifier.h"
 
 /*
  * Returns STATUS_OK with the one job that fits best, be it running or not; its strings stay those

@@ -1,13 +1,13 @@
-#include "helper/lookup.h"
+#include "helper/find/lookup.h"
 
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
-#include "common/cluster.h"
-#include "common/step.h"
-#include "helper/choice.h"
-#include "helper/guard.h"
+#include "common/slurm/cluster.h"
+#include "common/slurm/step.h"
+#include "helper/base/guard.h"
+#include "helper/find/choice.h"
 
 /* A job or step that has published nothing by this age is not about to. */
 #define YOUNG_S 10

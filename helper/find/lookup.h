@@ -4,13 +4,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/cluster.h"
-#include "common/error.h"
-#include "common/job.h"
-#include "common/record.h"
-#include "helper/place.h"
-#include "helper/specifier.h"
-#include "helper/status.h"
+#include "common/slurm/cluster.h"
+#include "common/slurm/comment_tag.h"
+#include "common/slurm/job.h"
+#include "common/util/error.h"
+#include "helper/base/status.h"
+#include "helper/find/place.h"
+#include "helper/find/specifier.h"
 
 enum finding {
 	FOUND_SERVER,

@@ -1,12 +1,12 @@
-#include "helper/place.h"
+#include "helper/find/place.h"
 
 #include <stdlib.h>
 
-#include "common/cluster.h"
-#include "common/memory.h"
-#include "common/step.h"
-#include "common/text.h"
-#include "helper/guard.h"
+#include "common/slurm/cluster.h"
+#include "common/slurm/step.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "helper/base/guard.h"
 
 /* For the caller to free. */
 static char *nodes_of_step(const struct job *job, const struct specifier *specifier,

@@ -4,9 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/error.h"
-#include "common/job.h"
-#include "helper/specifier.h"
+#include "common/slurm/job.h"
+#include "common/util/error.h"
+#include "helper/find/specifier.h"
 
 struct place {
 	uint32_t job, restart;

@@ -1,10 +1,10 @@
-#include "helper/specifier.h"
+#include "helper/find/specifier.h"
 
 #include <string.h>
 #include <strings.h>
 
-#include "common/job.h"
-#include "common/text.h"
+#include "common/slurm/job.h"
+#include "common/util/text.h"
 
 /* ssh turns %h to lower case, so the case of the suffix cannot count. */
 static size_t length_without(const char *text, const char *suffix)

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/error.h"
-#include "common/hello.h"
+#include "common/auth/hello.h"
+#include "common/util/error.h"
 
 /* Slurm refuses a longer job name. */
 #define SPECIFIER_MAX 1024

@@ -1,12 +1,12 @@
-#include "helper/waiter.h"
+#include "helper/find/waiter.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/duration.h"
-#include "common/text.h"
+#include "common/util/clock.h"
+#include "common/util/duration.h"
+#include "common/util/text.h"
 
 #define SECOND_MS INT64_C(1000)
 #define FIRST_PAUSE_MS 100

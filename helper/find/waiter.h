@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "helper/lookup.h"
-#include "helper/progress.h"
+#include "helper/base/progress.h"
+#include "helper/find/lookup.h"
 
 struct waiter {
 	uint32_t limit_seconds; /* 0 for none */

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 #include "spank/enter/entry.h"
 
 static bool is_in_placeholder(const char *path)

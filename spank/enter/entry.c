@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/text.h"
+#include "common/util/fd.h"
+#include "common/util/text.h"
 #include "spank/enter/namespaces.h"
 #include "spank/enter/tools.h"
 

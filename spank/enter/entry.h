@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "common/list.h"
-#include "common/local.h"
-#include "common/target.h"
+#include "common/util/list.h"
+#include "common/util/local.h"
+#include "spank/ipc/target.h"
 
 /* Marks a function that takes the place of the C library's, or of libpam's. */
 #define STAND_IN __attribute__((visibility("default")))

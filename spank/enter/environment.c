@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 
 /* These name the terminal, login or editor from which the job was submitted. */
 static const char *const of_submit_host[] = {

@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/fd.h"
+#include "common/util/child.h"
+#include "common/util/fd.h"
 #include "spank/enter/seccomp.h"
 
 static int join_each(const struct target *target)

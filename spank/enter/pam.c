@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 
 /* Most of these ignore most of what libpam would be given. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 /* All of these are little-endian, so an argument's low half comes first. */
 #if defined(__x86_64__)

@@ -5,8 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 #include "spank/enter/entry.h"
 #include "spank/enter/environment.h"
 #include "spank/enter/shell.h"

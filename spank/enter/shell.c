@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/memory.h"
-#include "common/search.h"
+#include "common/util/memory.h"
+#include "common/util/search.h"
 
 static char *find(const char *name, const struct list *environment)
 {

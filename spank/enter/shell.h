@@ -1,7 +1,7 @@
 /* Which shell a session gets, and how it is started. */
 #pragma once
 
-#include "common/list.h"
+#include "common/util/list.h"
 
 /* The user's own if the image has it, else bash, else sh. The caller frees it. */
 char *shell_choose(const char *users_shell, const struct list *environment);

@@ -8,10 +8,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/lend.h"
-#include "common/memory.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
 #include "spank/enter/entry.h"
+#include "spank/ipc/lend.h"
 
 static char directory[PATH_MAX] = LEND_DIRECTORY;
 static struct local_name socket_name;

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "common/list.h"
+#include "common/util/list.h"
 
 /* Call it once inside. Without it, or if it fails, sessions just borrow nothing. */
 void tools_open(int control);

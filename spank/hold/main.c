@@ -1,4 +1,4 @@
-/* devssh-hold PID: Slurm's task in place of its child PID. See common/hold.h. */
+/* devssh-hold PID: Slurm's task in place of its child PID. See spank/ipc/hold.h. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -10,11 +10,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/hold.h"
-#include "common/text.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/text.h"
+#include "spank/ipc/hold.h"
 
 #define CAPTURE_MS 5000
 

@@ -1,9 +1,9 @@
 /*
  * Attach steps, which `devssh-resolve --connect` starts with srun where no published port serves.
  *
- * With --devssh-attach=port, the task must be `cat`. The step prints one word of common/record.h:
- * that of the job's server on that node if there is one, and then it ends; or else its own, and
- * then it serves until nothing has used it for a while.
+ * With --devssh-attach=port, the task must be `cat`. The step prints one word of
+ * common/slurm/comment_tag.h: that of the job's server on that node if there is one, and then it
+ * ends; or else its own, and then it serves until nothing has used it for a while.
  *
  * With --devssh-attach=stdio, the plugin only enforces attach=no. The task is the resolver itself,
  * which dials the port from the node and relays its standard streams.

@@ -1,10 +1,10 @@
-#include "common/target.h"
+#include "spank/ipc/target.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-#include "common/fd.h"
-#include "common/local.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
 
 _Static_assert(TARGET_FD_COUNT <= LOCAL_FDS_MAX, "a target must fit in one packet");
 

@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 /* sshd's whole environment, but for LD_PRELOAD. */
 #define ENTER_CONNECTION "DEVSSH_CONNECTION" /* set while ENTER_CONNECTION_FD holds the client */
@@ -60,7 +60,7 @@ struct target {
 
 /*
  * The library's request, made once sshd has authenticated the client. When it has entered a
- * container, it sends one more packet: the listener of common/lend.h.
+ * container, it sends one more packet: the listener of spank/ipc/lend.h.
  */
 struct target_request {
 	bool keyless;

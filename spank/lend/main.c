@@ -9,12 +9,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/fd.h"
-#include "common/lend.h"
-#include "common/list.h"
-#include "common/local.h"
-#include "common/text.h"
+#include "common/util/child.h"
+#include "common/util/fd.h"
+#include "common/util/list.h"
+#include "common/util/local.h"
+#include "common/util/text.h"
+#include "spank/ipc/lend.h"
 
 static int catch_signals(void)
 {

@@ -7,13 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/attach.h"
-#include "common/child.h"
-#include "common/fd.h"
-#include "common/launch.h"
-#include "common/list.h"
-#include "common/step.h"
-#include "spank/plugin/leash.h"
+#include "common/slurm/step.h"
+#include "common/util/child.h"
+#include "common/util/fd.h"
+#include "common/util/list.h"
+#include "spank/ipc/attach.h"
+#include "spank/ipc/launch.h"
+#include "spank/plugin/task_hold.h"
 
 /* What libslurm needs to find its configuration. Nothing of the job's reaches the server. */
 static void copy_slurm_variables(struct list *environment)

@@ -3,7 +3,7 @@
 
 #include <slurm/spank.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 #include "spank/plugin/request.h"
 
 /* Returns 0 once devsshd listens, or has itself said why it cannot. */

@@ -7,12 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/attach.h"
-#include "common/duration.h"
-#include "common/key_file.h"
-#include "common/memory.h"
-#include "common/step.h"
-#include "common/text.h"
+#include "common/auth/key_file.h"
+#include "common/slurm/step.h"
+#include "common/util/duration.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/ipc/attach.h"
 
 /* Slurm's two, then ours: it begins with SLURM_ so that it outlasts --export=NONE. */
 #define OF_STEP "_SLURM_SPANK_OPTION_devssh_"

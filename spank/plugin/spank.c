@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/launch.h"
-#include "common/settings.h"
-#include "common/text.h"
+#include "common/slurm/settings.h"
+#include "common/util/text.h"
+#include "spank/ipc/launch.h"
 #include "spank/plugin/launch.h"
 #include "spank/plugin/request.h"
 

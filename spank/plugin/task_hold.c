@@ -1,4 +1,4 @@
-#include "spank/plugin/leash.h"
+#include "spank/plugin/task_hold.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,10 +10,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/fd.h"
-#include "common/hold.h"
-#include "common/text.h"
+#include "common/util/child.h"
+#include "common/util/fd.h"
+#include "common/util/text.h"
+#include "spank/ipc/hold.h"
 
 static int make_leash(int *ours, int *servers, struct error *err)
 {

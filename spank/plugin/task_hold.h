@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "common/error.h"
+#include "common/util/error.h"
 
-/* Returns in a child, which goes on as the task. See common/hold.h. */
+/* Returns in a child, which goes on as the task. See spank/ipc/hold.h. */
 int leash_for_hold(struct error *err);
 
 /* The task of an attach step is `cat`. This makes the leash its stdin. */

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "common/attach.h"
-#include "common/duration.h"
-#include "common/step.h"
-#include "common/text.h"
+#include "common/slurm/step.h"
+#include "common/util/duration.h"
+#include "common/util/text.h"
+#include "spank/ipc/attach.h"
 
 #define NOT_FOR_USERS "devsshd is started by the devssh plugin; use srun --devssh"
 

@@ -5,19 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "spank/server/announcer.h"
-#include "spank/server/family.h"
-#include "spank/server/gate.h"
-#include "spank/server/idle.h"
-#include "spank/server/journal.h"
-#include "spank/server/log.h"
-#include "spank/server/neighbour.h"
-#include "spank/server/processes.h"
-#include "spank/server/roster.h"
-#include "spank/server/tenure.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "spank/server/base/children.h"
+#include "spank/server/base/journal.h"
+#include "spank/server/base/log.h"
+#include "spank/server/base/processes.h"
+#include "spank/server/lifecycle/hold_timer.h"
+#include "spank/server/lifecycle/idle.h"
+#include "spank/server/lifecycle/other_servers.h"
+#include "spank/server/lifecycle/startup.h"
+#include "spank/server/preauth/admission.h"
+#include "spank/server/preauth/waiting.h"
 
 #define WIND_DOWN_MS 2000
 

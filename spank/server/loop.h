@@ -1,7 +1,7 @@
 /* The main process. It sleeps in one poll(), with no timer unless something is due. */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 /* Serves until the task ends, and then leaves nothing behind. Fails only as it starts. */
 int loop_run(struct server *server, int listener, int leash, struct error *err);

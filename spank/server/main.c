@@ -6,14 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/launch.h"
-#include "common/tcp.h"
-#include "common/text.h"
+#include "common/util/fd.h"
+#include "common/util/tcp.h"
+#include "common/util/text.h"
+#include "spank/ipc/launch.h"
 #include "spank/server/arguments.h"
+#include "spank/server/lifecycle/other_servers.h"
+#include "spank/server/lifecycle/publish.h"
 #include "spank/server/loop.h"
-#include "spank/server/neighbour.h"
-#include "spank/server/publish.h"
 
 /* Moves a descriptor from the plugin out of its children's way. */
 static int adopt(enum launch_fd fd)

@@ -1,7 +1,7 @@
 /* The input is a job's comment. */
-#include "common/record.h"
+#include "common/slurm/comment_tag.h"
 
-#include "common/text.h"
+#include "common/util/text.h"
 #include "tests/fuzz/fuzz.h"
 
 #define BLANKS " \t\r\n"

@@ -4,10 +4,10 @@
  */
 #include <sys/socket.h>
 
-#include "common/fd.h"
-#include "common/text.h"
-#include "spank/server/greeting.h"
-#include "spank/server/sshd.h"
+#include "common/util/fd.h"
+#include "common/util/text.h"
+#include "spank/server/connection/sshd.h"
+#include "spank/server/preauth/hello_server.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { REQUIRES_MUNGE = 1, RUNS_LINES_TOGETHER = 2 };

@@ -2,14 +2,14 @@
  * The input is a request on the channel of lent commands: a byte for the number of descriptors, a
  * byte for the packet's length, the packet, the arguments, a newline, and the environment.
  */
-#include "spank/server/loan.h"
+#include "spank/server/host_commands/request.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/local.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
 #include "tests/fuzz/fuzz.h"
 
 #define FDS_MAX (LOCAL_FDS_MAX + 3)

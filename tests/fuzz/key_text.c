@@ -1,5 +1,5 @@
 /* The input is a key file. */
-#include "common/key_text.h"
+#include "common/auth/key_text.h"
 
 #include "tests/fuzz/fuzz.h"
 

@@ -1,7 +1,7 @@
 /* The input is the settings of plugstack.conf, with a space between them. */
-#include "common/settings.h"
+#include "common/slurm/settings.h"
 
-#include "common/list.h"
+#include "common/util/list.h"
 #include "tests/fuzz/fuzz.h"
 
 #define WORDS_MAX 32

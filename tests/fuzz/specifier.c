@@ -1,7 +1,7 @@
 /* The input is the suffix, a newline, and JOB as it was typed. */
-#include "helper/specifier.h"
+#include "helper/find/specifier.h"
 
-#include "common/job.h"
+#include "common/slurm/job.h"
 #include "tests/fuzz/fuzz.h"
 
 #define DIGITS "0123456789"

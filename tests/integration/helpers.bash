@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034 # the tests use our variables
-# What every test file gets from `load helpers`. Tests run as root beside a cluster of their own
+# What every test file gets from `load ../helpers`. Tests run as root beside a cluster of their own
 # (tests/cluster/run), and act as its user alice. A file that defines its own `teardown` must call
 # `clean_up` from it.
 
@@ -7,13 +7,14 @@ bats_require_minimum_version 1.5.0
 
 DEBIAN=/srv/images/debian.sqsh
 BUSYBOX=/srv/images/busybox.sqsh
+PROGRAMS=/srv/source/tests/integration/programs
 # alice's home on the laptop, as the tests see it. Her home on the cluster is /home/alice.
 LAPTOP_HOME=/srv/cluster/laptop/home/alice
 
-load "${BASH_SOURCE[0]%/*}/lib/assert"
-load "${BASH_SOURCE[0]%/*}/lib/jobs"
-load "${BASH_SOURCE[0]%/*}/lib/laptop"
-load "${BASH_SOURCE[0]%/*}/lib/site"
+load "${BASH_SOURCE[0]%/*}/helpers/assert"
+load "${BASH_SOURCE[0]%/*}/helpers/jobs"
+load "${BASH_SOURCE[0]%/*}/helpers/laptop"
+load "${BASH_SOURCE[0]%/*}/helpers/site"
 
 # as_alice COMMAND... and as_bob COMMAND... run on the login node.
 as_alice() {

@@ -2,7 +2,7 @@
 # The tarball, both packages, and installs in clean roots. The tests build on each other.
 
 bats_require_minimum_version 1.5.0
-load ../integration/lib/assert
+load ../integration/helpers/assert
 
 setup_file() {
 	TOP=$(realpath "$BATS_TEST_DIRNAME/../..")
@@ -27,7 +27,7 @@ main_job_after() {
 	DEVSSH_PREFIX=$1 "$TOP/tests/releases/root" "$RELEASE" "${@:3}" -- bash -ec "
 		find /src -mindepth 1 -maxdepth 1 ! -name tests -exec rm -r {} +
 		($2)
-		DEVSSH_BUILD=/exchange tests/cluster/run bats tests/integration/installed.bats"
+		DEVSSH_BUILD=/exchange tests/cluster/run bats tests/integration/site/installed.bats"
 }
 
 @test "make distcheck passes" {

@@ -1,4 +1,4 @@
-#include "helper/choice.h"
+#include "helper/find/choice.h"
 
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
-#include "common/record.h"
+#include "common/slurm/comment_tag.h"
 
-#include "common/memory.h"
-#include "common/step.h"
+#include "common/slurm/step.h"
+#include "common/util/memory.h"
 #include "tests/unit/unit.h"
 
 #define WORD "devssh=gpu07:52001,job=12,restart=0,step=batch"

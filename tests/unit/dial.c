@@ -1,8 +1,8 @@
-#include "helper/dial.h"
+#include "helper/connect/dial.h"
 
 #include <sys/socket.h>
 
-#include "common/fd.h"
+#include "common/util/fd.h"
 #include "tests/unit/unit.h"
 
 static const struct cluster cannot_sign[] = {

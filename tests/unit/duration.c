@@ -1,4 +1,4 @@
-#include "common/duration.h"
+#include "common/util/duration.h"
 
 #include "tests/unit/unit.h"
 

@@ -1,10 +1,10 @@
-#include "common/hello.h"
+#include "common/auth/hello.h"
 
 #include <sys/socket.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/step.h"
+#include "common/slurm/step.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
 #include "tests/unit/unit.h"
 
 #define ONE "0123456789abcdef0123456789abcdef"

@@ -1,4 +1,4 @@
-#include "common/key_file.h"
+#include "common/auth/key_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
 #include "tests/unit/unit.h"
 
 #define KEYS "home/.ssh/keys"

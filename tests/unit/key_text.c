@@ -1,10 +1,10 @@
-#include "common/key_text.h"
+#include "common/auth/key_text.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
 #include <uchar.h>
 
-#include "common/memory.h"
+#include "common/util/memory.h"
 #include "tests/unit/unit.h"
 
 /* These have the shape of keys, and made-up numbers. */

@@ -1,9 +1,9 @@
-#include "common/list.h"
+#include "common/util/list.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "common/fd.h"
+#include "common/util/fd.h"
 #include "tests/unit/unit.h"
 
 #define BYTES(text) text, sizeof(text) - 1

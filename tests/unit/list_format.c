@@ -1,6 +1,6 @@
-#include "helper/listing.h"
+#include "helper/commands/list_format.h"
 
-#include "common/memory.h"
+#include "common/util/memory.h"
 #include "tests/unit/unit.h"
 
 static const struct {

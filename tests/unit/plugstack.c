@@ -1,7 +1,7 @@
-#include "helper/plugstack.h"
+#include "helper/commands/plugstack.h"
 
-#include "common/fd.h"
-#include "common/memory.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
 #include "tests/unit/unit.h"
 
 static const struct {

@@ -1,11 +1,11 @@
-#include "spank/server/processes.h"
+#include "spank/server/base/processes.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/clock.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
 #include "tests/unit/unit.h"
 
 #define LISTERS 16

@@ -1,6 +1,6 @@
-#include "common/settings.h"
+#include "common/slurm/settings.h"
 
-#include "common/memory.h"
+#include "common/util/memory.h"
 #include "config.h"
 #include "tests/unit/unit.h"
 

@@ -1,4 +1,4 @@
-#include "helper/specifier.h"
+#include "helper/find/specifier.h"
 
 #include "tests/unit/unit.h"
 

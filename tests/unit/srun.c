@@ -1,4 +1,4 @@
-#include "helper/srun.h"
+#include "helper/connect/srun.h"
 
 #include "tests/unit/unit.h"
 

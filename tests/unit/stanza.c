@@ -1,6 +1,6 @@
-#include "helper/stanza.h"
+#include "helper/commands/stanza.h"
 
-#include "common/memory.h"
+#include "common/util/memory.h"
 #include "tests/unit/unit.h"
 
 #define PATH "/usr/bin/devssh-resolve"

@@ -1,4 +1,4 @@
-#include "common/step.h"
+#include "common/slurm/step.h"
 
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
-#include "common/text.h"
+#include "common/util/text.h"
 
-#include "common/fd.h"
-#include "common/memory.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
 #include "tests/unit/unit.h"
 
 #define UNTOUCHED 99

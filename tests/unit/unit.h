@@ -4,7 +4,7 @@
 #include <check.h>
 #include <string.h>
 
-#include "common/error.h"
+#include "common/util/error.h"
 
 /* Runs `test` once for each entry of `table`, which it finds at index _i. */
 #define ADD_TABLE(tests, test, table) tcase_add_loop_test(tests, test, 0, (int)COUNT_OF(table))

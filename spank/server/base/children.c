@@ -1,4 +1,4 @@
-#include "spank/server/family.h"
+#include "spank/server/base/children.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/clock.h"
-#include "common/fd.h"
-#include "spank/server/processes.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "spank/server/base/processes.h"
 
 #define KILL_ROUNDS 100
 #define KILL_ROUND_MS 50

@@ -1,4 +1,4 @@
-#include "spank/server/journal.h"
+#include "spank/server/base/journal.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -6,8 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/text.h"
+#include "common/util/fd.h"
+#include "common/util/text.h"
 
 static char lines[64 << 10];
 static size_t used;

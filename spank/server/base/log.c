@@ -1,14 +1,14 @@
-#include "spank/server/log.h"
+#include "spank/server/base/log.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <syslog.h>
 
-#include "common/clock.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "spank/server/journal.h"
+#include "common/util/clock.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/server/base/journal.h"
 
 #define FLOOD_ENDS_MS 2000
 

@@ -1,7 +1,7 @@
 /* Lines for the job's stderr and the node's syslog. The journal gets a copy of each. */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 /* One line in the job's stderr. */
 void log_to_job(const struct server *server, const char *format, ...) PRINTF_LIKE(2, 3);

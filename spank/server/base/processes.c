@@ -1,4 +1,4 @@
-#include "spank/server/processes.h"
+#include "spank/server/base/processes.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,9 +13,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 
 #define PROC_FILE_MAX ((size_t)16 << 20)
 #define SHARED_MAX 65536

@@ -4,11 +4,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/cluster.h"
-#include "common/list.h"
-#include "common/owner.h"
-#include "common/settings.h"
-#include "spank/server/task.h"
+#include "common/auth/owner.h"
+#include "common/slurm/cluster.h"
+#include "common/slurm/settings.h"
+#include "common/util/list.h"
+#include "spank/server/lifecycle/task.h"
 
 #define ENTER_LIBRARY PKGLIBEXECDIR "/libdevssh-enter.so"
 

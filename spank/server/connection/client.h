@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "common/hello.h"
+#include "common/auth/hello.h"
 
 struct client {
 	int fd;

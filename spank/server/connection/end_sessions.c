@@ -1,4 +1,4 @@
-#include "spank/server/farewell.h"
+#include "spank/server/connection/end_sessions.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/text.h"
-#include "spank/server/processes.h"
+#include "common/util/fd.h"
+#include "common/util/text.h"
+#include "spank/server/base/processes.h"
 
 static bool is_sshd(const struct process *process)
 {

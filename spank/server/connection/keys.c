@@ -1,4 +1,4 @@
-#include "spank/server/keys.h"
+#include "spank/server/connection/keys.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/key_file.h"
-#include "common/key_text.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "spank/server/log.h"
+#include "common/auth/key_file.h"
+#include "common/auth/key_text.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/server/base/log.h"
 
 #define IGNORING "ignoring the keys in %s: %s"
 

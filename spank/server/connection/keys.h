@@ -1,7 +1,7 @@
 /* The public keys that may log in. They are read on the host, afresh for each connection. */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 /* Adds the files that sshd's AuthorizedKeysFile setting names for the owner. */
 void keys_add_files(struct list *files, const char *setting, const struct owner *owner);

@@ -1,15 +1,15 @@
-#include "spank/server/sshd.h"
+#include "spank/server/connection/sshd.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/fd.h"
-#include "common/host_key.h"
-#include "common/memory.h"
-#include "spank/server/keys.h"
-#include "spank/server/sshd_options.h"
+#include "common/auth/host_key.h"
+#include "common/util/child.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "spank/server/connection/keys.h"
+#include "spank/server/connection/sshd_options.h"
 
 int sshd_check_files(const struct server *server, struct error *err)
 {

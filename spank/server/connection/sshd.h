@@ -1,7 +1,7 @@
 /* Running the node's own OpenSSH server. */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 /* Makes sure that sshd can serve this job, and fills in `sshd_options` and `key_files`. */
 int sshd_prepare(struct server *server, struct error *err);

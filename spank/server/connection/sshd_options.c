@@ -1,13 +1,13 @@
-#include "spank/server/sshd_options.h"
+#include "spank/server/connection/sshd_options.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
-#include "common/fd.h"
-#include "common/host_key.h"
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/auth/host_key.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
 
 #define CRYPTO_POLICY "/etc/crypto-policies/back-ends/opensshserver.config"
 #define CONFIG_MAX ((size_t)1 << 20)

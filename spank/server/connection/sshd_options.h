@@ -1,7 +1,7 @@
 /* How sshd is configured. Only keywords that OpenSSH 8.0 knows may appear. */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 /* Adds the arguments that every connection's sshd gets. */
 int sshd_options_for_job(struct list *options, const struct server *server, struct error *err);

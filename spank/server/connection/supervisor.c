@@ -1,4 +1,4 @@
-#include "spank/server/supervisor.h"
+#include "spank/server/connection/supervisor.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -7,20 +7,20 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/local.h"
-#include "common/memory.h"
-#include "common/step.h"
-#include "common/text.h"
-#include "spank/server/borrow.h"
-#include "spank/server/family.h"
-#include "spank/server/farewell.h"
-#include "spank/server/inspect.h"
-#include "spank/server/journal.h"
-#include "spank/server/keys.h"
-#include "spank/server/landing.h"
-#include "spank/server/sshd.h"
+#include "common/slurm/step.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/server/base/children.h"
+#include "spank/server/base/journal.h"
+#include "spank/server/connection/end_sessions.h"
+#include "spank/server/connection/keys.h"
+#include "spank/server/connection/sshd.h"
+#include "spank/server/container/choose_target.h"
+#include "spank/server/container/inspect.h"
+#include "spank/server/host_commands/run.h"
 
 #define FAREWELL_MS 500
 #define REQUEST_MS 5000

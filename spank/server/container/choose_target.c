@@ -1,4 +1,4 @@
-#include "spank/server/landing.h"
+#include "spank/server/container/choose_target.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/lend.h"
-#include "common/step.h"
-#include "common/text.h"
-#include "spank/server/capture.h"
-#include "spank/server/survey.h"
+#include "common/slurm/step.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/text.h"
+#include "spank/ipc/lend.h"
+#include "spank/server/container/find.h"
+#include "spank/server/container/snapshot.h"
 
 #define STARTING_MS 10000 /* within the 15 s after which IDEs give up */
 #define SURVEY_EVERY_MS 50

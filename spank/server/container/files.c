@@ -1,4 +1,4 @@
-#include "spank/server/view.h"
+#include "spank/server/container/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,10 +10,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "spank/server/processes.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/server/base/processes.h"
 
 /* Of Linux 5.6, which older headers lack. */
 #define OPENAT2 437

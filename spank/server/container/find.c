@@ -1,4 +1,4 @@
-#include "spank/server/survey.h"
+#include "spank/server/container/find.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,12 +6,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/step.h"
-#include "common/text.h"
-#include "spank/server/capture.h"
-#include "spank/server/view.h"
+#include "common/slurm/step.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/server/container/files.h"
+#include "spank/server/container/snapshot.h"
 
 #define SRUN_LAUNCH_MS 2000 /* how long an srun may take before its step shows on the node */
 #define SCRIPT_START_MS 500 /* and a batch script, before it has run its first command */

@@ -1,8 +1,8 @@
 /* Finding the containers among a job's processes. */
 #pragma once
 
-#include "common/hello.h"
-#include "spank/server/census.h"
+#include "common/auth/hello.h"
+#include "spank/server/container/job_processes.h"
 
 #define SURVEY_MAX 16
 

@@ -1,16 +1,16 @@
-#include "spank/server/inspect.h"
+#include "spank/server/container/inspect.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "spank/server/landing.h"
-#include "spank/server/processes.h"
-#include "spank/server/view.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/server/base/processes.h"
+#include "spank/server/container/choose_target.h"
+#include "spank/server/container/files.h"
 
 #define LIBC_MAX ((size_t)64 << 20)
 #define OLDEST_GLIBC_MINOR 28 /* that VS Code's server runs on */

@@ -1,8 +1,8 @@
 /* The node's part of `devssh-resolve --check`: what in the container would stop an IDE. */
 #pragma once
 
-#include "common/hello.h"
-#include "spank/server/server.h"
+#include "common/auth/hello.h"
+#include "spank/server/base/server.h"
 
 /* Writes one finding a line, each after "ok ", "warn " or "fail ". */
 void inspect_report(const struct server *server, struct wish wish, int out);

@@ -1,15 +1,15 @@
-#include "spank/server/census.h"
+#include "spank/server/container/job_processes.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/attach.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/step.h"
-#include "common/text.h"
+#include "common/slurm/step.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/ipc/attach.h"
 
 #define STEP_LABEL "/step_"
 

@@ -1,8 +1,8 @@
 /* The job's processes on this node, less those that a server or a session started. */
 #pragma once
 
-#include "spank/server/processes.h"
-#include "spank/server/server.h"
+#include "spank/server/base/processes.h"
+#include "spank/server/base/server.h"
 
 #define AUTO_CENSUS __attribute__((cleanup(census_free)))
 #define SERVER_NAME "devsshd"

@@ -1,4 +1,4 @@
-#include "spank/server/capture.h"
+#include "spank/server/container/snapshot.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +8,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
-#include "spank/server/processes.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "spank/server/base/processes.h"
 
 static const char *const namespace_files[] = {
 	[TARGET_CGROUP] = "ns/cgroup",	 [TARGET_IPC] = "ns/ipc", [TARGET_UTS] = "ns/uts",

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "common/list.h"
-#include "common/target.h"
+#include "common/util/list.h"
+#include "spank/ipc/target.h"
 
 /*
  * Fills in the target's namespaces, root, directory, limits, umask, CPUs and `in_container`.

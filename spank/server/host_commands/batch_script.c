@@ -1,4 +1,4 @@
-#include "spank/server/batch_script.h"
+#include "spank/server/host_commands/batch_script.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "spank/server/view.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/server/container/files.h"
 
 /* Each loan has a process of its own, so there is one at most. */
 static char alias_directory[] = "/tmp/devssh-script-XXXXXX";

@@ -1,8 +1,8 @@
 /* Lets the host's sbatch read a script that its caller names by a path in the container. */
 #pragma once
 
-#include "common/target.h"
-#include "spank/server/loan.h"
+#include "spank/ipc/target.h"
+#include "spank/server/host_commands/request.h"
 
 /* Replaces the script among the loan's arguments with a path that works on the host. */
 void batch_script_find(struct loan *loan, const struct target *caller);

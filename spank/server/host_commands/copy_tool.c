@@ -1,15 +1,15 @@
-#include "spank/server/copy_tool.h"
+#include "spank/server/host_commands/copy_tool.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 
-#include "common/child.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "common/search.h"
-#include "spank/server/capture.h"
+#include "common/util/child.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/search.h"
+#include "spank/server/container/snapshot.h"
 
 /* Returns a socket from which the library can read the caller's place. */
 static int offer_place(const struct loan *loan)

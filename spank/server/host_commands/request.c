@@ -1,12 +1,12 @@
-#include "spank/server/loan.h"
+#include "spank/server/host_commands/request.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/local.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
 
 #define REQUEST_MS 5000
 

@@ -1,10 +1,10 @@
-/* One request on the channel of common/lend.h. */
+/* One request on the channel of spank/ipc/lend.h. */
 #pragma once
 
 #include <sys/types.h>
 
-#include "common/lend.h"
-#include "common/list.h"
+#include "common/util/list.h"
+#include "spank/ipc/lend.h"
 
 struct loan {
 	enum loan_kind { LOAN_NONE, LOAN_COPY, LOAN_SLURM } kind;

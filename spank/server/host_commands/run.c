@@ -1,4 +1,4 @@
-#include "spank/server/borrow.h"
+#include "spank/server/host_commands/run.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -8,15 +8,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/local.h"
-#include "common/text.h"
-#include "spank/server/batch_script.h"
-#include "spank/server/copy_tool.h"
-#include "spank/server/family.h"
-#include "spank/server/loan.h"
-#include "spank/server/slurm_tool.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
+#include "common/util/text.h"
+#include "spank/server/base/children.h"
+#include "spank/server/host_commands/batch_script.h"
+#include "spank/server/host_commands/copy_tool.h"
+#include "spank/server/host_commands/request.h"
+#include "spank/server/host_commands/slurm_tool.h"
 
 static pid_t start(const struct server *server, struct loan *loan, struct error *err)
 {

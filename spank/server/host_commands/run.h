@@ -1,7 +1,7 @@
-/* The server's side of common/lend.h: running one of the host's programs for a session. */
+/* The server's side of spank/ipc/lend.h: running one of the host's programs for a session. */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 /* Takes one caller from the listener, and leaves it to a child. */
 void borrow_accept(const struct server *server, int listener);

@@ -1,18 +1,18 @@
-#include "spank/server/slurm_tool.h"
+#include "spank/server/host_commands/slurm_tool.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/memory.h"
-#include "common/search.h"
-#include "common/text.h"
+#include "common/util/child.h"
+#include "common/util/memory.h"
+#include "common/util/search.h"
+#include "common/util/text.h"
 #include "config.h"
-#include "spank/server/batch_script.h"
-#include "spank/server/capture.h"
-#include "spank/server/view.h"
+#include "spank/server/container/files.h"
+#include "spank/server/container/snapshot.h"
+#include "spank/server/host_commands/batch_script.h"
 
 /* The PATH that the job was submitted with comes first: a site may have wrappers in it. */
 static char *host_search_path(const struct server *server)

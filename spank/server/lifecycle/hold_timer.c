@@ -1,11 +1,11 @@
-#include "spank/server/tenure.h"
+#include "spank/server/lifecycle/hold_timer.h"
 
 #include <sys/socket.h>
 
-#include "common/clock.h"
-#include "common/duration.h"
-#include "common/fd.h"
-#include "spank/server/log.h"
+#include "common/util/clock.h"
+#include "common/util/duration.h"
+#include "common/util/fd.h"
+#include "spank/server/base/log.h"
 
 /* Long enough for an IDE's next connection, or the next scp of a loop. */
 #define ATTACH_LINGERS_MS 15000

@@ -1,7 +1,8 @@
-/* When a server that holds its task's leash lets go of it: see common/hold.h and common/attach.h. */
+/* When a server that holds its task's leash lets go of it: see spank/ipc/hold.h and
+ * spank/ipc/attach.h. */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 struct tenure {
 	int leash;     /* -1 if there is none, or no longer */

@@ -1,13 +1,13 @@
-#include "spank/server/idle.h"
+#include "spank/server/lifecycle/idle.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/duration.h"
-#include "common/record.h"
-#include "spank/server/family.h"
-#include "spank/server/log.h"
+#include "common/slurm/comment_tag.h"
+#include "common/util/clock.h"
+#include "common/util/duration.h"
+#include "spank/server/base/children.h"
+#include "spank/server/base/log.h"
 
 #define NOTICE_MAX_S 300
 #define CONTROLLER_PATIENCE_S 60

@@ -1,7 +1,7 @@
 /* --devssh-idle: ending the job once nobody has been logged in for a time. */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 /* Starts out as { 0 }. */
 struct idle {

@@ -1,4 +1,4 @@
-#include "spank/server/neighbour.h"
+#include "spank/server/lifecycle/other_servers.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -6,10 +6,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/local.h"
-#include "spank/server/census.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
+#include "spank/server/container/job_processes.h"
 
 #define ANSWER_MS 2000
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 /* Returns the socket on which neighbours ask, or -1. */
 int neighbour_listen(void);

@@ -1,12 +1,12 @@
-#include "spank/server/publish.h"
+#include "spank/server/lifecycle/publish.h"
 
 #include <string.h>
 
-#include "common/memory.h"
-#include "common/record.h"
-#include "common/step.h"
-#include "common/tcp.h"
-#include "common/text.h"
+#include "common/slurm/comment_tag.h"
+#include "common/slurm/step.h"
+#include "common/util/memory.h"
+#include "common/util/tcp.h"
+#include "common/util/text.h"
 
 static int load(struct jobs *jobs, const struct server *server, struct error *err)
 {

@@ -1,8 +1,8 @@
 /* The server's word in the job comment. These wait on the controller, so run in a child. */
 #pragma once
 
-#include "common/job.h"
-#include "spank/server/server.h"
+#include "common/slurm/job.h"
+#include "spank/server/base/server.h"
 
 enum publish_result {
 	PUBLISH_DONE,

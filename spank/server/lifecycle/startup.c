@@ -1,4 +1,4 @@
-#include "spank/server/announcer.h"
+#include "spank/server/lifecycle/startup.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,17 +9,17 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/launch.h"
-#include "common/local.h"
-#include "common/step.h"
-#include "common/text.h"
-#include "spank/server/family.h"
-#include "spank/server/keys.h"
-#include "spank/server/log.h"
-#include "spank/server/publish.h"
-#include "spank/server/sshd.h"
+#include "common/slurm/step.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
+#include "common/util/text.h"
+#include "spank/ipc/launch.h"
+#include "spank/server/base/children.h"
+#include "spank/server/base/log.h"
+#include "spank/server/connection/keys.h"
+#include "spank/server/connection/sshd.h"
+#include "spank/server/lifecycle/publish.h"
 
 #define SLOW_START_MS 1000 /* a task that takes longer to exec is published as starting */
 #define FIRST_PAUSE_MS 250

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
 
 /* Its exit status when the server should end, and nothing is left to say. */
 #define ANNOUNCER_GAVE_UP 3

@@ -1,15 +1,15 @@
-#include "spank/server/task.h"
+#include "spank/server/lifecycle/task.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "spank/server/capture.h"
-#include "spank/server/processes.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "spank/server/base/processes.h"
+#include "spank/server/container/snapshot.h"
 
 /* The pipe closes a little before the new program can be read. */
 #define EXEC_SETTLES_MS 250

@@ -1,8 +1,8 @@
 /* Task 0, which the server follows from before its exec to its end. */
 #pragma once
 
-#include "common/error.h"
-#include "common/target.h"
+#include "common/util/error.h"
+#include "spank/ipc/target.h"
 
 struct task {
 	pid_t pid;

@@ -1,15 +1,15 @@
-#include "spank/server/roster.h"
+#include "spank/server/preauth/admission.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "spank/server/log.h"
-#include "spank/server/supervisor.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "spank/server/base/log.h"
+#include "spank/server/connection/supervisor.h"
 
 /* sshd -i has no MaxStartups, and each one takes more than a MiB of the job's memory. */
 #define STRANGERS_MAX 8

@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-#include "spank/server/gate.h"
+#include "spank/server/preauth/waiting.h"
 
 struct member;
 

@@ -1,10 +1,10 @@
-#include "spank/server/greeting.h"
+#include "spank/server/preauth/hello_server.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 
-#include "spank/server/sshd.h"
+#include "spank/server/connection/sshd.h"
 
 /* Returns 1 for a whole line, 0 for not yet, or -1. */
 static int read_line(struct greeting *greeting, int fd, struct error *err)

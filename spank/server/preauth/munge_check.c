@@ -1,4 +1,4 @@
-#include "spank/server/notary.h"
+#include "spank/server/preauth/munge_check.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,9 +7,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/credential.h"
-#include "common/fd.h"
-#include "spank/server/family.h"
+#include "common/auth/credential.h"
+#include "common/util/fd.h"
+#include "spank/server/base/children.h"
 
 static struct verdict judge(const struct hello *hello, const char *credential,
 			    const char *munge_socket)

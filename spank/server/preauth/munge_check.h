@@ -6,8 +6,8 @@
 
 #include <sys/types.h>
 
-#include "common/hello.h"
-#include "spank/server/server.h"
+#include "common/auth/hello.h"
+#include "spank/server/base/server.h"
 
 struct verdict {
 	enum verdict_kind {

@@ -1,15 +1,15 @@
-#include "spank/server/gate.h"
+#include "spank/server/preauth/waiting.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/fd.h"
-#include "common/memory.h"
-#include "spank/server/greeting.h"
-#include "spank/server/log.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "spank/server/base/log.h"
+#include "spank/server/preauth/hello_server.h"
 
 #define SILENCE_MS 1000 /* some clients, such as ssh-keyscan, wait for the server to speak */
 #define WAIT_MAX_MS 120000

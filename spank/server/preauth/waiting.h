@@ -6,8 +6,8 @@
 
 #include <poll.h>
 
-#include "spank/server/client.h"
-#include "spank/server/server.h"
+#include "spank/server/base/server.h"
+#include "spank/server/connection/client.h"
 
 #define GATE_CAPACITY 256
 

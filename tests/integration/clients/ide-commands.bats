@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # What VS Code, Cursor, JetBrains, Zed and Windows' OpenSSH ask of a host, asked with OpenSSH.
 
-load helpers
-load lib/clients
+load ../helpers
+load ../lib/clients
 
 setup_file() {
 	start_train

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # A real VS Code server and a real debugger in the container, used from the laptop through ssh.
 
-load helpers
-load lib/clients
+load ../helpers
+load ../lib/clients
 
 # A browser and an editor start slowly on a busy machine.
 export BATS_TEST_TIMEOUT=300
@@ -58,7 +58,7 @@ setup() {
 		--server-data-dir /tmp/code --telemetry-level off --disable-workspace-trust'"
 	PATIENCE=90 eventually has_printed server 'Web UI available'
 
-	run laptop /usr/bin/python3 "$DRIVERS/vscode_browser.py" 'http://127.0.0.1:3000/?tkn=test' \
+	run laptop /usr/bin/python3 "$PROGRAMS/vscode_browser.py" 'http://127.0.0.1:3000/?tkn=test' \
 		/opt/project/train.py vscode.png 'which python; python train.py'
 	[[ ! -d /srv/results ]] || cp "$LAPTOP_HOME/vscode.png" /srv/results
 	assert_status 0
@@ -72,7 +72,7 @@ setup() {
 	PATIENCE=90 eventually port_is_open "$(job_node "$TRAIN_JOB")" 5678
 
 	assert_prints "line 7: where = '$HERE'" \
-		laptop /usr/bin/python3 "$DRIVERS/debug_client.py" 5678 /opt/project/train.py 7 where
+		laptop /usr/bin/python3 "$PROGRAMS/debug_client.py" 5678 /opt/project/train.py 7 where
 	finish program
 	assert_status 0
 	assert_output "$HERE"

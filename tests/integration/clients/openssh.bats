@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # OpenSSH's client, and the tools that run on top of it. session.bats and transfer.bats have the basics.
 
-load helpers
-load lib/clients
+load ../helpers
+load ../lib/clients
 
 setup_file() {
 	# The image has the libraries that git needs, but not git.

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Clients with an SSH implementation of their own: PuTTY, Dropbear, paramiko and asyncssh.
 
-load helpers
-load lib/clients
+load ../helpers
+load ../lib/clients
 
 setup_file() {
 	start_train
@@ -35,7 +35,7 @@ dropbear() {
 # library NAME HOW: runs WHERE, exits with 7, and uploads noise to /tmp/NAME-HOW.
 library() {
 	needs_conda
-	run --separate-stderr laptop "$CONDA_ENVIRONMENT/bin/python" "$DRIVERS/$1_client.py" \
+	run --separate-stderr laptop "$CONDA_ENVIRONMENT/bin/python" "$PROGRAMS/$1_client.py" \
 		"$2" train.lab "$WHERE; exit 7" noise "/tmp/$1-$2"
 }
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # Sessions in containers of the real Apptainer, which runs here without setuid.
 
-load helpers
-load lib/conda
-load lib/runtimes
+load ../helpers
+load ../lib/conda
+load ../lib/runtimes
 
 SIF=/home/alice/debian.sif
 APPTAINER="env PATH=$CONDA_ENVIRONMENT/bin:\$PATH apptainer"

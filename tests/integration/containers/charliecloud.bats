@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Sessions in containers of the real Charliecloud.
 
-load helpers
-load lib/runtimes
+load ../helpers
+load ../lib/runtimes
 
 CH_RUN="ch-run --private-tmp --set-env=PAYLOAD_VARIABLE=from-payload --set-env=HOME=/home/alice"
 # shellcheck disable=SC2034 # lib/runtimes uses it

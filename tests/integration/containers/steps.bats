@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Which of a job's steps and containers a connection lands in.
 
-load helpers
+load ../helpers
 
 IN_DEBIAN="srun --overlap --container-image=$DEBIAN"
 IN_BUSYBOX="srun --overlap --container-image=$BUSYBOX"

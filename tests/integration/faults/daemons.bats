@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # MUNGE and Slurm's daemons stop, before the server has published its port and after.
 
-load helpers
-load lib/faults
+load ../helpers
+load ../lib/faults
 
 # Slurm has started the job, and the server has yet to call anyone.
 submit_stalled() {

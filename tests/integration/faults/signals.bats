@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Signals and the kernel's OOM killer, under a running job.
 
-load helpers
-load lib/faults
+load ../helpers
+load ../lib/faults
 
 HOG='tail /dev/zero'
 CATCHES='trap "echo caught" USR1 TERM INT ALRM; echo listening; while :; do sleep 0.1; done'

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # A node, a setting or a home that is not fit for a server.
 
-load helpers
-load lib/faults
+load ../helpers
+load ../lib/faults
 
 no_server() {
 	goes_on_without_server "$1" --nodelist=node1 "${@:2}"

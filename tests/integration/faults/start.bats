@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # A job that ends at each moment of the server's start-up.
 
-load helpers
-load lib/faults
+load ../helpers
+load ../lib/faults
 
 cancel_unready() {
 	as_alice scancel "$job"

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The time limit. It has a file to itself, as the controller looks only twice a minute.
 
-load helpers
-load lib/faults
+load ../helpers
+load ../lib/faults
 
 @test "the time limit ends the server and its sessions, and is named" {
 	start_served --time=10 --container-image="$BUSYBOX"

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # devssh is removed, or replaced by a release with other packets, under a running job.
 
-load helpers
-load lib/faults
+load ../helpers
+load ../lib/faults
 
 PARTS=(devsshd libdevssh-enter.so lend/devssh-lend)
 
@@ -11,8 +11,8 @@ setup_file() {
 	mkdir "$BATS_FILE_TMPDIR/newer"
 	cd "$BATS_FILE_TMPDIR/newer" || return
 	tar --create --directory=/srv/source --exclude=./build --exclude=./.git . | tar --extract
-	sed -i 's/^#define PACKET_VERSION .*/& + 1000/' common/local.c
-	not cmp --quiet common/local.c /srv/source/common/local.c
+	sed -i 's/^#define PACKET_VERSION .*/& + 1000/' common/util/local.c
+	not cmp --quiet common/util/local.c /srv/source/common/util/local.c
 	./configure --quiet --disable-dependency-tracking --prefix="${DEVSSH_LIBEXEC%/*/*}" CFLAGS=-O0
 	make --silent --jobs=2 "${PARTS[@]##*/}"
 }

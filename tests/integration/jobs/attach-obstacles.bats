@@ -2,9 +2,9 @@
 # --connect where the comment cannot be written, or the port cannot be reached.
 # shellcheck disable=SC2154 # the helpers set `job`
 
-load helpers
-load lib/attach
-load lib/resolve
+load ../helpers
+load ../lib/attach
+load ../lib/resolve
 
 setup_file() {
 	set_up_laptop

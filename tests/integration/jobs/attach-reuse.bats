@@ -2,9 +2,9 @@
 # How long an attach step lasts, and who shares it.
 # shellcheck disable=SC2154 # the helpers set `job`
 
-load helpers
-load lib/attach
-load lib/resolve
+load ../helpers
+load ../lib/attach
+load ../lib/resolve
 
 setup_file() {
 	set_up_laptop

@@ -2,9 +2,9 @@
 # --connect to jobs, and to nodes, that have no server.
 # shellcheck disable=SC2154,SC2016 # the helpers set `job`; the job's shell expands its commands
 
-load helpers
-load lib/attach
-load lib/resolve
+load ../helpers
+load ../lib/attach
+load ../lib/resolve
 
 setup_file() {
 	set_up_laptop

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The server's word in the job comment.
 
-load helpers
+load ../helpers
 
 @test "the word names an open port, the job, its restart count and its step" {
 	start_job

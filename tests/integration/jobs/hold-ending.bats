@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # --devssh-hold never keeps a job that should end. The clean-up checks that no node is drained.
 
-load helpers
-load lib/hold
+load ../helpers
+load ../lib/hold
 
 setup_file() {
 	set_up_laptop

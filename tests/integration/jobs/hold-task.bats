@@ -2,9 +2,9 @@
 # --devssh-hold: the task runs as it would without it.
 # shellcheck disable=SC2016 # the jobs expand these
 
-load helpers
-load lib/hold
-load lib/keyboard
+load ../helpers
+load ../lib/hold
+load ../lib/keyboard
 
 # Prints each signal that it gets. Real-time signals are queued, so a second one cannot hide.
 LISTENER='$| = 1; use POSIX;

@@ -2,8 +2,8 @@
 # --devssh-hold: what is held, and for how long.
 # shellcheck disable=SC2016 # the jobs expand these
 
-load helpers
-load lib/hold
+load ../helpers
+load ../lib/hold
 
 setup_file() {
 	set_up_laptop

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --devssh-idle: what keeps a job, and what does not.
 
-load helpers
+load ../helpers
 
 setup_file() {
 	set_up_laptop

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --devssh on srun, sbatch and salloc, and what the job shows for it.
 
-load helpers
+load ../helpers
 
 setup_file() {
 	set_up_laptop

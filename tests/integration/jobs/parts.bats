@@ -2,8 +2,8 @@
 # Arrays and heterogeneous jobs: each part is a job of its own.
 # shellcheck disable=SC2016 # the job expands these
 
-load helpers
-load lib/shapes
+load ../helpers
+load ../lib/shapes
 
 setup_file() {
 	set_up_laptop

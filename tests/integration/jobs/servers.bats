@@ -2,8 +2,8 @@
 # Several steps in one allocation: which of them serves.
 # shellcheck disable=SC2016 # the session expands these
 
-load helpers
-load lib/shapes
+load ../helpers
+load ../lib/shapes
 
 setup_file() {
 	set_up_laptop

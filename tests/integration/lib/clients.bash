@@ -6,7 +6,6 @@ load lib/conda
 # First in the job's PATH, and dropped by the image's /etc/profile. The job mounts its `python` there.
 JOB_BIN=/opt/image/bin
 # The programs beside this file, as every host sees them.
-DRIVERS=/srv/source/tests/integration/lib
 
 # start_train [SOURCE:TARGET...], from `setup_file`. The container gets these mounts too.
 start_train() {
@@ -15,7 +14,7 @@ start_train() {
 	set_up_laptop
 	laptop sh -c 'head -c 1M /dev/urandom >noise'
 	as_alice mkdir -p "$project" /home/alice/venv
-	cp "$DRIVERS/where.pl" /home/alice/venv
+	cp "$PROGRAMS/where.pl" /home/alice/venv
 	printf '#!/bin/sh\nexec %s/bin/python "$@"\n' "$CONDA_ENVIRONMENT" | install /dev/stdin /home/alice/venv/python
 	mounts=("$project:/opt/project" "/home/alice/venv:$JOB_BIN" ${CONDA_ENVIRONMENT:+"${MOUNT_CONDA#*=}"} "$@")
 	start_job --job-name=train --container-image="$DEBIAN" \

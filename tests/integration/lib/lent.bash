@@ -28,5 +28,5 @@ open_session() {
 
 # borrow_by_hand USER PROGRAM [ARGUMENT...]: on the job's node, through `socket`.
 borrow_by_hand() {
-	on "$(job_node "$job")" "$1" python3 /srv/source/tests/integration/lib/borrow.py "$socket" "${@:2}"
+	on "$(job_node "$job")" "$1" python3 "$PROGRAMS/host_command.py" "$socket" "${@:2}"
 }

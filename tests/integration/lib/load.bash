@@ -40,7 +40,7 @@ socket_memory() {
 
 # start_crowd COUNT OPENING: bob's connections, which stall until the test ends. See crowd.py.
 start_crowd() {
-	background crowd as_bob python3 /srv/source/tests/integration/lib/crowd.py "$(job_endpoint "$job")" "$@"
+	background crowd as_bob python3 "$PROGRAMS/crowd.py" "$(job_endpoint "$job")" "$@"
 	eventually has_printed crowd "$1 connected"
 	eventually assert_prints 0 backlog
 }

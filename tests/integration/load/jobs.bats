@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # Many jobs on one node, and what a job asks of the controller.
 
-load helpers
-load lib/load
-load lib/resolve
+load ../helpers
+load ../lib/load
+load ../lib/resolve
 
 export BATS_TEST_TIMEOUT=300
 

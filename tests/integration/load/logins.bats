@@ -2,8 +2,8 @@
 # The owner's own connections: many at once, and many in a row.
 # shellcheck disable=SC2016 # other shells expand the quotes
 
-load helpers
-load lib/load
+load ../helpers
+load ../lib/load
 
 export BATS_TEST_TIMEOUT=300
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # A thousand stalled connections of another user's cost a job little, and keep its owner from nothing.
 
-load helpers
-load lib/load
+load ../helpers
+load ../lib/load
 
 setup_file() {
 	set_up_laptop

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A client for the hello of common/hello.h, which can get one part of it wrong.
+"""A client for the hello of common/auth/hello.h, which can get one part of it wrong.
 
 Prints the server's last answer, and then what follows: "ssh" or "closed".
 """

@@ -2,8 +2,8 @@
 # devssh-resolve --check.
 # shellcheck disable=SC2154 # the helpers set `job`
 
-load helpers
-load lib/resolve
+load ../helpers
+load ../lib/resolve
 
 HOST_KEY=/home/alice/.config/devssh/host_key
 USER_KEYS=/home/alice/.ssh/authorized_keys

@@ -2,8 +2,8 @@
 # Which job devssh-resolve picks, and what it says when there is none to connect to.
 # shellcheck disable=SC2154 # the helpers set `job`
 
-load helpers
-load lib/resolve
+load ../helpers
+load ../lib/resolve
 
 @test "a job is found by name, by name in another case, and by id" {
 	start_job -J Train

@@ -2,8 +2,8 @@
 # -M: two clusters share a slurmdbd. "lab" keeps node1; "annex" has node2, which runs its controller.
 # shellcheck disable=SC2016 # the session expands these
 
-load helpers
-load lib/shapes
+load ../helpers
+load ../lib/shapes
 
 start_database() {
 	install -m 600 -o slurm /srv/source/tests/cluster/etc/slurmdbd.conf /etc/slurm

@@ -2,9 +2,9 @@
 # devssh-resolve --connect, to a real server and to one that says what a test tells it to.
 # shellcheck disable=SC2154 # the helpers set `job`
 
-load helpers
-load lib/attach
-load lib/resolve
+load ../helpers
+load ../lib/attach
+load ../lib/resolve
 
 OPENING='devssh-1 0123456789abcdef0123456789abcdef'
 
@@ -67,7 +67,7 @@ connect() {
 }
 
 @test "keystrokes and bulk data may take turns, through pipes or a socket" {
-	local turns=(python3 "$BATS_TEST_DIRNAME/lib/turns.py" on laptop alice ssh)
+	local turns=(python3 "$PROGRAMS/turns.py" on laptop alice ssh)
 
 	start_job
 	"${turns[@]}" "$job.lab" cat

@@ -2,8 +2,8 @@
 # devssh-resolve --list, and the bash completion that is built on it.
 # shellcheck disable=SC2154,SC2016 # the helpers set `job`; some text is for other shells
 
-load helpers
-load lib/resolve
+load ../helpers
+load ../lib/resolve
 
 # from_json JQ_ARGUMENT...
 from_json() {

@@ -2,8 +2,8 @@
 # What devssh-resolve prints for a laptop, and what it needs of the host that it runs on.
 # shellcheck disable=SC2154 # the helpers set `job`
 
-load helpers
-load lib/resolve
+load ../helpers
+load ../lib/resolve
 
 @test "--help and --version need no Slurm" {
 	run -0 as_alice env SLURM_CONF=/dev/null devssh-resolve --help

@@ -2,8 +2,8 @@
 # devssh-resolve --submit.
 # shellcheck disable=SC2154,SC2016 # the helpers set `job`; some text is for other shells
 
-load helpers
-load lib/resolve
+load ../helpers
+load ../lib/resolve
 
 # write_script [LINE...]: alice's ~/dev.sh
 write_script() {

@@ -2,8 +2,8 @@
 # Which words of a job's comment devssh-resolve believes, and how long it waits for one.
 # shellcheck disable=SC2154 # the helpers set `job`
 
-load helpers
-load lib/resolve
+load ../helpers
+load ../lib/resolve
 
 # Starts `resolve JOB` as the background command "waiter", and returns once it is seen to wait.
 start_waiting_for() {

@@ -2,8 +2,8 @@
 # devssh-resolve --wait.
 # shellcheck disable=SC2154 # the helpers set `job`
 
-load helpers
-load lib/resolve
+load ../helpers
+load ../lib/resolve
 
 # on_terminal COLUMNS ARGUMENT...: all that devssh-resolve writes to a terminal that wide.
 on_terminal() {

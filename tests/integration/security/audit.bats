@@ -2,16 +2,16 @@
 # The syslog lines for logins and refusals, and the log that the owner reads with --log.
 # shellcheck disable=SC2154 # the helpers set `job`
 
-load helpers
-load lib/attach
-load lib/audit
-load lib/resolve
+load ../helpers
+load ../lib/attach
+load ../lib/audit
+load ../lib/resolve
 
 FROM_LOGIN='peer=198\.51\.100\.10:[0-9]+'
 
 setup_file() {
 	set_up_laptop
-	install "$BATS_TEST_DIRNAME"/lib/hello.py /srv
+	install "$PROGRAMS/hello.py" /srv
 }
 
 # hello USER [OPTION...]

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Without the library that moves sshd into the container, nobody logs in.
 
-load helpers
+load ../helpers
 
 setup_file() {
 	set_up_laptop

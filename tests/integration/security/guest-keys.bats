@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --devssh-keys: whom it lets in, and which files it refuses.
 
-load helpers
+load ../helpers
 
 GUEST=/home/bob/guest
 FILE=/home/alice/team/keys

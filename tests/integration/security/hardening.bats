@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # How the installed binaries are built, and Red Hat's crypto policy.
 
-load helpers
+load ../helpers
 
 POLICY=/etc/crypto-policies/back-ends/opensshserver.config
 

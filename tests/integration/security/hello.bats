@@ -1,11 +1,11 @@
 #!/usr/bin/env bats
 # The hello: the server takes the owner's word for this job and this connection, and no other.
 
-load helpers
+load ../helpers
 
 setup_file() {
 	set_up_laptop
-	install "$BATS_TEST_DIRNAME/lib/hello.py" /srv/hello.py
+	install "$PROGRAMS/hello.py" /srv/hello.py
 	start_job --nodelist=node1 --container-image="$BUSYBOX"
 	keep_job "$job"
 	endpoint=$(job_endpoint "$job")

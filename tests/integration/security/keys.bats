@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The user's host key, and the keys that let the user in.
 
-load helpers
+load ../helpers
 
 CONFIG=/home/alice/.config/devssh
 KEYS=/home/alice/.ssh/authorized_keys

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Nobody but the owner gets in, and strangers cannot keep the owner out.
 
-load helpers
-load lib/load
+load ../helpers
+load ../lib/load
 
 CAREFREE=(-oBatchMode=yes -oStrictHostKeyChecking=no -oUserKnownHostsFile=/dev/null)
 

@@ -2,9 +2,9 @@
 # Users whose names and homes hold awkward text.
 # shellcheck disable=SC2154,SC2016 # the helpers set `job`; the session expands these
 
-load helpers
-load lib/audit
-load lib/text
+load ../helpers
+load ../lib/audit
+load ../lib/text
 
 setup_file() {
 	install -d -m 1777 /srv/open

@@ -2,10 +2,10 @@
 # Awkward text in what a user gives to a job or to devssh-resolve.
 # shellcheck disable=SC2154,SC2016 # the helpers set `job`; the session expands these
 
-load helpers
-load lib/audit
-load lib/resolve
-load lib/text
+load ../helpers
+load ../lib/audit
+load ../lib/resolve
+load ../lib/text
 
 setup_file() {
 	set_up_laptop

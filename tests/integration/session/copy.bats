@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # rsync and scp -O, which need a program on the far side that the images lack.
 
-load helpers
-load lib/kinds
+load ../helpers
+load ../lib/kinds
 
 setup_file() {
 	set_up_laptop

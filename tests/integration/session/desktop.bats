@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The laptop's display and agent, in images that give sshd nowhere to write.
 
-load helpers
+load ../helpers
 
 setup_file() {
 	set_up_laptop

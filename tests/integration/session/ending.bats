@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The server ends with its task, tells its sessions, and leaves nothing behind.
 
-load helpers
+load ../helpers
 
 UNTIL_ENOUGH='until [ -e /home/alice/enough ]; do sleep 0.1; done'
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Tasks and users out of the ordinary: what their sessions get.
 
-load helpers
+load ../helpers
 
 setup_file() {
 	set_up_laptop

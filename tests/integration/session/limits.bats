@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Every process of a session is in the job's cgroup, is under its limits, and dies with it.
 
-load helpers
-load lib/cgroups
+load ../helpers
+load ../lib/cgroups
 
 SMALL_JOB=(--nodelist=node1 --cpus-per-task=1 --mem=200M --gres=gpu:1 "--container-image=$DEBIAN"
 	'--container-mounts=/dev/nvidia0:/mnt/gpu0,/dev/nvidia1:/mnt/gpu1')

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # IDEs start login shells, and Debian's /etc/profile resets PATH. The job's must come back.
 
-load helpers
+load ../helpers
 
 setup_file() {
 	set_up_laptop

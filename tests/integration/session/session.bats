@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # What a command or a shell gets from its task, in every kind of job.
 
-load helpers
-load lib/kinds
+load ../helpers
+load ../lib/kinds
 
 setup_file() {
 	set_up_laptop

@@ -2,9 +2,9 @@
 # The host's Slurm commands, in each kind of container.
 # shellcheck disable=SC2016 # the sessions expand these
 
-load helpers
-load lib/kinds
-load lib/lent
+load ../helpers
+load ../lib/kinds
+load ../lib/lent
 
 CONTAINERS=(container remap-root read-only busybox own-network)
 

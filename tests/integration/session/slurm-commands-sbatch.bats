@@ -2,8 +2,8 @@
 # The directory and the script of an sbatch that is run in a container.
 # shellcheck disable=SC2016 # the sessions expand these
 
-load helpers
-load lib/lent
+load ../helpers
+load ../lib/lent
 
 setup_file() {
 	as_alice mkdir -p same 'other/sub dir'

@@ -2,9 +2,9 @@
 # A borrowed Slurm command acts like the real one, and nothing else can be borrowed.
 # shellcheck disable=SC2016 # the sessions expand these
 
-load helpers
-load lib/keyboard
-load lib/lent
+load ../helpers
+load ../lib/keyboard
+load ../lib/lent
 
 setup_file() {
 	share_container

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # sftp, scp and forwards see the task's files and network, in every kind of job.
 
-load helpers
-load lib/kinds
+load ../helpers
+load ../lib/kinds
 
 setup_file() {
 	set_up_laptop

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # The real pam_slurm_adopt guards the nodes' port 22. It and devssh leave each other alone.
 
-load helpers
-load lib/cgroups
-load lib/shapes
+load ../helpers
+load ../lib/cgroups
+load ../lib/shapes
 
 setup_file() {
 	local node stack

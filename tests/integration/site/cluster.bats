@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The test cluster itself: what the other files take for granted.
 
-load helpers
+load ../helpers
 
 @test "the laptop reaches the login node, and no compute node" {
 	assert_prints login laptop ssh -o BatchMode=yes login hostname

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Configless mode: only the controller has /etc/slurm.
 
-load helpers
-load lib/shapes
+load ../helpers
+load ../lib/shapes
 
 setup_file() {
 	local node

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # tests/demo, less the build and the cluster's start, which CI runs as a step of its own.
 
-load helpers
+load ../helpers
 
 @test "the demo lands in the container, and --keep lends a shell on the login node" {
 	run -0 tests/cluster/tour --keep <<-'END'

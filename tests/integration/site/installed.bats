@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The main job, from an installed devssh that is turned on as the admin's page says.
 
-load helpers
+load ../helpers
 
 @test "ssh JOB.CLUSTER lands in the container" {
 	mkdir /etc/slurm/plugstack.conf.d

@@ -2,8 +2,8 @@
 # Sites that fence their jobs in more than usual, or less.
 # shellcheck disable=SC2016 # the session expands these
 
-load helpers
-load lib/shapes
+load ../helpers
+load ../lib/shapes
 
 setup_file() {
 	set_up_laptop

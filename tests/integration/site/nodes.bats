@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Sites whose nodes have no names, sleep, or are kept private.
 
-load helpers
-load lib/shapes
+load ../helpers
+load ../lib/shapes
 
 setup_file() {
 	set_up_laptop

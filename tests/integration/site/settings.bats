@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The site's settings in plugstack.conf, good and bad.
 
-load helpers
+load ../helpers
 
 setup_file() {
 	set_up_laptop
