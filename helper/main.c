@@ -45,9 +45,9 @@ static enum status print_setup(const struct options *options, const struct clust
 	return text ? print(text, err) : STATUS_FAILED;
 }
 
-static enum status print_list(enum listing_format format, struct error *err)
+static enum status print_list(enum list_format format, struct error *err)
 {
-	AUTO_FREE char *text = inventory_text(format, err);
+	AUTO_FREE char *text = list_own_jobs(format, err);
 
 	return text ? print(text, err) : STATUS_FAILED;
 }
@@ -88,7 +88,8 @@ static enum status relay(const struct outcome *found, const struct options *opti
 			 const struct cluster *cluster, struct error *err)
 {
 	struct route route;
-	const int fd = route_open(&route, found, options->job.wish, cluster, options->cluster, err);
+	const int fd =
+		route_open(&route, found, options->job.purpose, cluster, options->cluster, err);
 
 	if (fd < 0)
 		return STATUS_FAILED;
@@ -109,7 +110,7 @@ static enum status reach_job(const struct options *options, const struct cluster
 
 	find_job(&outcome, options);
 	if (options->action == ACTION_LOG && route_may_exist(&outcome)) {
-		AUTO_FREE char *log = server_log_fetch(&outcome, cluster, options->cluster, err);
+		AUTO_FREE char *log = log_fetch(&outcome, cluster, options->cluster, err);
 
 		return log ? print(log, err) : STATUS_FAILED;
 	}

@@ -85,7 +85,7 @@ static const struct {
 struct parser {
 	struct options options;
 	const char *suffix, *node;
-	struct wish wish;
+	struct purpose purpose;
 	unsigned given; /* BIT(key - KEY_SUFFIX) for each modifier */
 };
 
@@ -170,12 +170,13 @@ static int take_action(struct options *options, enum action action, const char *
 	return 0;
 }
 
-static int take_wish(struct wish *wish, enum wish_kind kind, const char *step, struct error *err)
+static int take_purpose(struct purpose *purpose, enum purpose_kind kind, const char *step,
+			struct error *err)
 {
-	if (wish->kind != WISH_SSH && wish->kind != kind)
+	if (purpose->kind != PURPOSE_SSH && purpose->kind != kind)
 		return error_set(err, "--step and --host cannot be used together");
-	wish->kind = kind;
-	if (kind == WISH_STEP && !step_parse(&wish->step, step))
+	purpose->kind = kind;
+	if (kind == PURPOSE_STEP && !step_parse(&purpose->step, step))
 		return error_set(
 			err,
 			"bad step \"%.100s\": give batch, or the number after the dot in squeue --steps",
@@ -195,7 +196,7 @@ static int take_name(const char **name, const char *what, const char *value, str
 static int take_modifier(struct parser *parser, int key, const char *value, struct error *err)
 {
 	struct options *options = &parser->options;
-	const enum listing_format format = key == KEY_JSON ? LISTING_JSON : LISTING_NAMES;
+	const enum list_format format = key == KEY_JSON ? FORMAT_JSON : FORMAT_NAMES;
 
 	parser->given |= BIT(key - KEY_SUFFIX);
 	switch (key) {
@@ -205,9 +206,9 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 	case KEY_NODE:
 		return take_name(&parser->node, "node", value, err);
 	case KEY_STEP:
-		return take_wish(&parser->wish, WISH_STEP, value, err);
+		return take_purpose(&parser->purpose, PURPOSE_STEP, value, err);
 	case KEY_HOST:
-		return take_wish(&parser->wish, WISH_HOST, value, err);
+		return take_purpose(&parser->purpose, PURPOSE_HOST, value, err);
 	case KEY_CLUSTERS:
 		return take_name(&options->cluster, "cluster", value, err);
 	case KEY_WAIT:
@@ -219,7 +220,7 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 		options->script = value;
 		return *value ? 0 : error_set(err, "--submit needs the path of a batch script");
 	default:
-		if (options->format != LISTING_TABLE && options->format != format)
+		if (options->format != FORMAT_TABLE && options->format != format)
 			return error_set(err, "--json and --names cannot be used together");
 		options->format = format;
 		return 0;
@@ -301,10 +302,10 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	if (check_modifiers(&parser, err) < 0 ||
 	    take_operands(&parser.options, argc - optind, argv + optind, parser.suffix, err) < 0)
 		return -1;
-	if (!*parser.options.job.text && (*parser.node || parser.wish.kind != WISH_SSH))
+	if (!*parser.options.job.text && (*parser.node || parser.purpose.kind != PURPOSE_SSH))
 		return error_set(err, "give a job's name or id");
 	parser.options.job.may_attach = (DIALLING | BIT(ACTION_LOG)) & BIT(parser.options.action);
-	parser.options.job.wish = parser.wish;
+	parser.options.job.purpose = parser.purpose;
 	text_copy(parser.options.job.node, sizeof(parser.options.job.node), parser.node);
 	*options = parser.options;
 	return 0;

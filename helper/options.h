@@ -32,7 +32,7 @@ struct options {
 	struct tunnel tunnel;
 	bool wait;
 	uint32_t wait_seconds; /* 0 for no limit */
-	enum listing_format format;
+	enum list_format format;
 };
 
 extern const char options_help[];

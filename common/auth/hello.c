@@ -14,54 +14,55 @@
 #define PLACED_CHECK "check,"
 #define NONCE_DIGITS (sizeof(struct nonce) - 1)
 
-static const char *const wish_names[] = {
-	[WISH_SSH] = "ssh",	[WISH_HOST] = "host", [WISH_STEP] = "step=",
-	[WISH_CHECK] = "check", [WISH_LOG] = "log",
+static const char *const purpose_names[] = {
+	[PURPOSE_SSH] = "ssh",	   [PURPOSE_HOST] = "host", [PURPOSE_STEP] = "step=",
+	[PURPOSE_CHECK] = "check", [PURPOSE_LOG] = "log",
 };
 
-struct wish_text wish_text(struct wish wish)
+struct purpose_text purpose_text(struct purpose purpose)
 {
-	const struct step_text step = step_text(wish.step);
-	const bool placed_check = wish.kind == WISH_CHECK && wish.checked != WISH_SSH;
-	const enum wish_kind kind = placed_check ? wish.checked : wish.kind;
-	struct wish_text out;
+	const struct step_text step = step_text(purpose.step);
+	const bool placed_check = purpose.kind == PURPOSE_CHECK && purpose.checked != PURPOSE_SSH;
+	const enum purpose_kind kind = placed_check ? purpose.checked : purpose.kind;
+	struct purpose_text out;
 
 	snprintf(out.text, sizeof(out.text), "%s%s%s", placed_check ? PLACED_CHECK : "",
-		 wish_names[kind], kind == WISH_STEP ? step.text : "");
+		 purpose_names[kind], kind == PURPOSE_STEP ? step.text : "");
 	return out;
 }
 
-static bool parse_plain_wish(struct wish *wish, const char *text)
+static bool parse_plain_purpose(struct purpose *purpose, const char *text)
 {
-	for (size_t kind = 0; kind < COUNT_OF(wish_names); kind++) {
-		const char *rest = text_after(text, wish_names[kind]);
+	for (size_t kind = 0; kind < COUNT_OF(purpose_names); kind++) {
+		const char *rest = text_after(text, purpose_names[kind]);
 		uint32_t step = 0;
 
-		if (rest && (kind == WISH_STEP ? step_parse(&step, rest) : *rest == '\0')) {
-			*wish = (struct wish){ .kind = (enum wish_kind)kind, .step = step };
+		if (rest && (kind == PURPOSE_STEP ? step_parse(&step, rest) : *rest == '\0')) {
+			*purpose =
+				(struct purpose){ .kind = (enum purpose_kind)kind, .step = step };
 			return true;
 		}
 	}
 	return false;
 }
 
-bool wish_parse(struct wish *wish, const char *text)
+bool purpose_parse(struct purpose *purpose, const char *text)
 {
 	const char *place_text = text_after(text, PLACED_CHECK);
-	struct wish place;
+	struct purpose place;
 
 	if (!place_text)
-		return parse_plain_wish(wish, text);
-	if (!parse_plain_wish(&place, place_text) ||
-	    (place.kind != WISH_HOST && place.kind != WISH_STEP))
+		return parse_plain_purpose(purpose, text);
+	if (!parse_plain_purpose(&place, place_text) ||
+	    (place.kind != PURPOSE_HOST && place.kind != PURPOSE_STEP))
 		return false;
-	*wish = (struct wish){ WISH_CHECK, place.step, place.kind };
+	*purpose = (struct purpose){ PURPOSE_CHECK, place.step, place.kind };
 	return true;
 }
 
-bool wish_needs_proof(struct wish wish)
+bool purpose_needs_proof(struct purpose purpose)
 {
-	return wish.kind == WISH_CHECK || wish.kind == WISH_LOG;
+	return purpose.kind == PURPOSE_CHECK || purpose.kind == PURPOSE_LOG;
 }
 
 int hello_begin(struct hello *hello, enum hello_side side, int fd, struct error *err)
@@ -85,7 +86,7 @@ struct hello_line hello_opening(const struct hello *hello, enum hello_side side)
 
 	if (side == HELLO_CLIENT)
 		snprintf(line.text, sizeof(line.text), HELLO_TAG " %s %s", hello->client_nonce.text,
-			 wish_text(hello->wish).text);
+			 purpose_text(hello->purpose).text);
 	else
 		snprintf(line.text, sizeof(line.text), HELLO_TAG " %s", hello->server_nonce.text);
 	return line;
@@ -105,7 +106,7 @@ int hello_parse_opening(struct hello *hello, enum hello_side side, const char *l
 
 	if (side == HELLO_SERVER && *rest == '\0')
 		hello->server_nonce = nonce;
-	else if (side == HELLO_CLIENT && *rest == ' ' && wish_parse(&hello->wish, rest + 1))
+	else if (side == HELLO_CLIENT && *rest == ' ' && purpose_parse(&hello->purpose, rest + 1))
 		hello->client_nonce = nonce;
 	else
 		return error_set(err,
@@ -120,7 +121,7 @@ struct hello_line hello_statement(const struct hello *hello, enum hello_side sid
 	snprintf(line.text, sizeof(line.text), HELLO_TAG " %s %u %s %s %s %s %s",
 		 side == HELLO_CLIENT ? "client" : "server", hello->job, hello->client_nonce.text,
 		 hello->server_nonce.text, hello->client_end.text, hello->server_end.text,
-		 wish_text(hello->wish).text);
+		 purpose_text(hello->purpose).text);
 	return line;
 }
 

@@ -2,7 +2,7 @@
  * The hello, by which `devssh-resolve --connect` and the server prove to each other that they are
  * the job's owner. Four lines come before the SSH stream:
  *
- *     client: devssh-1 NONCE WISH
+ *     client: devssh-1 NONCE PURPOSE
  *     server: devssh-1 NONCE
  *     client: CREDENTIAL    or "unsigned", where there is no MUNGE
  *     server: CREDENTIAL    or "unsigned"
@@ -25,19 +25,19 @@
 #define HELLO_DEADLINE_MS 5000
 
 /* What the client has come for. */
-struct wish {
-	enum wish_kind {
-		WISH_SSH,   /* a session, wherever the server thinks best */
-		WISH_HOST,  /* a session outside any container */
-		WISH_STEP,  /* a session beside the tasks of `step` */
-		WISH_CHECK, /* findings about the container */
-		WISH_LOG,   /* the server's log */
+struct purpose {
+	enum purpose_kind {
+		PURPOSE_SSH,   /* a session, wherever the server thinks best */
+		PURPOSE_HOST,  /* a session outside any container */
+		PURPOSE_STEP,  /* a session beside the tasks of `step` */
+		PURPOSE_CHECK, /* findings about the container */
+		PURPOSE_LOG,   /* the server's log */
 	} kind;
 	uint32_t step;
-	enum wish_kind checked; /* for WISH_CHECK: the kind of session to report on */
+	enum purpose_kind checked; /* for PURPOSE_CHECK: the kind of session to report on */
 };
 
-struct wish_text {
+struct purpose_text {
 	char text[32];
 };
 
@@ -47,7 +47,7 @@ struct nonce {
 
 struct hello {
 	uint32_t job;
-	struct wish wish;
+	struct purpose purpose;
 	struct nonce client_nonce, server_nonce;
 	struct tcp_end client_end, server_end;
 };
@@ -58,11 +58,11 @@ struct hello_line {
 
 enum hello_side { HELLO_CLIENT, HELLO_SERVER };
 
-struct wish_text wish_text(struct wish wish);
-bool wish_parse(struct wish *wish, const char *text);
+struct purpose_text purpose_text(struct purpose purpose);
+bool purpose_parse(struct purpose *purpose, const char *text);
 
 /* True where no SSH follows the hello, so that no key vouches for either side. */
-bool wish_needs_proof(struct wish wish);
+bool purpose_needs_proof(struct purpose purpose);
 
 /* Fills in one side's nonce, and both ends as that side's own socket has them. */
 int hello_begin(struct hello *hello, enum hello_side side, int fd, struct error *err);

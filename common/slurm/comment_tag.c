@@ -16,7 +16,7 @@ static bool copy_host(char *out, size_t size, const char *text)
 	return text_is_word(text, "._-:") && text_copy(out, size, text);
 }
 
-static bool parse_endpoint(struct record *record, char *text)
+static bool parse_endpoint(struct comment_tag *tag, char *text)
 {
 	char *colon = strrchr(text, ':');
 	uint32_t port;
@@ -24,14 +24,14 @@ static bool parse_endpoint(struct record *record, char *text)
 	if (!colon || !text_to_number(colon + 1, &port) || port == 0 || port > UINT16_MAX)
 		return false;
 	*colon = '\0';
-	record->port = (uint16_t)port;
-	return copy_host(record->node, sizeof(record->node), text);
+	tag->port = (uint16_t)port;
+	return copy_host(tag->node, sizeof(tag->node), text);
 }
 
 static bool parse_earlier(struct earlier_server *earlier, char *text)
 {
 	const char *step = strsep(&text, "@");
-	struct record server;
+	struct comment_tag server;
 
 	if (!text || !step_parse(&earlier->step, step) || !parse_endpoint(&server, text))
 		return false;
@@ -39,7 +39,7 @@ static bool parse_earlier(struct earlier_server *earlier, char *text)
 	return text_copy(earlier->node, sizeof(earlier->node), server.node);
 }
 
-static bool parse_field(struct record *record, unsigned int *seen, char *field)
+static bool parse_field(struct comment_tag *tag, unsigned int *seen, char *field)
 {
 	const char *key = strsep(&field, "=");
 
@@ -47,29 +47,29 @@ static bool parse_field(struct record *record, unsigned int *seen, char *field)
 		return false;
 	if (strcmp(key, "job") == 0) {
 		*seen |= HAS_JOB;
-		return text_to_number(field, &record->job);
+		return text_to_number(field, &tag->job);
 	}
 	if (strcmp(key, "restart") == 0) {
 		*seen |= HAS_RESTART;
-		return text_to_number(field, &record->restart);
+		return text_to_number(field, &tag->restart);
 	}
 	if (strcmp(key, "step") == 0) {
 		*seen |= HAS_STEP;
-		return step_parse(&record->step, field);
+		return step_parse(&tag->step, field);
 	}
 	if (strcmp(key, "addr") == 0)
-		return copy_host(record->address, sizeof(record->address), field);
+		return copy_host(tag->address, sizeof(tag->address), field);
 	if (strcmp(key, "earlier") == 0)
-		return parse_earlier(&record->earlier, field);
+		return parse_earlier(&tag->earlier, field);
 	if (strcmp(key, "state") == 0)
-		record->starting = strcmp(field, "starting") == 0;
+		tag->starting = strcmp(field, "starting") == 0;
 	return true;
 }
 
-bool record_parse(struct record *record, const char *word, size_t length)
+bool comment_tag_parse(struct comment_tag *tag, const char *word, size_t length)
 {
-	static const char tag[] = "devssh=";
-	struct record parsed = { 0 };
+	static const char prefix[] = "devssh=";
+	struct comment_tag parsed = { 0 };
 	char copy[COMMENT_MAX + 1];
 	unsigned int seen = 0;
 
@@ -77,10 +77,10 @@ bool record_parse(struct record *record, const char *word, size_t length)
 		return false;
 	memcpy(copy, word, length);
 	copy[length] = '\0';
-	if (!text_after(copy, tag) || strcspn(copy, BLANKS) != length)
+	if (!text_after(copy, prefix) || strcspn(copy, BLANKS) != length)
 		return false;
 
-	char *rest = copy + strlen(tag);
+	char *rest = copy + strlen(prefix);
 
 	if (!parse_endpoint(&parsed, strsep(&rest, ",")))
 		return false;
@@ -88,21 +88,21 @@ bool record_parse(struct record *record, const char *word, size_t length)
 		if (!parse_field(&parsed, &seen, strsep(&rest, ",")))
 			return false;
 	parsed.complete = seen == (HAS_JOB | HAS_RESTART | HAS_STEP);
-	*record = parsed;
+	*tag = parsed;
 	return true;
 }
 
-bool record_find(struct record *record, const char *comment, uint32_t job, uint32_t restart)
+bool comment_tag_find(struct comment_tag *tag, const char *comment, uint32_t job, uint32_t restart)
 {
 	bool found = false;
 
 	for (const char *word = comment; *word; word += strspn(word, BLANKS)) {
 		const size_t length = strcspn(word, BLANKS);
-		struct record candidate;
+		struct comment_tag candidate;
 
-		if (record_parse(&candidate, word, length) && candidate.complete &&
+		if (comment_tag_parse(&candidate, word, length) && candidate.complete &&
 		    candidate.job == job && candidate.restart == restart) {
-			*record = candidate;
+			*tag = candidate;
 			found = true;
 		}
 		word += length;
@@ -110,25 +110,25 @@ bool record_find(struct record *record, const char *comment, uint32_t job, uint3
 	return found;
 }
 
-bool record_fall_back(struct record *record)
+bool comment_tag_fall_back(struct comment_tag *tag)
 {
-	struct record earlier = { .port = record->earlier.port,
-				  .complete = true,
-				  .job = record->job,
-				  .restart = record->restart,
-				  .step = record->earlier.step };
+	struct comment_tag earlier = { .port = tag->earlier.port,
+				       .complete = true,
+				       .job = tag->job,
+				       .restart = tag->restart,
+				       .step = tag->earlier.step };
 
 	if (earlier.port == 0)
 		return false;
-	text_copy(earlier.node, sizeof(earlier.node), record->earlier.node);
-	if (strcmp(earlier.node, record->node) == 0)
-		text_copy(earlier.address, sizeof(earlier.address), record->address);
-	*record = earlier;
+	text_copy(earlier.node, sizeof(earlier.node), tag->earlier.node);
+	if (strcmp(earlier.node, tag->node) == 0)
+		text_copy(earlier.address, sizeof(earlier.address), tag->address);
+	*tag = earlier;
 	return true;
 }
 
-/* A word goes with the one space that came with it: the one before it, else the one after. */
-static char *without_records(const char *comment)
+/* A tag goes with the one space that came with it: the one before it, else the one after. */
+static char *without_tags(const char *comment)
 {
 	char *kept = memory_resize(NULL, strlen(comment) + 1, 1);
 	size_t used = 0;
@@ -136,9 +136,9 @@ static char *without_records(const char *comment)
 	while (*comment) {
 		const size_t word = strcspn(comment, BLANKS);
 		const size_t length = word ? word : 1;
-		struct record old;
+		struct comment_tag old;
 
-		if (!record_parse(&old, comment, length)) {
+		if (!comment_tag_parse(&old, comment, length)) {
 			memcpy(kept + used, comment, length);
 			used += length;
 		} else if (used > 0 && kept[used - 1] == ' ') {
@@ -152,19 +152,19 @@ static char *without_records(const char *comment)
 	return kept;
 }
 
-char *record_replace(const char *comment, const struct record *record)
+char *comment_tag_replace(const char *comment, const struct comment_tag *tag)
 {
-	if (!record)
-		return without_records(comment);
+	if (!tag)
+		return without_tags(comment);
 
-	const struct earlier_server *earlier = &record->earlier;
-	AUTO_FREE char *kept = without_records(comment);
+	const struct earlier_server *earlier = &tag->earlier;
+	AUTO_FREE char *kept = without_tags(comment);
 	AUTO_FREE char *earlier_key = memory_format(
 		",earlier=%s@%s:%u", step_text(earlier->step).text, earlier->node, earlier->port);
 
-	return memory_format(
-		"%s%sdevssh=%s:%u,job=%u,restart=%u,step=%s%s%s%s%s", kept, *kept ? " " : "",
-		record->node, record->port, record->job, record->restart,
-		step_text(record->step).text, *record->address ? ",addr=" : "", record->address,
-		record->starting ? ",state=starting" : "", earlier->port ? earlier_key : "");
+	return memory_format("%s%sdevssh=%s:%u,job=%u,restart=%u,step=%s%s%s%s%s", kept,
+			     *kept ? " " : "", tag->node, tag->port, tag->job, tag->restart,
+			     step_text(tag->step).text, *tag->address ? ",addr=" : "", tag->address,
+			     tag->starting ? ",state=starting" : "",
+			     earlier->port ? earlier_key : "");
 }

@@ -133,24 +133,24 @@ static _Noreturn void work_apart(void (*work)(void *data), void *data, size_t si
 bool guard_apart(void (*work)(void *data), void *data, size_t size, int64_t deadline)
 {
 	AUTO_CLOSE int result = fd_from_bytes("", 0);
-	int lifeline[2];
+	int channel[2];
 	size_t length = 0;
 
 	set_up_once();
-	if (result < 0 || pipe2(lifeline, O_CLOEXEC) < 0)
+	if (result < 0 || pipe2(channel, O_CLOEXEC) < 0)
 		return false;
 
 	const pid_t pid = fork();
 
 	if (pid == 0)
 		work_apart(work, data, size, result);
-	close(lifeline[1]);
+	close(channel[1]);
 	if (pid > 0) {
-		if (fd_wait(lifeline[0], POLLIN, deadline) < 0)
+		if (fd_wait(channel[0], POLLIN, deadline) < 0)
 			kill(pid, SIGKILL);
 		child_wait(pid);
 	}
-	close(lifeline[0]);
+	close(channel[0]);
 
 	AUTO_FREE char *bytes = fd_read_all(result, size, &length);
 

@@ -74,7 +74,8 @@ static void check_port_alone(struct check *check, const struct outcome *found)
 void check_job(struct check *check, const struct outcome *found, const struct options *options,
 	       const struct cluster *cluster, bool munge_works)
 {
-	const struct wish wish = { WISH_CHECK, options->job.wish.step, options->job.wish.kind };
+	const struct purpose purpose = { PURPOSE_CHECK, options->job.purpose.step,
+					 options->job.purpose.kind };
 	struct error err = found->message;
 	struct route route;
 
@@ -83,7 +84,7 @@ void check_job(struct check *check, const struct outcome *found, const struct op
 		return;
 	}
 
-	AUTO_CLOSE int fd = route_may_exist(found) ? route_open(&route, found, wish, cluster,
+	AUTO_CLOSE int fd = route_may_exist(found) ? route_open(&route, found, purpose, cluster,
 								options->cluster, &err) :
 						     -1;
 

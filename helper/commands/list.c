@@ -10,17 +10,17 @@
 #include "helper/connect/endpoint.h"
 #include "helper/find/lookup.h"
 
-static bool names_server(struct record *server, const struct job *job)
+static bool names_server(struct comment_tag *server, const struct job *job)
 {
-	return job->phase == PHASE_RUNNING && lookup_word(server, job);
+	return job->phase == PHASE_RUNNING && lookup_tag(server, job);
 }
 
 /* All the cluster's steps or nodes are a large answer, worth it only to save many requests. */
 static int load_details(struct steps *steps, struct nodes *nodes, const struct jobs *jobs,
 			struct error *err)
 {
-	struct record server = { 0 };
-	struct record first = { 0 };
+	struct comment_tag server = { 0 };
+	struct comment_tag first = { 0 };
 	bool many_nodes = false;
 	size_t doubtful = 0;
 	uint32_t doubtful_job = 0;
@@ -48,7 +48,7 @@ static struct listed_job row_of(const struct job *job, const struct steps *steps
 {
 	struct listed_job row = { .job = *job };
 	struct endpoint endpoint;
-	struct record server;
+	struct comment_tag server;
 	struct error unused;
 
 	if (!names_server(&server, job) || !lookup_keep_live(&server, steps) || server.starting ||
@@ -76,12 +76,12 @@ static int by_label(const void *one, const void *other)
 				 order(first->id, second->id);
 }
 
-char *inventory_text(enum listing_format format, struct error *err)
+char *list_own_jobs(enum list_format format, struct error *err)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
 	AUTO_STEPS struct steps steps = { 0 };
 	AUTO_NODES struct nodes nodes = { 0 };
-	const bool with_endpoints = format != LISTING_NAMES;
+	const bool with_endpoints = format != FORMAT_NAMES;
 
 	guard_begin();
 	if (cluster_load_own_jobs(&jobs, err) < 0 ||
@@ -104,7 +104,7 @@ char *inventory_text(enum listing_format format, struct error *err)
 							 (struct listed_job){ .job = *job };
 	}
 
-	char *text = listing_text(rows, count, format);
+	char *text = list_format_text(rows, count, format);
 
 	if (!text)
 		error_set(err, "out of memory for a list of %zu jobs", count);

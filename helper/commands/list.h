@@ -5,4 +5,4 @@
 #include "helper/commands/list_format.h"
 
 /* Returns the text to print, for the caller to free; or NULL. */
-char *inventory_text(enum listing_format format, struct error *err);
+char *list_own_jobs(enum list_format format, struct error *err);

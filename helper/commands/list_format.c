@@ -153,7 +153,7 @@ static void write_names(FILE *out, const struct listed_job *rows, size_t count)
 	}
 }
 
-char *listing_text(const struct listed_job *rows, size_t count, enum listing_format format)
+char *list_format_text(const struct listed_job *rows, size_t count, enum list_format format)
 {
 	char *text = NULL;
 	size_t length;
@@ -161,9 +161,9 @@ char *listing_text(const struct listed_job *rows, size_t count, enum listing_for
 
 	if (!out)
 		return NULL;
-	if (format == LISTING_JSON)
+	if (format == FORMAT_JSON)
 		write_json(out, rows, count);
-	else if (format == LISTING_NAMES)
+	else if (format == FORMAT_NAMES)
 		write_names(out, rows, count);
 	else
 		write_table(out, rows, count);

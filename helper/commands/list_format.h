@@ -5,7 +5,7 @@
 
 #include "common/slurm/job.h"
 
-enum listing_format { LISTING_TABLE, LISTING_JSON, LISTING_NAMES };
+enum list_format { FORMAT_TABLE, FORMAT_JSON, FORMAT_NAMES };
 
 struct listed_job {
 	struct job job;
@@ -13,4 +13,4 @@ struct listed_job {
 };
 
 /* For the caller to free; NULL if memory runs out. */
-char *listing_text(const struct listed_job *rows, size_t count, enum listing_format format);
+char *list_format_text(const struct listed_job *rows, size_t count, enum list_format format);

@@ -38,11 +38,11 @@ static char *read_log(int fd, struct error *err)
 	return NULL;
 }
 
-char *server_log_fetch(const struct outcome *found, const struct cluster *cluster,
-		       const char *elsewhere, struct error *err)
+char *log_fetch(const struct outcome *found, const struct cluster *cluster, const char *elsewhere,
+		struct error *err)
 {
-	const struct wish wish = { .kind = WISH_LOG };
-	AUTO_CLOSE int fd = route_open_existing(found, wish, cluster, elsewhere, err);
+	const struct purpose purpose = { .kind = PURPOSE_LOG };
+	AUTO_CLOSE int fd = route_open_existing(found, purpose, cluster, elsewhere, err);
 
 	return fd < 0 ? NULL : read_log(fd, err);
 }

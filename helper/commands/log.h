@@ -6,5 +6,5 @@
 #include "helper/find/lookup.h"
 
 /* Returns escaped lines for the caller to free, or NULL with `err` filled in. */
-char *server_log_fetch(const struct outcome *found, const struct cluster *cluster,
-		       const char *elsewhere, struct error *err);
+char *log_fetch(const struct outcome *found, const struct cluster *cluster, const char *elsewhere,
+		struct error *err);

@@ -20,13 +20,13 @@
 #define ATTEMPTS 3
 #define RETRY_MS 10
 
-/* The keeper's descriptors; it closes all others. */
+/* The daemon's descriptors; it closes all others. */
 enum { FD_STARTER = STDERR_FILENO + 1, FD_LISTENER, FD_COUNT };
 
 /* Text, so that it reads the same across an upgrade. */
 struct answer {
-	struct srun_line word;
-	struct error failure; /* if the word is empty */
+	struct srun_line tag;
+	struct error failure; /* if the tag is empty */
 };
 
 /* A name that is cut short could be another node's, so such a place gets none. */
@@ -83,10 +83,10 @@ static void keep(const struct attachment *attachment, bool listens)
 	struct srun srun;
 	const bool runs = srun_start(&srun, attachment->elsewhere, attachment->place, ATTACH_PORT,
 				     command, &answer.failure) == 0 &&
-			  srun_await(&srun, "devssh=", &answer.word, &answer.failure) == 0;
+			  srun_await(&srun, "devssh=", &answer.tag, &answer.failure) == 0;
 
 	if (!runs)
-		answer.word = (struct srun_line){ "" };
+		answer.tag = (struct srun_line){ "" };
 	local_send(FD_STARTER, &answer, sizeof(answer), NULL, 0);
 	close(FD_STARTER);
 	if (!runs)
@@ -101,27 +101,27 @@ static bool receive(struct answer *answer, int fd)
 	if (fd_wait(fd, POLLIN, clock_now() + ANSWER_MS) < 0 ||
 	    local_receive(fd, answer, sizeof(*answer), NULL, 0) < 0)
 		return false;
-	answer->word.text[sizeof(answer->word.text) - 1] = '\0';
+	answer->tag.text[sizeof(answer->tag.text) - 1] = '\0';
 	answer->failure.text[sizeof(answer->failure.text) - 1] = '\0';
 	return true;
 }
 
-static int take(struct record *server, const struct answer *answer, struct error *err)
+static int take(struct comment_tag *server, const struct answer *answer, struct error *err)
 {
-	const char *word = answer->word.text;
+	const char *tag = answer->tag.text;
 
-	if (!*word)
+	if (!*tag)
 		return error_set(err, "%s", answer->failure.text);
-	if (!record_parse(server, word, strlen(word)))
+	if (!comment_tag_parse(server, tag, strlen(tag)))
 		return error_set(
 			err,
 			"it answered \"%.100s\"; ask the admin whether the node has the same devssh",
-			word);
+			tag);
 	return 0;
 }
 
 /* Closes `*listener`, which is -1 if the name is someone else's. */
-static int start(struct record *server, const struct attachment *attachment, int *listener,
+static int start(struct comment_tag *server, const struct attachment *attachment, int *listener,
 		 struct error *err)
 {
 	struct answer answer;
@@ -148,7 +148,8 @@ static int start(struct record *server, const struct attachment *attachment, int
 	return take(server, &answer, err);
 }
 
-int keeper_start(struct record *server, const struct attachment *attachment, struct error *err)
+int attach_daemon_start(struct comment_tag *server, const struct attachment *attachment,
+			struct error *err)
 {
 	struct local_name name;
 	AUTO_CLOSE int listener =
@@ -157,14 +158,14 @@ int keeper_start(struct record *server, const struct attachment *attachment, str
 	return start(server, attachment, &listener, err);
 }
 
-int keeper_share(struct record *server, bool *reused, const struct attachment *attachment,
-		 struct error *err)
+int attach_daemon_share(struct comment_tag *server, bool *reused,
+			const struct attachment *attachment, struct error *err)
 {
 	struct local_name name;
 	struct answer answer;
 
 	*reused = false;
-	/* Whoever gets the name starts the step. A keeper may be just starting, or just ending. */
+	/* Whoever gets the name starts the step. A daemon may be just starting, or just ending. */
 	for (int attempt = 0; attempt < ATTEMPTS && name_for(&name, attachment); attempt++) {
 		AUTO_CLOSE int listener = local_listen(name.text, SOCK_SEQPACKET);
 
@@ -172,10 +173,10 @@ int keeper_share(struct record *server, bool *reused, const struct attachment *a
 			return start(server, attachment, &listener, err);
 
 		/* Without blocking, or a stranger who has the name could make us wait. */
-		AUTO_CLOSE int keeper =
+		AUTO_CLOSE int daemon =
 			local_connect(name.text, SOCK_SEQPACKET | SOCK_NONBLOCK, NULL);
 
-		if (keeper >= 0 && receive(&answer, keeper)) {
+		if (daemon >= 0 && receive(&answer, daemon)) {
 			*reused = true;
 			return take(server, &answer, err);
 		}
@@ -183,5 +184,5 @@ int keeper_share(struct record *server, bool *reused, const struct attachment *a
 			break;
 		clock_sleep(RETRY_MS);
 	}
-	return keeper_start(server, attachment, err);
+	return attach_daemon_start(server, attachment, err);
 }

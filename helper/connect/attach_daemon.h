@@ -1,6 +1,6 @@
 /*
- * An attach step must outlive the connection that began it. So its srun is the child of a keeper: a
- * detached process that tells the step's word to the owner's later connections, and ends with srun.
+ * An attach step must outlive the connection that began it. So its srun is the child of a daemon: a
+ * detached process that tells the step's tag to the owner's later connections, and ends with srun.
  */
 #pragma once
 
@@ -17,9 +17,10 @@ struct attachment {
 	const struct place *place;
 };
 
-/* Asks the keeper for that place or, if there is none, starts one; `reused` tells which. */
-int keeper_share(struct record *server, bool *reused, const struct attachment *attachment,
-		 struct error *err);
+/* Asks the daemon for that place or, if there is none, starts one; `reused` tells which. */
+int attach_daemon_share(struct comment_tag *server, bool *reused,
+			const struct attachment *attachment, struct error *err);
 
-/* Starts a step without asking. If the node still has a server, the word is that server's. */
-int keeper_start(struct record *server, const struct attachment *attachment, struct error *err);
+/* Starts a step without asking. If the node still has a server, the tag is that server's. */
+int attach_daemon_start(struct comment_tag *server, const struct attachment *attachment,
+			struct error *err);

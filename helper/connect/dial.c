@@ -45,7 +45,7 @@ static int exchange(int fd, const char *ours, struct hello_line *theirs, struct 
 static int take_unsigned(const struct hello *hello, const struct hello_line *ours,
 			 struct error *err)
 {
-	if (wish_needs_proof(hello->wish))
+	if (purpose_needs_proof(hello->purpose))
 		return error_set(err, "did not prove to be yours (it did not sign); " NOT_OURS);
 	if (strcmp(ours->text, HELLO_UNSIGNED) != 0)
 		text_print(
@@ -95,10 +95,10 @@ int dial_port(const struct endpoint *endpoint, struct error *err)
 	return fd < 0 ? error_set(err, "%s; %s", err->text, remedy(errno)) : fd;
 }
 
-int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job, struct wish wish,
-		   const struct cluster *cluster, struct error *err)
+int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job,
+		   struct purpose purpose, const struct cluster *cluster, struct error *err)
 {
-	struct hello hello = { .job = job, .wish = wish };
+	struct hello hello = { .job = job, .purpose = purpose };
 	AUTO_CLOSE int fd = connected;
 
 	if (dial_greet(fd, &hello, cluster, err) < 0)
@@ -107,10 +107,10 @@ int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job,
 	return fd_take(&fd);
 }
 
-int dial_server(const struct endpoint *endpoint, uint32_t job, struct wish wish,
+int dial_server(const struct endpoint *endpoint, uint32_t job, struct purpose purpose,
 		const struct cluster *cluster, struct error *err)
 {
 	const int fd = dial_port(endpoint, err);
 
-	return fd < 0 ? -1 : dial_introduce(fd, endpoint, job, wish, cluster, err);
+	return fd < 0 ? -1 : dial_introduce(fd, endpoint, job, purpose, cluster, err);
 }

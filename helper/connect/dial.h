@@ -11,13 +11,13 @@
 /* TCP alone. Returns a socket, or -1 with `err` filled in. */
 int dial_port(const struct endpoint *endpoint, struct error *err);
 
-/* Returns a socket that is ready for what was wished, or -1 with `err` filled in. */
-int dial_server(const struct endpoint *endpoint, uint32_t job, struct wish wish,
+/* Returns a socket that is ready for its purpose, or -1 with `err` filled in. */
+int dial_server(const struct endpoint *endpoint, uint32_t job, struct purpose purpose,
 		const struct cluster *cluster, struct error *err);
 
 /* The same, with a socket from dial_port(). If the server hung up, errno is ECONNRESET. */
-int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job, struct wish wish,
-		   const struct cluster *cluster, struct error *err);
+int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job,
+		   struct purpose purpose, const struct cluster *cluster, struct error *err);
 
-/* The hello alone, on a socket that is connected. `hello` comes with its job and wish. */
+/* The hello alone, on a socket that is connected. `hello` comes with its job and purpose. */
 int dial_greet(int fd, struct hello *hello, const struct cluster *cluster, struct error *err);

@@ -19,7 +19,7 @@ static bool resolves(const char *host)
 	return true;
 }
 
-int endpoint_among(struct endpoint *endpoint, const struct record *server,
+int endpoint_among(struct endpoint *endpoint, const struct comment_tag *server,
 		   const struct nodes *nodes, struct error *err)
 {
 	const char *node_address = cluster_node_address(nodes, server->node);
@@ -38,7 +38,7 @@ int endpoint_among(struct endpoint *endpoint, const struct record *server,
 		server->node);
 }
 
-int endpoint_find(struct endpoint *endpoint, const struct record *server, struct error *err)
+int endpoint_find(struct endpoint *endpoint, const struct comment_tag *server, struct error *err)
 {
 	AUTO_NODES struct nodes nodes = { 0 };
 

@@ -12,9 +12,9 @@ struct endpoint {
 	uint16_t port;
 };
 
-/* Takes the first that resolves of the node's NodeAddr, its name, and the record's address. */
-int endpoint_find(struct endpoint *endpoint, const struct record *server, struct error *err);
+/* Takes the first that resolves of the node's NodeAddr, its name, and the tag's address. */
+int endpoint_find(struct endpoint *endpoint, const struct comment_tag *server, struct error *err);
 
 /* The same, from nodes that are loaded already. */
-int endpoint_among(struct endpoint *endpoint, const struct record *server,
+int endpoint_among(struct endpoint *endpoint, const struct comment_tag *server,
 		   const struct nodes *nodes, struct error *err);

@@ -12,7 +12,7 @@
 struct search {
 	struct route *route;
 	struct attachment attachment;
-	struct wish wish;
+	struct purpose purpose;
 	uint16_t closed_port; /* the last that could not be reached, so that none is waited for
 				 twice */
 };
@@ -22,7 +22,7 @@ bool route_may_exist(const struct outcome *found)
 	return found->finding == FOUND_SERVER || lookup_lacks_server(found->finding);
 }
 
-static int try_port(struct search *search, const struct record *server, struct error *err)
+static int try_port(struct search *search, const struct comment_tag *server, struct error *err)
 {
 	struct route *route = search->route;
 
@@ -37,7 +37,7 @@ static int try_port(struct search *search, const struct record *server, struct e
 		search->closed_port = server->port;
 		return NO_WAY;
 	}
-	return dial_introduce(fd, &route->endpoint, search->attachment.place->job, search->wish,
+	return dial_introduce(fd, &route->endpoint, search->attachment.place->job, search->purpose,
 			      search->attachment.cluster, err);
 }
 
@@ -48,36 +48,36 @@ static int step_failed(const struct search *search, struct error *err)
 			 err->text);
 }
 
-static int try_attaching(struct search *search, struct record *server, struct error *err)
+static int try_attaching(struct search *search, struct comment_tag *server, struct error *err)
 {
 	bool reused;
 
-	if (keeper_share(server, &reused, &search->attachment, err) < 0)
+	if (attach_daemon_share(server, &reused, &search->attachment, err) < 0)
 		return step_failed(search, err);
 
 	const int fd = try_port(search, server, err);
 
 	if (fd >= 0 || !reused || (fd == -1 && errno != ECONNRESET))
 		return fd;
-	/* The keeper's step may have been ending. If it was not, this puts its end off. */
-	if (keeper_start(server, &search->attachment, err) < 0)
+	/* The daemon's step may have been ending. If it was not, this puts its end off. */
+	if (attach_daemon_start(server, &search->attachment, err) < 0)
 		return step_failed(search, err);
 	return try_port(search, server, err);
 }
 
 static int try_tunnel(const struct search *search, uint16_t port, struct error *err)
 {
-	const int fd = tunnel_open(&search->attachment, port, search->wish, err);
+	const int fd = tunnel_open(&search->attachment, port, search->purpose, err);
 
 	return fd < 0 ? step_failed(search, err) : fd;
 }
 
-int route_open(struct route *route, const struct outcome *found, struct wish wish,
+int route_open(struct route *route, const struct outcome *found, struct purpose purpose,
 	       const struct cluster *cluster, const char *elsewhere, struct error *err)
 {
 	struct place place = found->place;
-	struct search search = { route, { cluster, elsewhere, &place }, wish, 0 };
-	struct record server = found->server;
+	struct search search = { route, { cluster, elsewhere, &place }, purpose, 0 };
+	struct comment_tag server = found->server;
 
 	*route = (struct route){ .kind = ROUTE_PUBLISHED, .obstacle = found->message };
 
@@ -94,7 +94,7 @@ int route_open(struct route *route, const struct outcome *found, struct wish wis
 	return try_tunnel(&search, server.port, err);
 }
 
-int route_open_existing(const struct outcome *found, struct wish wish,
+int route_open_existing(const struct outcome *found, struct purpose purpose,
 			const struct cluster *cluster, const char *elsewhere, struct error *err)
 {
 	struct route route;
@@ -102,11 +102,11 @@ int route_open_existing(const struct outcome *found, struct wish wish,
 	/* One more attach step only asks the first for its port. */
 	if (found->finding != FOUND_SERVER)
 		return place_has_attach_step(&found->place, err) ?
-			       route_open(&route, found, wish, cluster, elsewhere, err) :
+			       route_open(&route, found, purpose, cluster, elsewhere, err) :
 			       -1;
 
 	struct place place = found->place;
-	struct search search = { &route, { cluster, elsewhere, &place }, wish, 0 };
+	struct search search = { &route, { cluster, elsewhere, &place }, purpose, 0 };
 	const int fd = try_port(&search, &found->server, err);
 
 	if (fd != NO_WAY)

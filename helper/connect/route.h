@@ -19,12 +19,12 @@ struct route {
 bool route_may_exist(const struct outcome *found);
 
 /*
- * Returns a socket that is ready for what was wished, or -1 with `err` filled in. `elsewhere` is
+ * Returns a socket that is ready for its purpose, or -1 with `err` filled in. `elsewhere` is
  * the cluster's name, unless it is this host's own.
  */
-int route_open(struct route *route, const struct outcome *found, struct wish wish,
+int route_open(struct route *route, const struct outcome *found, struct purpose purpose,
 	       const struct cluster *cluster, const char *elsewhere, struct error *err);
 
 /* The same, but to a server that runs already, or none. */
-int route_open_existing(const struct outcome *found, struct wish wish,
+int route_open_existing(const struct outcome *found, struct purpose purpose,
 			const struct cluster *cluster, const char *elsewhere, struct error *err);

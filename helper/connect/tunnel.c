@@ -22,15 +22,16 @@ bool tunnel_parse(struct tunnel *tunnel, const char *text)
 	rest = rest && *rest == ',' ? text_scan_number(rest + 1, &port) : NULL;
 	tunnel->port = (uint16_t)port;
 	return rest && *rest == ',' && port > 0 && port <= UINT16_MAX &&
-	       wish_parse(&tunnel->wish, rest + 1);
+	       purpose_parse(&tunnel->purpose, rest + 1);
 }
 
-int tunnel_open(const struct attachment *attachment, uint16_t port, struct wish wish,
+int tunnel_open(const struct attachment *attachment, uint16_t port, struct purpose purpose,
 		struct error *err)
 {
 	AUTO_FREE char *program = setup_own_path();
-	AUTO_FREE char *option = memory_format("--" TUNNEL_OPTION "=%u,%u,%s",
-					       attachment->place->job, port, wish_text(wish).text);
+	AUTO_FREE char *option =
+		memory_format("--" TUNNEL_OPTION "=%u,%u,%s", attachment->place->job, port,
+			      purpose_text(purpose).text);
 	char *const command[] = { program, option, NULL };
 	struct srun_line line;
 	struct srun srun;
@@ -47,7 +48,7 @@ int tunnel_open(const struct attachment *attachment, uint16_t port, struct wish 
 int tunnel_serve(const struct tunnel *tunnel, const struct cluster *cluster, struct error *err)
 {
 	const struct endpoint endpoint = { "127.0.0.1", tunnel->port };
-	const int fd = dial_server(&endpoint, tunnel->job, tunnel->wish, cluster, err);
+	const int fd = dial_server(&endpoint, tunnel->job, tunnel->purpose, cluster, err);
 
 	if (fd < 0)
 		return -1;

@@ -12,19 +12,19 @@
 #include "common/util/error.h"
 #include "helper/connect/attach_daemon.h"
 
-/* The internal option, whose value is JOB,PORT,WISH. */
+/* The internal option, whose value is JOB,PORT,PURPOSE. */
 #define TUNNEL_OPTION "tunnel-end"
 
 struct tunnel {
 	uint32_t job;
 	uint16_t port;
-	struct wish wish;
+	struct purpose purpose;
 };
 
 bool tunnel_parse(struct tunnel *tunnel, const char *text);
 
-/* The near end. Returns a socket that is ready for what was wished, or -1 with `err` filled in. */
-int tunnel_open(const struct attachment *attachment, uint16_t port, struct wish wish,
+/* The near end. Returns a socket that is ready for its purpose, or -1 with `err` filled in. */
+int tunnel_open(const struct attachment *attachment, uint16_t port, struct purpose purpose,
 		struct error *err);
 
 /* The far end. */

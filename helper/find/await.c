@@ -13,7 +13,7 @@
 /* An attach step finds a server that has not published yet, so little is lost by not waiting. */
 static int64_t patience_before_attaching(const struct outcome *outcome)
 {
-	return outcome->word_is_due ? ATTACH_GRACE_MS : 0;
+	return outcome->tag_is_due ? ATTACH_GRACE_MS : 0;
 }
 
 static int64_t patience(const struct outcome *outcome, const struct specifier *specifier)

@@ -99,25 +99,25 @@ bool lookup_lasts_as_long_as_job(uint32_t step)
 	return step == STEP_BATCH || step == STEP_EXTERN || step == STEP_INTERACTIVE;
 }
 
-bool lookup_word(struct record *server, const struct job *job)
+bool lookup_tag(struct comment_tag *server, const struct job *job)
 {
-	return record_find(server, job->comment, job->id, job->restarts) &&
+	return comment_tag_find(server, job->comment, job->id, job->restarts) &&
 	       cluster_lists_node(job->nodes, server->node);
 }
 
-static bool is_live(const struct record *server, const struct steps *steps)
+static bool is_live(const struct comment_tag *server, const struct steps *steps)
 {
 	return lookup_lasts_as_long_as_job(server->step) ||
 	       cluster_has_step(steps, server->job, server->step);
 }
 
-bool lookup_keep_live(struct record *server, const struct steps *steps)
+bool lookup_keep_live(struct comment_tag *server, const struct steps *steps)
 {
-	struct record earlier = *server;
+	struct comment_tag earlier = *server;
 
 	if (is_live(server, steps))
 		return true;
-	if (!record_fall_back(&earlier) || !is_live(&earlier, steps))
+	if (!comment_tag_fall_back(&earlier) || !is_live(&earlier, steps))
 		return false;
 	*server = earlier;
 	return true;
@@ -125,7 +125,7 @@ bool lookup_keep_live(struct record *server, const struct steps *steps)
 
 static enum finding judge_server(struct outcome *outcome)
 {
-	const struct record *server = &outcome->server;
+	const struct comment_tag *server = &outcome->server;
 
 	if (strcmp(server->node, outcome->place.node) != 0) {
 		error_set(&outcome->message,
@@ -145,10 +145,10 @@ static enum finding judge_server(struct outcome *outcome)
 static enum finding find_server(struct outcome *outcome, const struct job *job,
 				const struct specifier *specifier)
 {
-	struct record *server = &outcome->server;
+	struct comment_tag *server = &outcome->server;
 	struct error *err = &outcome->message;
 	AUTO_STEPS struct steps steps = { 0 };
-	const bool published = lookup_word(server, job);
+	const bool published = lookup_tag(server, job);
 
 	if (!(published && lookup_lasts_as_long_as_job(server->step)) &&
 	    cluster_load_steps(&steps, job->id, err) < 0) {
@@ -174,7 +174,7 @@ static enum finding find_server(struct outcome *outcome, const struct job *job,
 			err,
 			"job %s is running but has no devssh server; use --connect, which starts one, or submit it with --devssh (if you did, look for a \"devssh:\" line in its stderr)",
 			outcome->label.text);
-	outcome->word_is_due = job->age < YOUNG_S && !has_attach_step(&steps);
+	outcome->tag_is_due = job->age < YOUNG_S && !has_attach_step(&steps);
 	return is_young(job, &steps) ? FOUND_NO_SERVER_YET : FOUND_NO_SERVER;
 }
 

@@ -33,8 +33,8 @@ struct outcome {
 	struct job_label label; /* once a job is chosen */
 	uint32_t oldest;	/* of the submissions whose live jobs bear the name; 0 if none */
 	struct place place;	/* if it runs */
-	bool word_is_due; /* it has none, but is so new that a connection should give it a moment */
-	struct record server; /* if the status is STATUS_OK */
+	bool tag_is_due; /* it has none, but is so new that a connection should give it a moment */
+	struct comment_tag server; /* if the status is STATUS_OK */
 };
 
 void lookup_once(struct outcome *outcome, const struct specifier *specifier);
@@ -47,9 +47,9 @@ bool lookup_lacks_server(enum finding finding);
 /* A message, less the "; REMEDY" at its end. */
 struct error lookup_cause(struct error message);
 
-/* Finds the word of a running job. Its step may have ended, unless it outlasts all others. */
-bool lookup_word(struct record *server, const struct job *job);
+/* Finds the tag of a running job. Its step may have ended, unless it outlasts all others. */
+bool lookup_tag(struct comment_tag *server, const struct job *job);
 bool lookup_lasts_as_long_as_job(uint32_t step);
 
-/* Turns a word whose step is not among `steps` into that of its earlier server, if that one's is. */
-bool lookup_keep_live(struct record *server, const struct steps *steps);
+/* Turns a tag whose step is not among `steps` into that of its earlier server, if that one's is. */
+bool lookup_keep_live(struct comment_tag *server, const struct steps *steps);

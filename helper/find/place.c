@@ -13,7 +13,7 @@ static char *nodes_of_step(const struct job *job, const struct specifier *specif
 			   struct error *err)
 {
 	const char *node = specifier->node;
-	char *nodes = cluster_step_nodes(job->id, specifier->wish.step, err);
+	char *nodes = cluster_step_nodes(job->id, specifier->purpose.step, err);
 
 	if (!nodes) {
 		guard_explain(err);
@@ -22,7 +22,7 @@ static char *nodes_of_step(const struct job *job, const struct specifier *specif
 	if (*node ? cluster_lists_node(nodes, node) : *nodes != '\0')
 		return nodes;
 	error_set(err, "step %s of job %s does not run on %.200s; %s%.200s",
-		  step_text(specifier->wish.step).text, job_label(job).text,
+		  step_text(specifier->purpose.step).text, job_label(job).text,
 		  *node ? node : job->nodes,
 		  *nodes ? "leave out --node, or choose from " :
 			   "squeue --steps shows those that do",
@@ -40,7 +40,7 @@ int place_choose(struct place *place, const struct job *job, const struct specif
 		return error_set(err, "job %s does not run on %.100s; give --node one of %.400s",
 				 job_label(job).text, node, job->nodes);
 
-	AUTO_FREE char *nodes = specifier->wish.kind == WISH_STEP ?
+	AUTO_FREE char *nodes = specifier->purpose.kind == PURPOSE_STEP ?
 					nodes_of_step(job, specifier, err) :
 					memory_format("%s", job->nodes);
 

@@ -20,7 +20,7 @@ struct specifier {
 	} form;
 	uint32_t id, part;
 	/* Where in the job: --step or --host, and --node, which is empty if not given. */
-	struct wish wish;
+	struct purpose purpose;
 	char node[256];
 	bool may_attach; /* the caller can do without a published server */
 };

@@ -1,4 +1,4 @@
-/* The clock of a long wait: its time limit, pauses that grow, and the word to the user. */
+/* The clock of a long wait: its time limit, pauses that grow, and the progress line. */
 #pragma once
 
 #include <stdbool.h>

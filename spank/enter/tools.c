@@ -16,7 +16,7 @@
 static char directory[PATH_MAX] = LEND_DIRECTORY;
 static struct local_name socket_name;
 
-static pid_t start_keeper(int tools)
+static pid_t start_keep_process(int tools)
 {
 	AUTO_CLOSE int here = open(".", O_PATH | O_CLOEXEC);
 
@@ -24,11 +24,11 @@ static pid_t start_keeper(int tools)
 	if (here < 0 || fchdir(tools) < 0)
 		return -1;
 
-	const pid_t keeper = fork();
+	const pid_t keep = fork();
 
-	if (keeper != 0)
-		return fchdir(here) < 0 ? -1 : keeper;
-	prctl(PR_SET_NAME, KEEPER_NAME);
+	if (keep != 0)
+		return fchdir(here) < 0 ? -1 : keep;
+	prctl(PR_SET_NAME, KEEP_NAME);
 	setsid();
 	fd_close_from(0);
 	signal(SIGHUP, SIG_DFL);
@@ -46,7 +46,7 @@ void tools_open(int control)
 	AUTO_CLOSE int listener = local_listen(socket_name.text, SOCK_SEQPACKET);
 
 	snprintf(directory, sizeof(directory), "/proc/%d/cwd",
-		 start_keeper(entry.target.fds[TARGET_TOOLS]));
+		 start_keep_process(entry.target.fds[TARGET_TOOLS]));
 	local_send(control, "", 0, &listener, 1);
 }
 

@@ -25,7 +25,7 @@ static void resume(pid_t child, int signal_number)
 		ptrace(PTRACE_CONT, child, NULL, (long)signal_number);
 		return;
 	}
-	fd_wait(HOLD_LEASH_FD, POLLIN, clock_now() + CAPTURE_MS);
+	fd_wait(HOLD_SOCKET_FD, POLLIN, clock_now() + CAPTURE_MS);
 	ptrace(PTRACE_DETACH, child, NULL, NULL);
 }
 
@@ -59,10 +59,10 @@ static void hold(int exit_status)
 	sigaddset(&endings, SIGINT);
 	sigaddset(&endings, SIGHUP);
 
-	struct pollfd watched[] = { { HOLD_LEASH_FD, POLLRDHUP, 0 },
+	struct pollfd watched[] = { { HOLD_SOCKET_FD, POLLRDHUP, 0 },
 				    { signalfd(-1, &endings, 0), POLLIN, 0 } };
 
-	if (send(HOLD_LEASH_FD, &(unsigned char){ (unsigned char)exit_status }, 1, MSG_NOSIGNAL) ==
+	if (send(HOLD_SOCKET_FD, &(unsigned char){ (unsigned char)exit_status }, 1, MSG_NOSIGNAL) ==
 	    1)
 		TEMP_FAILURE_RETRY(poll(watched, COUNT_OF(watched), -1));
 }

@@ -1,7 +1,7 @@
 /*
  * Attach steps, which `devssh-resolve --connect` starts with srun where no published port serves.
  *
- * With --devssh-attach=port, the task must be `cat`. The step prints one word of
+ * With --devssh-attach=port, the task must be `cat`. The step prints one tag of
  * common/slurm/comment_tag.h: that of the job's server on that node if there is one, and then it
  * ends; or else its own, and then it serves until nothing has used it for a while.
  *

@@ -2,12 +2,13 @@
  * --devssh-hold. Slurm ends a step when its task does, and a callback that waited would drain the
  * node. So task 0 forks: Slurm's task becomes devssh-hold, and its child goes on to run the program.
  *
- * devssh-hold and devsshd share the leash. devsshd sends a byte once it has captured the program;
- * devssh-hold sends one, the exit status, if the program fails, and ends when devsshd lets go.
+ * devssh-hold and devsshd share a socket. devsshd sends a byte once it has its snapshot of the
+ * program; devssh-hold sends one, the exit status, if the program fails, and ends when devsshd lets
+ * go.
  */
 #pragma once
 
 #define HOLD_PROGRAM PKGLIBEXECDIR "/devssh-hold"
-#define HOLD_LEASH_FD 3
+#define HOLD_SOCKET_FD 3
 /* With this argument it only shows that it can run. */
 #define HOLD_TRIAL "--trial"

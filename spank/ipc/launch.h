@@ -10,6 +10,6 @@ enum launch_fd {
 	LAUNCH_STDERR,	    /* the job's */
 	LAUNCH_EXEC_WATCH,  /* reaches end of file when the task execs */
 	LAUNCH_ENVIRONMENT, /* the job's, before any container changed it */
-	LAUNCH_LEASH,	    /* while open, it keeps a held task, or an attach step, from ending */
+	LAUNCH_HOLD,	    /* while open, it keeps a held task, or an attach step, from ending */
 	LAUNCH_FD_COUNT,
 };

@@ -21,7 +21,7 @@
 enum { ENTER_STDIN_FD = 3, ENTER_STDOUT_FD, ENTER_TARGET_FD };
 
 /* The name of the idle process that keeps TARGET_TOOLS in a container's sight. */
-#define KEEPER_NAME "devssh-keep"
+#define KEEP_NAME "devssh-keep"
 
 enum target_fd {
 	/* Namespaces, in the order of joining. Each is -1 if it is the server's own. */

@@ -55,8 +55,8 @@ static int job_environment(spank_t spank)
 	return list_write(variables);
 }
 
-static int start(spank_t spank, const struct request *request, char *const *settings, int leash,
-		 struct error *err)
+static int start(spank_t spank, const struct request *request, char *const *settings,
+		 int hold_socket, struct error *err)
 {
 	AUTO_LIST struct list argv = { 0 };
 	AUTO_LIST struct list environment = { 0 };
@@ -83,7 +83,7 @@ static int start(spank_t spank, const struct request *request, char *const *sett
 			 [LAUNCH_STDERR] = STDERR_FILENO,
 			 [LAUNCH_EXEC_WATCH] = exec_watch,
 			 [LAUNCH_ENVIRONMENT] = variables,
-			 [LAUNCH_LEASH] = leash },
+			 [LAUNCH_HOLD] = hold_socket },
 		.fd_count = LAUNCH_FD_COUNT,
 		.own_session = true,
 	};
@@ -107,16 +107,16 @@ int launch_server(spank_t spank, const struct request *request, int setting_coun
 {
 	const char *attach = request->values[OPTION_ATTACH];
 	AUTO_LIST struct list words = { 0 };
-	AUTO_CLOSE int leash = -1;
+	AUTO_CLOSE int hold_socket = -1;
 
 	if (attach && strcmp(attach, ATTACH_STDIO) == 0)
 		return 0;
 	if (attach || request->values[OPTION_HOLD]) {
-		leash = attach ? leash_for_attach(err) : leash_for_hold(err);
-		if (leash < 0)
+		hold_socket = attach ? task_hold_attached(err) : task_hold_failed(err);
+		if (hold_socket < 0)
 			return -1;
 	}
 	for (int i = 0; i < setting_count; i++)
 		list_add(&words, "%s", settings[i]);
-	return start(spank, request, words.items, leash, err);
+	return start(spank, request, words.items, hold_socket, err);
 }

@@ -15,7 +15,7 @@
 #include "common/util/text.h"
 #include "spank/ipc/hold.h"
 
-static int make_leash(int *ours, int *servers, struct error *err)
+static int make_socket(int *ours, int *servers, struct error *err)
 {
 	int ends[2];
 
@@ -26,14 +26,14 @@ static int make_leash(int *ours, int *servers, struct error *err)
 	return 0;
 }
 
-static _Noreturn void become_holder(pid_t child, int leash)
+static _Noreturn void become_holder(pid_t child, int hold_socket)
 {
 	char pid[16];
 
 	snprintf(pid, sizeof(pid), "%d", child);
-	dup2(leash, HOLD_LEASH_FD);
-	fcntl(HOLD_LEASH_FD, F_SETFD, 0);
-	fd_close_from(HOLD_LEASH_FD + 1);
+	dup2(hold_socket, HOLD_SOCKET_FD);
+	fcntl(HOLD_SOCKET_FD, F_SETFD, 0);
+	fd_close_from(HOLD_SOCKET_FD + 1);
 	execve(HOLD_PROGRAM, (char *const[]){ HOLD_PROGRAM, pid, NULL }, (char *const[]){ NULL });
 	text_print(STDERR_FILENO,
 		   "devssh: cannot run " HOLD_PROGRAM ": %s; ask the admin to install devssh again",
@@ -53,7 +53,7 @@ static bool holder_runs(void)
 	return pid > 0 && child_wait(pid) == 0;
 }
 
-int leash_for_hold(struct error *err)
+int task_hold_failed(struct error *err)
 {
 	AUTO_CLOSE int holders = -1;
 	AUTO_CLOSE int servers = -1;
@@ -63,7 +63,7 @@ int leash_for_hold(struct error *err)
 	if (!holder_runs())
 		return error_set(err, HOLD_PROGRAM
 				 " is missing or damaged; ask the admin to install devssh again");
-	if (make_leash(&holders, &servers, err) < 0)
+	if (make_socket(&holders, &servers, err) < 0)
 		return -1;
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
@@ -82,12 +82,12 @@ int leash_for_hold(struct error *err)
 	return fd_take(&servers);
 }
 
-int leash_for_attach(struct error *err)
+int task_hold_attached(struct error *err)
 {
 	AUTO_CLOSE int tasks = -1;
 	int servers = -1;
 
-	if (make_leash(&tasks, &servers, err) == 0)
+	if (make_socket(&tasks, &servers, err) == 0)
 		dup2(tasks, STDIN_FILENO);
 	return servers;
 }

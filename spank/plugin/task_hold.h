@@ -1,13 +1,13 @@
 /*
- * The two cases in which devsshd decides when the task ends. Each returns devsshd's end of a leash,
- * or -1.
+ * The two cases in which devsshd decides when the task ends. Each returns devsshd's end of a
+ * socket, or -1.
  */
 #pragma once
 
 #include "common/util/error.h"
 
 /* Returns in a child, which goes on as the task. See spank/ipc/hold.h. */
-int leash_for_hold(struct error *err);
+int task_hold_failed(struct error *err);
 
-/* The task of an attach step is `cat`. This makes the leash its stdin. */
-int leash_for_attach(struct error *err);
+/* The task of an attach step is `cat`. This makes that socket its stdin. */
+int task_hold_attached(struct error *err);

@@ -25,23 +25,23 @@ enum {
 	WATCH_EXEC,
 	WATCH_TASK,
 	WATCH_SIGNALS,
-	WATCH_ANNOUNCER,
+	WATCH_STARTUP,
 	WATCH_LISTENER,
-	WATCH_NEIGHBOURS,
-	WATCH_LEASH,
+	WATCH_OTHER_SERVERS,
+	WATCH_HOLD,
 	WATCH_JOURNAL,
 	WATCH_FIXED
 };
 
 struct loop {
 	struct server *server;
-	int listener, neighbours, signals, journal;
-	bool prepared; /* the announcer has found sshd fit */
-	struct announcer announcer;
-	struct gate gate;
-	struct roster roster;
+	int listener, other_servers, signals, journal;
+	bool prepared; /* start-up has found sshd fit */
+	struct startup startup;
+	struct waiting waiting;
+	struct admission admission;
 	struct idle idle;
-	struct tenure tenure;
+	struct hold_timer hold_timer;
 };
 
 static bool is_open(const struct loop *loop)
@@ -56,10 +56,10 @@ static void watch_fixed(const struct loop *loop, struct pollfd *watched)
 		[WATCH_EXEC] = task->exec_watch,
 		[WATCH_TASK] = task->ended,
 		[WATCH_SIGNALS] = loop->signals,
-		[WATCH_ANNOUNCER] = loop->announcer.heard ? -1 : loop->announcer.channel,
+		[WATCH_STARTUP] = loop->startup.heard ? -1 : loop->startup.channel,
 		[WATCH_LISTENER] = is_open(loop) ? loop->listener : -1,
-		[WATCH_NEIGHBOURS] = loop->neighbours,
-		[WATCH_LEASH] = loop->tenure.leash,
+		[WATCH_OTHER_SERVERS] = loop->other_servers,
+		[WATCH_HOLD] = loop->hold_timer.socket,
 		[WATCH_JOURNAL] = loop->journal,
 	};
 
@@ -67,7 +67,7 @@ static void watch_fixed(const struct loop *loop, struct pollfd *watched)
 		watched[i] = (struct pollfd){ fds[i], POLLIN, 0 };
 }
 
-static void explain_lost_announcer(const struct loop *loop, int status)
+static void explain_lost_startup(const struct loop *loop, int status)
 {
 	if (status > 128) {
 		log_to_job(
@@ -87,37 +87,38 @@ static void explain_lost_announcer(const struct loop *loop, int status)
 /* These return whether to go on. */
 static bool attend_signals(struct loop *loop)
 {
-	const bool terminated = family_read_signals(loop->signals);
-	int announcer_status = 0;
+	const bool terminated = children_read_signals(loop->signals);
+	int startup_status = 0;
 
-	family_reap(&loop->announcer.pid, &announcer_status);
+	children_reap(&loop->startup.pid, &startup_status);
 	if (terminated && !task_has_ended(&loop->server->task))
 		log_to_job(loop->server, "the server was told to stop");
-	if (announcer_status != 0 && announcer_status != ANNOUNCER_GAVE_UP)
-		explain_lost_announcer(loop, announcer_status);
-	return !terminated && announcer_status == 0;
+	if (startup_status != 0 && startup_status != STARTUP_GAVE_UP)
+		explain_lost_startup(loop, startup_status);
+	return !terminated && startup_status == 0;
 }
 
 static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 {
 	if (watched[WATCH_EXEC].revents) {
-		task_capture(&loop->server->task);
-		tenure_task_captured(&loop->tenure, loop->server);
-		announcer_tell_task_began(&loop->announcer);
+		task_snapshot(&loop->server->task);
+		hold_timer_task_began(&loop->hold_timer, loop->server);
+		startup_tell_task_began(&loop->startup);
 	}
 	if (watched[WATCH_JOURNAL].revents)
 		journal_collect(loop->journal);
 	if (watched[WATCH_TASK].revents ||
 	    (watched[WATCH_SIGNALS].revents && !attend_signals(loop)))
 		return false;
-	if (watched[WATCH_ANNOUNCER].revents)
-		loop->prepared = announcer_receive(&loop->announcer, loop->server) == 0;
-	if (watched[WATCH_LEASH].revents)
-		tenure_hear(&loop->tenure, loop->server);
-	if (watched[WATCH_NEIGHBOURS].revents && neighbour_answer(loop->server, loop->neighbours))
-		tenure_renew(&loop->tenure, loop->server);
+	if (watched[WATCH_STARTUP].revents)
+		loop->prepared = startup_receive(&loop->startup, loop->server) == 0;
+	if (watched[WATCH_HOLD].revents)
+		hold_timer_hear(&loop->hold_timer, loop->server);
+	if (watched[WATCH_OTHER_SERVERS].revents &&
+	    other_servers_answer(loop->server, loop->other_servers))
+		hold_timer_renew(&loop->hold_timer, loop->server);
 	if (watched[WATCH_LISTENER].revents)
-		gate_accept(&loop->gate, loop->listener);
+		waiting_accept(&loop->waiting, loop->listener);
 	return true;
 }
 
@@ -125,64 +126,64 @@ static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 static int64_t attend_timers(struct loop *loop)
 {
 	struct server *server = loop->server;
-	const int64_t admission = roster_admit(&loop->roster, &loop->gate, server);
-	const bool connected = roster_has_connected(&loop->roster);
+	const int64_t admission = admission_admit(&loop->admission, &loop->waiting, server);
+	const bool connected = admission_has_connected(&loop->admission);
 	/* An attach step also stays for what its sessions left running. */
-	const bool in_use = server->attach ? roster_has_owner(&loop->roster) : connected;
+	const bool in_use = server->attach ? admission_has_owner(&loop->admission) : connected;
 	const int64_t idleness =
 		is_open(loop) ? idle_attend(&loop->idle, server, connected) : NEVER;
-	const int64_t tenure = tenure_attend(&loop->tenure, server, in_use);
+	const int64_t hold_timer = hold_timer_attend(&loop->hold_timer, server, in_use);
 
 	return clock_earlier(clock_earlier(admission, idleness),
-			     clock_earlier(tenure, log_attend(server, false)));
+			     clock_earlier(hold_timer, log_attend(server, false)));
 }
 
 static bool turn(struct loop *loop)
 {
 	int64_t deadline = attend_timers(loop);
-	const size_t count = WATCH_FIXED + loop->gate.count + loop->roster.count;
+	const size_t count = WATCH_FIXED + loop->waiting.count + loop->admission.count;
 	AUTO_FREE struct pollfd *watched = memory_resize(NULL, count, sizeof(*watched));
-	struct pollfd *visitors = watched + WATCH_FIXED;
-	struct pollfd *members = visitors + loop->gate.count;
+	struct pollfd *clients = watched + WATCH_FIXED;
+	struct pollfd *admitted = clients + loop->waiting.count;
 
 	watch_fixed(loop, watched);
-	deadline = clock_earlier(deadline, gate_watch(&loop->gate, visitors));
+	deadline = clock_earlier(deadline, waiting_watch(&loop->waiting, clients));
 
-	roster_watch(&loop->roster, members);
+	admission_watch(&loop->admission, admitted);
 	if (poll(watched, count, clock_timeout(deadline)) < 0)
 		return errno == EINTR;
-	gate_attend(&loop->gate, visitors, loop->server);
-	roster_attend(&loop->roster, members, loop->server);
+	waiting_attend(&loop->waiting, clients, loop->server);
+	admission_attend(&loop->admission, admitted, loop->server);
 	return attend_fixed(loop, watched);
 }
 
-int loop_run(struct server *server, int listener, int leash, struct error *err)
+int loop_run(struct server *server, int listener, int hold_socket, struct error *err)
 {
 	struct loop loop = { .server = server,
 			     .listener = listener,
-			     .neighbours = neighbour_listen(),
-			     .signals = family_found(),
+			     .other_servers = other_servers_listen(),
+			     .signals = children_adopt(),
 			     .journal = journal_open(),
-			     .tenure = tenure_begin(server, leash) };
+			     .hold_timer = hold_timer_begin(server, hold_socket) };
 
 	if (loop.signals < 0)
 		return error_set(err, "cannot watch for signals: %s", strerror(errno));
 	processes_share();
-	if (announcer_start(&loop.announcer, server, err) < 0)
+	if (startup_start(&loop.startup, server, err) < 0)
 		return -1;
 	while (turn(&loop))
 		continue;
 
 	fd_close(&loop.listener);
-	fd_close(&loop.neighbours);
+	fd_close(&loop.other_servers);
 	fd_close(&server->job_stdout);
 	fd_close(&server->job_stderr);
 	target_close(&server->task.target);
-	gate_close(&loop.gate);
-	roster_close(&loop.roster);
-	fd_close(&loop.tenure.leash);
+	waiting_close(&loop.waiting);
+	admission_close(&loop.admission);
+	fd_close(&loop.hold_timer.socket);
 	log_attend(server, true);
-	announcer_retract(&loop.announcer, server);
-	family_end(loop.signals, clock_now() + WIND_DOWN_MS);
+	startup_withdraw(&loop.startup, server);
+	children_end(loop.signals, clock_now() + WIND_DOWN_MS);
 	return 0;
 }

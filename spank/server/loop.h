@@ -4,4 +4,4 @@
 #include "spank/server/base/server.h"
 
 /* Serves until the task ends, and then leaves nothing behind. Fails only as it starts. */
-int loop_run(struct server *server, int listener, int leash, struct error *err);
+int loop_run(struct server *server, int listener, int hold_socket, struct error *err);

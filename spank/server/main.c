@@ -48,9 +48,9 @@ static void raise_file_limit(void)
 	}
 }
 
-static bool refer_to_neighbour(struct server *server)
+static bool refer_to_other_server(struct server *server)
 {
-	server->port = neighbour_find(server, &server->step);
+	server->port = other_servers_find(server, &server->step);
 	if (server->port)
 		publish_to_stdout(server);
 	return server->port;
@@ -60,7 +60,7 @@ static int run(struct server *server, struct error *err)
 {
 	const int exec_watch = adopt(LAUNCH_EXEC_WATCH);
 	const int job_environment = adopt(LAUNCH_ENVIRONMENT);
-	const int leash = adopt(LAUNCH_LEASH);
+	const int hold_socket = adopt(LAUNCH_HOLD);
 
 	if (getuid() == 0)
 		return error_set(err, "root's jobs get no server; submit as an ordinary user");
@@ -69,7 +69,7 @@ static int run(struct server *server, struct error *err)
 			err) < 0)
 		return -1;
 
-	if (server->attach && refer_to_neighbour(server))
+	if (server->attach && refer_to_other_server(server))
 		return 0;
 
 	const int listener = tcp_listen(server->settings.ports, &server->port, err);
@@ -87,7 +87,7 @@ static int run(struct server *server, struct error *err)
 		return error_set(err, "cannot fork: %s", strerror(errno));
 	if (daemon > 0)
 		_exit(EXIT_SUCCESS);
-	return loop_run(server, listener, leash, err);
+	return loop_run(server, listener, hold_socket, err);
 }
 
 int main(int argc, char **argv)

@@ -6,7 +6,7 @@
 
 #define BLANKS " \t\r\n"
 
-static void require_same(const struct record *one, const struct record *other)
+static void require_same(const struct comment_tag *one, const struct comment_tag *other)
 {
 	REQUIRE(strcmp(one->node, other->node) == 0 && one->port == other->port);
 	REQUIRE(strcmp(one->address, other->address) == 0 && one->starting == other->starting);
@@ -16,25 +16,25 @@ static void require_same(const struct record *one, const struct record *other)
 	REQUIRE(one->earlier.port == other->earlier.port);
 }
 
-/* Published in any comment, a record is found again, and withdrawing it leaves the user's text. */
-static void check_round_trip(const struct record *record, const char *comment, const char *kept)
+/* Published in any comment, a tag is found again, and withdrawing it leaves the user's text. */
+static void check_round_trip(const struct comment_tag *tag, const char *comment, const char *kept)
 {
-	AUTO_FREE char *published = record_replace(comment, record);
-	AUTO_FREE char *withdrawn = record_replace(published, NULL);
-	struct record found;
+	AUTO_FREE char *published = comment_tag_replace(comment, tag);
+	AUTO_FREE char *withdrawn = comment_tag_replace(published, NULL);
+	struct comment_tag found;
 
-	REQUIRE(record_find(&found, published, record->job, record->restart));
-	require_same(&found, record);
-	REQUIRE(!record_find(&found, published, record->job + 1, record->restart));
-	REQUIRE(!record_find(&found, published, record->job, record->restart + 1));
+	REQUIRE(comment_tag_find(&found, published, tag->job, tag->restart));
+	require_same(&found, tag);
+	REQUIRE(!comment_tag_find(&found, published, tag->job + 1, tag->restart));
+	REQUIRE(!comment_tag_find(&found, published, tag->job, tag->restart + 1));
 	REQUIRE(strcmp(withdrawn, kept) == 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *comment = fuzz_text(data, size);
-	AUTO_FREE char *kept = record_replace(comment, NULL);
-	struct record record = { .node = "node1", .port = 22, .job = 7 };
+	AUTO_FREE char *kept = comment_tag_replace(comment, NULL);
+	struct comment_tag tag = { .node = "node1", .port = 22, .job = 7 };
 	const char *rest = kept + strspn(kept, BLANKS);
 	bool has_record = false;
 
@@ -42,10 +42,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (const char *word = comment + strspn(comment, BLANKS); *word;) {
 		const size_t length = strcspn(word, BLANKS);
 
-		if (record_parse(&record, word, length)) {
-			REQUIRE(length <= COMMENT_MAX && record.port != 0);
-			REQUIRE(text_is_word(record.node, "._-:"));
-			REQUIRE(!*record.address || text_is_word(record.address, "._-:"));
+		if (comment_tag_parse(&tag, word, length)) {
+			REQUIRE(length <= COMMENT_MAX && tag.port != 0);
+			REQUIRE(text_is_word(tag.node, "._-:"));
+			REQUIRE(!*tag.address || text_is_word(tag.address, "._-:"));
 			has_record = true;
 		} else {
 			REQUIRE(strcspn(rest, BLANKS) == length && memcmp(rest, word, length) == 0);
@@ -56,8 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(*rest == '\0');
 	REQUIRE(has_record || strcmp(kept, comment) == 0);
 
-	check_round_trip(&record, comment, kept);
-	if (record_fall_back(&record))
-		check_round_trip(&record, comment, kept);
+	check_round_trip(&tag, comment, kept);
+	if (comment_tag_fall_back(&tag))
+		check_round_trip(&tag, comment, kept);
 	return 0;
 }

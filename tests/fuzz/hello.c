@@ -34,21 +34,21 @@ static bool parse_opening(struct hello *hello, enum hello_side side, const char 
 	}
 	REQUIRE(hello_parse_opening(&again, side, hello_opening(hello, side).text, &err) == 0);
 	REQUIRE(strcmp(hello_statement(hello, side).text, hello_statement(&again, side).text) == 0);
-	REQUIRE(text_is_word(wish_text(hello->wish).text, ",="));
+	REQUIRE(text_is_word(purpose_text(hello->purpose).text, ",="));
 	return true;
 }
 
 /* Returns the result, and in `sent` how much of the input it took. */
-static enum greeting_result converse(struct client *client, int peer, const uint8_t *data,
-				     size_t size, size_t *sent)
+static enum hello_result converse(struct client *client, int peer, const uint8_t *data, size_t size,
+				  size_t *sent)
 {
 	const struct server server = { .settings.require_munge = data[0] & REQUIRES_MUNGE };
 	const size_t piece = 1 + (size_t)data[1] * data[1] / 32;
-	enum greeting_result result = GREETING_UNFINISHED;
-	struct greeting greeting = { 0 };
+	enum hello_result result = HELLO_UNFINISHED;
+	struct hello_server exchange = { 0 };
 	struct error err = { "" };
 
-	for (*sent = 2; *sent < size && result == GREETING_UNFINISHED;) {
+	for (*sent = 2; *sent < size && result == HELLO_UNFINISHED;) {
 		size_t length = size - *sent < piece ? size - *sent : piece;
 		const uint8_t *newline = memchr(data + *sent, '\n', length);
 
@@ -56,22 +56,22 @@ static enum greeting_result converse(struct client *client, int peer, const uint
 			length = (size_t)(newline + 1 - (data + *sent));
 		REQUIRE(fd_write_all(peer, data + *sent, length) == 0);
 		*sent += length;
-		result = greeting_advance(&greeting, client, &server, &err);
+		result = hello_server_advance(&exchange, client, &server, &err);
 	}
-	if (result == GREETING_UNFINISHED) {
-		REQUIRE(greeting.used < HELLO_LINE_MAX);
+	if (result == HELLO_UNFINISHED) {
+		REQUIRE(exchange.used < HELLO_LINE_MAX);
 		shutdown(peer, SHUT_WR);
-		for (int i = 0; i < 3 && result == GREETING_UNFINISHED; i++)
-			result = greeting_advance(&greeting, client, &server, &err);
+		for (int i = 0; i < 3 && result == HELLO_UNFINISHED; i++)
+			result = hello_server_advance(&exchange, client, &server, &err);
 	}
-	if (result == GREETING_SIGNED) {
+	if (result == HELLO_SIGNED) {
 		const struct verdict verdict = { .kind = VERDICT_UNKNOWN,
 						 .reason = { "no munged" } };
 
-		REQUIRE(strnlen(greeting.line, sizeof(greeting.line)) < sizeof(greeting.line));
-		result = greeting_conclude(&greeting, &verdict, client, &server, &err);
+		REQUIRE(strnlen(exchange.line, sizeof(exchange.line)) < sizeof(exchange.line));
+		result = hello_server_conclude(&exchange, &verdict, client, &server, &err);
 	}
-	REQUIRE(result == GREETING_DONE || (result == GREETING_REFUSED && *err.text));
+	REQUIRE(result == HELLO_DONE || (result == HELLO_DENIED && *err.text));
 	return result;
 }
 
@@ -108,14 +108,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	const bool may_pass = parse_opening(&hello, HELLO_CLIENT, first) && rest &&
 			      strlen(first) < HELLO_LINE_MAX && strlen(second) < HELLO_LINE_MAX &&
-			      !(data[0] & REQUIRES_MUNGE) && hello.wish.kind != WISH_CHECK &&
-			      hello.wish.kind != WISH_LOG;
-	const bool passed = converse(&client, peer, data, size, &sent) == GREETING_DONE;
+			      !(data[0] & REQUIRES_MUNGE) && hello.purpose.kind != PURPOSE_CHECK &&
+			      hello.purpose.kind != PURPOSE_LOG;
+	const bool passed = converse(&client, peer, data, size, &sent) == HELLO_DONE;
 
 	REQUIRE(!client.proved);
 	if (passed) {
 		REQUIRE(may_pass);
-		REQUIRE(client.wish.kind == hello.wish.kind && client.wish.step == hello.wish.step);
+		REQUIRE(client.purpose.kind == hello.purpose.kind &&
+			client.purpose.step == hello.purpose.step);
 		check_answer(peer);
 	}
 	if (may_pass && !(data[0] & RUNS_LINES_TOGETHER) && strcmp(second, HELLO_UNSIGNED) == 0)

@@ -86,7 +86,7 @@ static void check_request(const struct request *request)
 		fd_from_bytes(request->environment.data, request->environment.size);
 	int fds[FDS_MAX];
 	int ends[2];
-	struct loan loan;
+	struct command_request received;
 	struct error err = { "" };
 
 	for (size_t i = 0; i < FDS_MAX; i++)
@@ -96,15 +96,15 @@ static void check_request(const struct request *request)
 	const bool good = count == LEND_FD_COUNT && is_genuine(request->packet, ends, fds);
 
 	send_raw(ends[0], request->packet, fds, count);
-	if (loan_receive(&loan, ends[1], 1, &err) < 0) {
+	if (run_receive(&received, ends[1], 1, &err) < 0) {
 		REQUIRE(*err.text && (!good || request->arguments.size == 0));
 	} else {
-		REQUIRE(count <= LEND_FD_COUNT && loan.argv.count > 0);
-		REQUIRE(loan.kind == LOAN_NONE || !strchr(loan.argv.items[0], '/'));
-		require_holds(&loan.argv, request->arguments);
-		require_holds(&loan.environment, request->environment);
+		REQUIRE(count <= LEND_FD_COUNT && received.argv.count > 0);
+		REQUIRE(received.kind == TOOL_NONE || !strchr(received.argv.items[0], '/'));
+		require_holds(&received.argv, request->arguments);
+		require_holds(&received.environment, request->environment);
 	}
-	loan_close(&loan);
+	run_close(&received);
 	close(ends[0]);
 	close(ends[1]);
 }

@@ -4,10 +4,10 @@
 #include "common/util/memory.h"
 #include "tests/unit/unit.h"
 
-#define WORD "devssh=gpu07:52001,job=12,restart=0,step=batch"
-#define OLD_WORD "devssh=gpu01:52999,job=12,restart=0,step=3"
+#define TAG "devssh=gpu07:52001,job=12,restart=0,step=batch"
+#define OLD_TAG "devssh=gpu01:52999,job=12,restart=0,step=3"
 
-static const struct record ours = {
+static const struct comment_tag ours = {
 	.node = "gpu07",
 	.port = 52001,
 	.complete = true,
@@ -15,7 +15,7 @@ static const struct record ours = {
 	.step = STEP_BATCH,
 };
 
-static void assert_same(const struct record *got, const struct record *expected)
+static void assert_same(const struct comment_tag *got, const struct comment_tag *expected)
 {
 	ck_assert_str_eq(got->node, expected->node);
 	ck_assert_str_eq(got->address, expected->address);
@@ -29,9 +29,9 @@ static void assert_same(const struct record *got, const struct record *expected)
 
 static const struct {
 	const char *word;
-	struct record record;
+	struct comment_tag tag;
 } good_words[] = {
-	{ WORD, { "gpu07", "", 52001, true, false, 12, 0, STEP_BATCH, .earlier.port = 0 } },
+	{ TAG, { "gpu07", "", 52001, true, false, 12, 0, STEP_BATCH, .earlier.port = 0 } },
 	{ "devssh=n:1", { "n", "", 1, false, false, 0, 0, 0, .earlier.port = 0 } },
 	{ "devssh=n:1,job=12,step=4", { "n", "", 1, false, false, 12, 0, 4, .earlier.port = 0 } },
 	{ "devssh=a-1.b_c:65535,step=4,restart=2,job=4294967295",
@@ -42,13 +42,13 @@ static const struct {
 	  { "n", "", 22, true, false, 1, 2, 3, .earlier.port = 0 } },
 };
 
-START_TEST(word_is_read_and_unknown_keys_are_skipped)
+START_TEST(tag_is_read_and_unknown_keys_are_skipped)
 {
 	const char *word = good_words[_i].word;
-	struct record record;
+	struct comment_tag tag;
 
-	ck_assert(record_parse(&record, word, strlen(word)));
-	assert_same(&record, &good_words[_i].record);
+	ck_assert(comment_tag_parse(&tag, word, strlen(word)));
+	assert_same(&tag, &good_words[_i].tag);
 }
 END_TEST
 
@@ -86,12 +86,12 @@ static const char *const bad_words[] = {
 	"devssh=n:22\n",
 };
 
-START_TEST(bad_word_is_refused)
+START_TEST(bad_tag_is_refused)
 {
-	struct record record = ours;
+	struct comment_tag tag = ours;
 
-	ck_assert(!record_parse(&record, bad_words[_i], strlen(bad_words[_i])));
-	assert_same(&record, &ours);
+	ck_assert(!comment_tag_parse(&tag, bad_words[_i], strlen(bad_words[_i])));
+	assert_same(&tag, &ours);
 }
 END_TEST
 
@@ -109,10 +109,10 @@ START_TEST(one_byte_past_a_limit_is_refused)
 {
 	AUTO_FREE char *fits = memory_format(limits[_i].format, limits[_i].longest, 0);
 	AUTO_FREE char *too_long = memory_format(limits[_i].format, limits[_i].longest + 1, 0);
-	struct record record;
+	struct comment_tag tag;
 
-	ck_assert(record_parse(&record, fits, strlen(fits)));
-	ck_assert(!record_parse(&record, too_long, strlen(too_long)));
+	ck_assert(comment_tag_parse(&tag, fits, strlen(fits)));
+	ck_assert(!comment_tag_parse(&tag, too_long, strlen(too_long)));
 }
 END_TEST
 
@@ -121,14 +121,14 @@ static const struct {
 	const char *comment;
 	uint16_t port;
 } searches[] = {
-	{ WORD, 52001 },
-	{ "  before\t" WORD "\nafter", 52001 },
-	{ OLD_WORD " " WORD, 52001 },
-	{ WORD " devssh=n:9,job=13,restart=0,step=0", 52001 },
-	{ WORD " devssh=broken", 52001 },
+	{ TAG, 52001 },
+	{ "  before\t" TAG "\nafter", 52001 },
+	{ OLD_TAG " " TAG, 52001 },
+	{ TAG " devssh=n:9,job=13,restart=0,step=0", 52001 },
+	{ TAG " devssh=broken", 52001 },
 	{ "", 0 },
 	{ " \n", 0 },
-	{ "x" WORD, 0 },
+	{ "x" TAG, 0 },
 	{ "devssh=n:9", 0 },
 	{ "devssh=n:9,job=12,restart=0", 0 },
 	{ "devssh=n:9,job=120,restart=0,step=0", 0 },
@@ -137,10 +137,11 @@ static const struct {
 
 START_TEST(only_this_run_of_this_job_is_believed)
 {
-	struct record record = { 0 };
+	struct comment_tag tag = { 0 };
 
-	ck_assert_int_eq(record_find(&record, searches[_i].comment, 12, 0), searches[_i].port != 0);
-	ck_assert_uint_eq(record.port, searches[_i].port);
+	ck_assert_int_eq(comment_tag_find(&tag, searches[_i].comment, 12, 0),
+			 searches[_i].port != 0);
+	ck_assert_uint_eq(tag.port, searches[_i].port);
 }
 END_TEST
 
@@ -162,10 +163,10 @@ static const char *const users_texts[] = {
 
 START_TEST(users_text_is_kept_byte_for_byte)
 {
-	AUTO_FREE char *expected = memory_format("%s " WORD, users_texts[_i]);
-	AUTO_FREE char *once = record_replace(users_texts[_i], &ours);
-	AUTO_FREE char *twice = record_replace(once, &ours);
-	AUTO_FREE char *removed = record_replace(twice, NULL);
+	AUTO_FREE char *expected = memory_format("%s " TAG, users_texts[_i]);
+	AUTO_FREE char *once = comment_tag_replace(users_texts[_i], &ours);
+	AUTO_FREE char *twice = comment_tag_replace(once, &ours);
+	AUTO_FREE char *removed = comment_tag_replace(twice, NULL);
 
 	ck_assert_str_eq(once, expected);
 	ck_assert_str_eq(twice, expected);
@@ -176,19 +177,19 @@ END_TEST
 static const struct {
 	const char *before, *after;
 } replacements[] = {
-	{ "", WORD },
-	{ OLD_WORD, WORD },
-	{ "a " OLD_WORD, "a " WORD },
-	{ OLD_WORD " b", "b " WORD },
-	{ "a " OLD_WORD " b", "a b " WORD },
-	{ "a " OLD_WORD "\nb", "a\nb " WORD },
-	{ OLD_WORD " " OLD_WORD, WORD },
-	{ "a devssh=n:9,job=7,restart=1,step=0 devssh=n:9", "a " WORD },
+	{ "", TAG },
+	{ OLD_TAG, TAG },
+	{ "a " OLD_TAG, "a " TAG },
+	{ OLD_TAG " b", "b " TAG },
+	{ "a " OLD_TAG " b", "a b " TAG },
+	{ "a " OLD_TAG "\nb", "a\nb " TAG },
+	{ OLD_TAG " " OLD_TAG, TAG },
+	{ "a devssh=n:9,job=7,restart=1,step=0 devssh=n:9", "a " TAG },
 };
 
-START_TEST(new_word_replaces_every_old_one)
+START_TEST(new_tag_replaces_every_old_one)
 {
-	AUTO_FREE char *comment = record_replace(replacements[_i].before, &ours);
+	AUTO_FREE char *comment = comment_tag_replace(replacements[_i].before, &ours);
 
 	ck_assert_str_eq(comment, replacements[_i].after);
 }
@@ -196,12 +197,12 @@ END_TEST
 
 START_TEST(what_is_written_is_read_back)
 {
-	const struct record written = { "n", "192.0.2.1",      65535, true, true, 9, 8,
-					7,   .earlier.port = 0 };
-	AUTO_FREE char *comment = record_replace("text", &written);
-	struct record found;
+	const struct comment_tag written = { "n", "192.0.2.1",	    65535, true, true, 9, 8,
+					     7,	  .earlier.port = 0 };
+	AUTO_FREE char *comment = comment_tag_replace("text", &written);
+	struct comment_tag found;
 
-	ck_assert(record_find(&found, comment, 9, 8));
+	ck_assert(comment_tag_find(&found, comment, 9, 8));
 	assert_same(&found, &written);
 }
 END_TEST
@@ -209,28 +210,28 @@ END_TEST
 START_TEST(earlier_server_is_kept_and_fallen_back_on)
 {
 	static const char word[] = "devssh=n:1,job=12,restart=0,step=4,earlier=batch@gpu07:52001";
-	struct record record;
+	struct comment_tag tag;
 
-	ck_assert(record_parse(&record, word, strlen(word)));
+	ck_assert(comment_tag_parse(&tag, word, strlen(word)));
 
-	AUTO_FREE char *written = record_replace("", &record);
+	AUTO_FREE char *written = comment_tag_replace("", &tag);
 
 	ck_assert_str_eq(written, word);
-	ck_assert(record_fall_back(&record));
-	assert_same(&record, &ours);
-	ck_assert(!record_fall_back(&record));
-	assert_same(&record, &ours);
+	ck_assert(comment_tag_fall_back(&tag));
+	assert_same(&tag, &ours);
+	ck_assert(!comment_tag_fall_back(&tag));
+	assert_same(&tag, &ours);
 }
 END_TEST
 
 void unit_add_tests(TCase *tests)
 {
-	ADD_TABLE(tests, word_is_read_and_unknown_keys_are_skipped, good_words);
-	ADD_TABLE(tests, bad_word_is_refused, bad_words);
+	ADD_TABLE(tests, tag_is_read_and_unknown_keys_are_skipped, good_words);
+	ADD_TABLE(tests, bad_tag_is_refused, bad_words);
 	ADD_TABLE(tests, one_byte_past_a_limit_is_refused, limits);
 	ADD_TABLE(tests, only_this_run_of_this_job_is_believed, searches);
 	ADD_TABLE(tests, users_text_is_kept_byte_for_byte, users_texts);
-	ADD_TABLE(tests, new_word_replaces_every_old_one, replacements);
+	ADD_TABLE(tests, new_tag_replaces_every_old_one, replacements);
 	tcase_add_test(tests, earlier_server_is_kept_and_fallen_back_on);
 	tcase_add_test(tests, what_is_written_is_read_back);
 }

@@ -12,7 +12,7 @@
 
 static const struct hello example = {
 	.job = 12,
-	.wish = { WISH_STEP, 3, WISH_SSH },
+	.purpose = { PURPOSE_STEP, 3, PURPOSE_SSH },
 	.client_nonce = { ONE },
 	.server_nonce = { OTHER },
 	.client_end = { "192.0.2.1:40000" },
@@ -22,17 +22,17 @@ static const struct hello example = {
 static const struct {
 	const char *line;
 	enum hello_side side;
-	struct wish wish;
+	struct purpose purpose;
 } good[] = {
-	{ "devssh-1 " ONE, HELLO_SERVER, { WISH_SSH, 0, WISH_SSH } },
-	{ "devssh-1 " ONE " ssh", HELLO_CLIENT, { WISH_SSH, 0, WISH_SSH } },
-	{ "devssh-1 " ONE " host", HELLO_CLIENT, { WISH_HOST, 0, WISH_SSH } },
-	{ "devssh-1 " ONE " step=7", HELLO_CLIENT, { WISH_STEP, 7, WISH_SSH } },
-	{ "devssh-1 " ONE " step=batch", HELLO_CLIENT, { WISH_STEP, STEP_BATCH, WISH_SSH } },
-	{ "devssh-1 " ONE " check", HELLO_CLIENT, { WISH_CHECK, 0, WISH_SSH } },
-	{ "devssh-1 " ONE " check,host", HELLO_CLIENT, { WISH_CHECK, 0, WISH_HOST } },
-	{ "devssh-1 " ONE " check,step=7", HELLO_CLIENT, { WISH_CHECK, 7, WISH_STEP } },
-	{ "devssh-1 " ONE " log", HELLO_CLIENT, { WISH_LOG, 0, WISH_SSH } },
+	{ "devssh-1 " ONE, HELLO_SERVER, { PURPOSE_SSH, 0, PURPOSE_SSH } },
+	{ "devssh-1 " ONE " ssh", HELLO_CLIENT, { PURPOSE_SSH, 0, PURPOSE_SSH } },
+	{ "devssh-1 " ONE " host", HELLO_CLIENT, { PURPOSE_HOST, 0, PURPOSE_SSH } },
+	{ "devssh-1 " ONE " step=7", HELLO_CLIENT, { PURPOSE_STEP, 7, PURPOSE_SSH } },
+	{ "devssh-1 " ONE " step=batch", HELLO_CLIENT, { PURPOSE_STEP, STEP_BATCH, PURPOSE_SSH } },
+	{ "devssh-1 " ONE " check", HELLO_CLIENT, { PURPOSE_CHECK, 0, PURPOSE_SSH } },
+	{ "devssh-1 " ONE " check,host", HELLO_CLIENT, { PURPOSE_CHECK, 0, PURPOSE_HOST } },
+	{ "devssh-1 " ONE " check,step=7", HELLO_CLIENT, { PURPOSE_CHECK, 7, PURPOSE_STEP } },
+	{ "devssh-1 " ONE " log", HELLO_CLIENT, { PURPOSE_LOG, 0, PURPOSE_SSH } },
 };
 
 START_TEST(opening_is_read_and_written_alike)
@@ -44,9 +44,9 @@ START_TEST(opening_is_read_and_written_alike)
 	ck_assert_int_eq(hello_parse_opening(&hello, good[_i].side, good[_i].line, &err), 0);
 	ck_assert_str_eq(hello.client_nonce.text, client ? ONE : "");
 	ck_assert_str_eq(hello.server_nonce.text, client ? "" : ONE);
-	ck_assert_int_eq(hello.wish.kind, good[_i].wish.kind);
-	ck_assert_uint_eq(hello.wish.step, good[_i].wish.step);
-	ck_assert_int_eq(hello.wish.checked, good[_i].wish.checked);
+	ck_assert_int_eq(hello.purpose.kind, good[_i].purpose.kind);
+	ck_assert_uint_eq(hello.purpose.step, good[_i].purpose.step);
+	ck_assert_int_eq(hello.purpose.checked, good[_i].purpose.checked);
 
 	const struct hello_line written = hello_opening(&hello, good[_i].side);
 
@@ -100,7 +100,7 @@ static const char *const statements[] = {
 		"devssh-1 server 12 " ONE " " OTHER " 192.0.2.1:40000 192.0.2.2:52001 step=3",
 };
 
-START_TEST(statement_names_side_job_nonces_ends_and_wish)
+START_TEST(statement_names_side_job_nonces_ends_and_purpose)
 {
 	const struct hello_line statement = hello_statement(&example, (enum hello_side)_i);
 
@@ -141,7 +141,7 @@ void unit_add_tests(TCase *tests)
 {
 	ADD_TABLE(tests, opening_is_read_and_written_alike, good);
 	ADD_TABLE(tests, bad_opening_is_refused_and_changes_nothing, bad);
-	ADD_TABLE(tests, statement_names_side_job_nonces_ends_and_wish, statements);
+	ADD_TABLE(tests, statement_names_side_job_nonces_ends_and_purpose, statements);
 	tcase_add_test(tests, each_hello_has_a_new_nonce);
 	tcase_add_test(tests, long_line_is_cut_to_what_the_peer_reads);
 }

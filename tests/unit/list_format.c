@@ -24,9 +24,9 @@ START_TEST(name_stays_text)
 						 .state = "PENDING",
 						 .reason = "None",
 						 .nodes = "" } };
-	AUTO_FREE char *table = listing_text(&row, 1, LISTING_TABLE);
-	AUTO_FREE char *json = listing_text(&row, 1, LISTING_JSON);
-	AUTO_FREE char *typed = listing_text(&row, 1, LISTING_NAMES);
+	AUTO_FREE char *table = list_format_text(&row, 1, FORMAT_TABLE);
+	AUTO_FREE char *json = list_format_text(&row, 1, FORMAT_JSON);
+	AUTO_FREE char *typed = list_format_text(&row, 1, FORMAT_NAMES);
 
 	ASSERT_CONTAINS(table, names[_i].in_table);
 	ASSERT_CONTAINS(json, names[_i].in_json);

@@ -16,7 +16,7 @@
 #define KILL_ROUNDS 100
 #define KILL_ROUND_MS 50
 
-int family_found(void)
+int children_adopt(void)
 {
 	sigset_t signals;
 
@@ -36,7 +36,7 @@ static bool is_among(int fd, const int *fds, size_t count)
 	return false;
 }
 
-pid_t family_fork(const char *name, const int *fds, size_t count)
+pid_t children_fork(const char *name, const int *fds, size_t count)
 {
 	const pid_t pid = fork();
 	int last = STDERR_FILENO;
@@ -53,7 +53,7 @@ pid_t family_fork(const char *name, const int *fds, size_t count)
 	return 0;
 }
 
-bool family_read_signals(int signals)
+bool children_read_signals(int signals)
 {
 	struct signalfd_siginfo info;
 	bool terminated = false;
@@ -63,7 +63,7 @@ bool family_read_signals(int signals)
 	return terminated;
 }
 
-bool family_reap(pid_t *watched, int *status)
+bool children_reap(pid_t *watched, int *status)
 {
 	int wait_status;
 	pid_t pid;
@@ -78,7 +78,7 @@ bool family_reap(pid_t *watched, int *status)
 	return pid == 0;
 }
 
-bool family_has_other_than(const char *name)
+bool children_has_other_than(const char *name)
 {
 	AUTO_PROCESSES struct processes all = processes_list();
 
@@ -90,15 +90,15 @@ bool family_has_other_than(const char *name)
 
 static bool ends_by(int signals, int64_t deadline)
 {
-	while (family_reap(NULL, NULL)) {
+	while (children_reap(NULL, NULL)) {
 		if (fd_wait(signals, POLLIN, deadline) < 0)
 			return false;
-		family_read_signals(signals);
+		children_read_signals(signals);
 	}
 	return true;
 }
 
-void family_end(int signals, int64_t deadline)
+void children_end(int signals, int64_t deadline)
 {
 	/* In rounds, since a descendant may fork while the list is read. */
 	for (int round = 0; round < KILL_ROUNDS && !ends_by(signals, deadline); round++) {

@@ -1,4 +1,4 @@
-/* Our user's processes and their family tree, since not every kernel lists children. */
+/* Our user's processes and their parents, since not every kernel lists children. */
 #pragma once
 
 #include <stdbool.h>

@@ -32,7 +32,7 @@ struct server {
 	int library; /* held open, so that an upgrade cannot pair us with another release's */
 	struct task task;
 
-	/* From the announcer. */
+	/* From the start-up child. */
 	struct cluster cluster;
 	struct list sshd_options;
 	struct list key_files;

@@ -8,6 +8,6 @@
 struct client {
 	int fd;
 	bool proved; /* to be the job's owner */
-	struct wish wish;
+	struct purpose purpose;
 	struct tcp_end peer;
 };

@@ -27,7 +27,7 @@ static void tell(pid_t session, const char *reason)
 		dprintf(fd, "devssh: %s\n", reason);
 }
 
-void farewell_say(const char *reason)
+void end_sessions(const char *reason)
 {
 	AUTO_PROCESSES struct processes all = processes_list();
 

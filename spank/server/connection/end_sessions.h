@@ -2,4 +2,4 @@
 #pragma once
 
 /* Writes `reason` to each session's stderr, then hangs up on all that the sessions started. */
-void farewell_say(const char *reason);
+void end_sessions(const char *reason);

@@ -22,12 +22,12 @@
 #include "spank/server/container/inspect.h"
 #include "spank/server/host_commands/run.h"
 
-#define FAREWELL_MS 500
+#define HANG_UP_MS 500
 #define REQUEST_MS 5000
 
 enum {
 	WATCH_SIGNALS,
-	WATCH_LIFELINE,
+	WATCH_SERVER,
 	WATCH_TASK,
 	WATCH_TARGET,
 	WATCH_CONTROL,
@@ -38,7 +38,7 @@ enum {
 
 struct supervisor {
 	const struct server *server;
-	struct wish wish;
+	struct purpose purpose;
 	pid_t sshd;
 	bool logged_in;
 	uint32_t step; /* where the sessions are */
@@ -47,7 +47,7 @@ struct supervisor {
 
 static void report(const struct supervisor *self, enum news news)
 {
-	send(self->watched[WATCH_LIFELINE].fd, &(char){ (char)news }, 1, MSG_NOSIGNAL);
+	send(self->watched[WATCH_SERVER].fd, &(char){ (char)news }, 1, MSG_NOSIGNAL);
 }
 
 static int start_sshd(struct supervisor *self, const struct client *client, struct error *err)
@@ -61,7 +61,7 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 		.control = control.text,
 	};
 
-	self->watched[WATCH_SIGNALS].fd = family_found();
+	self->watched[WATCH_SIGNALS].fd = children_adopt();
 	self->watched[WATCH_CONTROL].fd = local_listen(control.text, SOCK_SEQPACKET);
 	if (sshd_client.keys < 0 || self->watched[WATCH_SIGNALS].fd < 0 ||
 	    self->watched[WATCH_CONTROL].fd < 0)
@@ -85,7 +85,7 @@ static void answer_library(struct supervisor *self)
 	fd_close(&self->watched[WATCH_CONTROL].fd);
 	self->logged_in = true;
 	report(self, request.keyless ? NEWS_KEYLESS_LOGIN : NEWS_KEY_LOGIN);
-	landing_choose(&target, self->server, self->wish);
+	choose_target(&target, self->server, self->purpose);
 	if (*target.facts.refusal.text)
 		text_print(STDERR_FILENO, "%s", target.facts.refusal.text);
 	target_send(library, &target);
@@ -107,7 +107,7 @@ static bool is_in_use(struct supervisor *self)
 {
 	const bool was_connected = self->sshd && self->logged_in;
 	int status = 0;
-	const bool has_children = family_reap(&self->sshd, &status);
+	const bool has_children = children_reap(&self->sshd, &status);
 
 	if (status > 128 && status < 255)
 		text_print(STDERR_FILENO, "sshd was killed by signal %d", status - 128);
@@ -115,7 +115,7 @@ static bool is_in_use(struct supervisor *self)
 		return false;
 	if (was_connected && !self->sshd)
 		report(self, NEWS_LEFT);
-	return self->sshd || family_has_other_than(KEEPER_NAME);
+	return self->sshd || children_has_other_than(KEEP_NAME);
 }
 
 /* Returns why the sessions must end, or NULL if none are left. */
@@ -131,9 +131,9 @@ static char *serve(struct supervisor *self)
 				step_text(watched[WATCH_TASK].revents ? server->step : self->step)
 					.text,
 				server->job);
-		if (watched[WATCH_LIFELINE].revents ||
+		if (watched[WATCH_SERVER].revents ||
 		    (watched[WATCH_SIGNALS].revents &&
-		     family_read_signals(watched[WATCH_SIGNALS].fd)))
+		     children_read_signals(watched[WATCH_SIGNALS].fd)))
 			break;
 		if (watched[WATCH_SIGNALS].revents && !is_in_use(self))
 			return NULL;
@@ -142,28 +142,28 @@ static char *serve(struct supervisor *self)
 		else if (watched[WATCH_LIBRARY].revents)
 			receive_lend_listener(self);
 		else if (watched[WATCH_LEND].revents)
-			borrow_accept(server, watched[WATCH_LEND].fd);
+			run_accept(server, watched[WATCH_LEND].fd);
 	}
 	return memory_format("the server of job %u has stopped, and this session with it",
 			     server->job);
 }
 
-static int supervise(const struct server *server, const struct client *client, int lifeline)
+static int supervise(const struct server *server, const struct client *client, int channel)
 {
-	struct supervisor self = { .server = server, .wish = client->wish };
+	struct supervisor self = { .server = server, .purpose = client->purpose };
 	struct error err;
 
-	if (client->wish.kind == WISH_CHECK) {
-		inspect_report(server, client->wish, client->fd);
+	if (client->purpose.kind == PURPOSE_CHECK) {
+		inspect_report(server, client->purpose, client->fd);
 		return EXIT_SUCCESS;
 	}
-	if (client->wish.kind == WISH_LOG) {
+	if (client->purpose.kind == PURPOSE_LOG) {
 		journal_write(client->fd);
 		return EXIT_SUCCESS;
 	}
 	for (int i = 0; i < WATCH_COUNT; i++)
 		self.watched[i] = (struct pollfd){ -1, POLLIN, 0 };
-	self.watched[WATCH_LIFELINE].fd = lifeline;
+	self.watched[WATCH_SERVER].fd = channel;
 	self.watched[WATCH_TASK].fd = server->task.ended;
 	if (start_sshd(&self, client, &err) < 0) {
 		text_print(STDERR_FILENO, "%s: %s", client->peer.text, err.text);
@@ -174,8 +174,8 @@ static int supervise(const struct server *server, const struct client *client, i
 	const bool has_sessions = reason && self.logged_in;
 
 	if (has_sessions)
-		farewell_say(reason);
-	family_end(self.watched[WATCH_SIGNALS].fd, clock_now() + (has_sessions ? FAREWELL_MS : 0));
+		end_sessions(reason);
+	children_end(self.watched[WATCH_SIGNALS].fd, clock_now() + (has_sessions ? HANG_UP_MS : 0));
 	return EXIT_SUCCESS;
 }
 
@@ -196,7 +196,7 @@ int supervisor_start(const struct server *server, const struct client *client)
 
 	memcpy(kept, server->task.target.fds, sizeof(server->task.target.fds));
 
-	const pid_t pid = family_fork("devssh-conn", kept, COUNT_OF(kept));
+	const pid_t pid = children_fork("devssh-conn", kept, COUNT_OF(kept));
 
 	if (pid == 0)
 		_exit(supervise(server, client, its));

@@ -10,5 +10,5 @@
 /* One byte each, from a supervisor. */
 enum news { NEWS_KEY_LOGIN, NEWS_KEYLESS_LOGIN, NEWS_LEFT };
 
-/* Returns the lifeline, on which news arrives, or -1. Closing it ends the sessions. */
+/* Returns a socket, on which news arrives, or -1. Closing it ends the sessions. */
 int supervisor_start(const struct server *server, const struct client *client);

@@ -15,7 +15,7 @@
 #include "spank/server/container/snapshot.h"
 
 #define STARTING_MS 10000 /* within the 15 s after which IDEs give up */
-#define SURVEY_EVERY_MS 50
+#define LOOK_EVERY_MS 50
 
 static void land_at_task(struct target *target, const struct server *server)
 {
@@ -32,7 +32,7 @@ static void land_outside_task(struct target *target, const struct server *server
 {
 	const struct target_facts *task = &server->task.target.facts;
 
-	if (capture_place(target, getpid()) < 0)
+	if (snapshot_place(target, getpid()) < 0)
 		error_set(&target->facts.refusal, "cannot read /proc: %s", strerror(errno));
 	memcpy(target->facts.limits, task->limits, sizeof(task->limits));
 	target->facts.umask = task->umask;
@@ -41,35 +41,35 @@ static void land_outside_task(struct target *target, const struct server *server
 }
 
 static void land_beside(struct target *target, const struct server *server,
-			const struct resident *resident, bool ends_with_it)
+			const struct job_process *member, bool ends_with_it)
 {
-	const pid_t pid = resident->process.pid;
+	const pid_t pid = member->process.pid;
 	AUTO_LIST struct list environment = { 0 };
 
-	if (capture_place(target, pid) < 0 ||
+	if (snapshot_place(target, pid) < 0 ||
 	    (ends_with_it && (target->fds[TARGET_PROCESS] = fd_for_process(pid)) < 0)) {
 		if (errno == EACCES)
-			capture_refuse_hidden(target);
+			snapshot_refuse_hidden(target);
 		else
 			error_set(&target->facts.refusal,
 				  "cannot join step %s, which may just have ended (%s); try again",
-				  step_text(resident->step).text, strerror(errno));
+				  step_text(member->step).text, strerror(errno));
 		return;
 	}
-	if (!capture_environment(&environment, pid)) {
+	if (!snapshot_environment(&environment, pid)) {
 		list_read(&environment, server->task.job_environment);
-		capture_image_environment(&environment, target);
+		snapshot_image_environment(&environment, target);
 	}
 	target->fds[TARGET_ENVIRONMENT] = list_write(environment.items);
-	target->facts.step = resident->step;
+	target->facts.step = member->step;
 }
 
 static void land_on_host(struct target *target, const struct server *server,
-			 const struct survey *survey)
+			 const struct found *found)
 {
 	/* An attach step has only the login node's environment; any other step's is better. */
-	if (server->attach && survey->on_host.process.pid)
-		land_beside(target, server, &survey->on_host, false);
+	if (server->attach && found->on_host.process.pid)
+		land_beside(target, server, &found->on_host, false);
 	else if (server->task.target.facts.in_container || *server->task.target.facts.refusal.text)
 		land_outside_task(target, server);
 	else
@@ -77,72 +77,74 @@ static void land_on_host(struct target *target, const struct server *server,
 }
 
 static void refuse_to_guess(struct error *refusal, const struct server *server,
-			    const struct survey *survey)
+			    const struct found *found)
 {
 	error_set(refusal, "job %u has several containers on %s:", server->job, server->node);
-	for (size_t i = 0; i < survey->count; i++)
+	for (size_t i = 0; i < found->count; i++)
 		error_set(refusal, "%s step %s (%s)%s", refusal->text,
-			  step_text(survey->containers[i].step).text,
-			  survey->containers[i].process.name, i + 1 < survey->count ? "," : ";");
+			  step_text(found->containers[i].step).text,
+			  found->containers[i].process.name, i + 1 < found->count ? "," : ";");
 	error_set(refusal, "%s choose one with devssh-resolve --connect --step=ID, or --host",
 		  refusal->text);
 }
 
-static struct survey settled_survey(const struct server *server, struct wish wish)
+static struct found find_patiently(const struct server *server, struct purpose purpose)
 {
 	const int64_t deadline = clock_now() + STARTING_MS;
 
-	for (;; clock_sleep(SURVEY_EVERY_MS)) {
-		const struct survey survey = survey_take(server, wish);
+	for (;; clock_sleep(LOOK_EVERY_MS)) {
+		const struct found found = find_containers(server, purpose);
 
-		if (wish.kind == WISH_HOST || survey.count > 0 || !survey.starting.process.pid ||
-		    clock_now() > deadline)
-			return survey;
+		if (purpose.kind == PURPOSE_HOST || found.count > 0 ||
+		    !found.starting.process.pid || clock_now() > deadline)
+			return found;
 	}
 }
 
-static void land_by_survey(struct target *target, const struct server *server, struct wish wish)
+static void land_by_search(struct target *target, const struct server *server,
+			   struct purpose purpose)
 {
-	const struct survey survey = settled_survey(server, wish);
+	const struct found found = find_patiently(server, purpose);
 	struct error *refusal = &target->facts.refusal;
 
-	if (wish.kind != WISH_HOST && survey.count == 1)
-		land_beside(target, server, survey.containers, true);
-	else if (wish.kind != WISH_HOST && survey.count > 1)
-		refuse_to_guess(refusal, server, &survey);
-	else if (wish.kind != WISH_HOST && survey.starting.process.pid)
+	if (purpose.kind != PURPOSE_HOST && found.count == 1)
+		land_beside(target, server, found.containers, true);
+	else if (purpose.kind != PURPOSE_HOST && found.count > 1)
+		refuse_to_guess(refusal, server, &found);
+	else if (purpose.kind != PURPOSE_HOST && found.starting.process.pid)
 		error_set(
 			refusal,
 			"step %s of job %u is still starting its container; try again soon, or add --host to devssh-resolve",
-			step_text(survey.starting.step).text, server->job);
-	else if (wish.kind != WISH_STEP || wish.step == server->step)
-		land_on_host(target, server, &survey);
-	else if (survey.on_host.process.pid)
-		land_beside(target, server, &survey.on_host, true);
+			step_text(found.starting.step).text, server->job);
+	else if (purpose.kind != PURPOSE_STEP || purpose.step == server->step)
+		land_on_host(target, server, &found);
+	else if (found.on_host.process.pid)
+		land_beside(target, server, &found.on_host, true);
 	else
 		error_set(
 			refusal,
 			"step %s of job %u does not run on %s; squeue --steps shows where it does, and --node goes there",
-			step_text(wish.step).text, server->job, server->node);
+			step_text(purpose.step).text, server->job, server->node);
 }
 
-static bool wishes_own_container(const struct server *server, struct wish wish)
+static bool wants_own_container(const struct server *server, struct purpose purpose)
 {
 	const struct target_facts *task = &server->task.target.facts;
 
 	return (task->in_container || *task->refusal.text) &&
-	       (wish.kind == WISH_SSH || (wish.kind == WISH_STEP && wish.step == server->step));
+	       (purpose.kind == PURPOSE_SSH ||
+		(purpose.kind == PURPOSE_STEP && purpose.step == server->step));
 }
 
-void landing_choose(struct target *target, const struct server *server, struct wish wish)
+void choose_target(struct target *target, const struct server *server, struct purpose purpose)
 {
 	struct target_facts *facts = &target->facts;
 
 	target_init(target);
-	if (wishes_own_container(server, wish))
+	if (wants_own_container(server, purpose))
 		land_at_task(target, server);
 	else
-		land_by_survey(target, server, wish);
+		land_by_search(target, server, purpose);
 	target->fds[TARGET_TOOLS] = open(LEND_DIRECTORY, O_PATH | O_CLOEXEC);
 	facts->slurm_commands = server->settings.slurm_commands;
 	text_copy(facts->home, sizeof(facts->home), server->owner.home);

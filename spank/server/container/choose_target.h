@@ -6,4 +6,4 @@
 #include "spank/server/base/server.h"
 
 /* Fills in all of `target`, or its refusal. The caller closes it. */
-void landing_choose(struct target *target, const struct server *server, struct wish wish);
+void choose_target(struct target *target, const struct server *server, struct purpose purpose);

@@ -24,7 +24,7 @@ struct mount {
 	const char *device, *root, *point;
 };
 
-int view_open(int root, const char *path, int flags)
+int files_open(int root, const char *path, int flags)
 {
 	const uint64_t how[] = { (uint64_t)(flags | O_CLOEXEC), 0, IN_ROOT };
 	const int fd = (int)syscall(OPENAT2, root, path, how, sizeof(how));
@@ -76,7 +76,7 @@ static char *rebase(const char *path, const char *from, const char *to)
 	return memory_format("%s%s", *rest && strcmp(to, "/") == 0 ? "" : to, rest);
 }
 
-char *view_inside_path(int fd)
+char *files_inside_path(int fd)
 {
 	char path[PATH_MAX] = "";
 
@@ -108,10 +108,10 @@ static char *find_on_host(const char *device, const char *in_filesystem, int fd)
 	return NULL;
 }
 
-char *view_host_path(pid_t pid, int fd)
+char *files_host_path(pid_t pid, int fd)
 {
 	AUTO_FREE char *table = process_read(pid, "mountinfo");
-	AUTO_FREE char *inside = view_inside_path(fd);
+	AUTO_FREE char *inside = files_inside_path(fd);
 	struct mount mount;
 
 	if (!inside)

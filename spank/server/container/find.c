@@ -22,12 +22,12 @@ enum standing { ON_HOST, BESIDE_PAYLOAD, PAYLOAD, HIDDEN };
 static bool runs_program_in(pid_t pid, int root)
 {
 	AUTO_CLOSE int program = process_open(pid, "exe", O_PATH);
-	AUTO_FREE char *path = view_inside_path(program);
+	AUTO_FREE char *path = files_inside_path(program);
 
 	if (!path)
 		return false;
 
-	AUTO_CLOSE int inside = view_open(root, path, O_PATH);
+	AUTO_CLOSE int inside = files_open(root, path, O_PATH);
 
 	return fd_is_same_file(program, inside) || strstr(path, " (deleted)");
 }
@@ -38,9 +38,9 @@ static enum standing standing_of(pid_t pid)
 	AUTO_CLOSE int root = process_open(pid, "root", O_PATH);
 
 	if (root < 0 && errno == EACCES)
-		return capture_mounts(pid) == MOUNTS_OTHER ? HIDDEN : ON_HOST;
+		return snapshot_mounts(pid) == MOUNTS_OTHER ? HIDDEN : ON_HOST;
 
-	AUTO_CLOSE int its_shell = view_open(root, "/bin/sh", O_PATH);
+	AUTO_CLOSE int its_shell = files_open(root, "/bin/sh", O_PATH);
 	AUTO_CLOSE int our_shell = open("/bin/sh", O_PATH | O_CLOEXEC);
 
 	if (its_shell < 0 || fd_is_same_file(its_shell, our_shell))
@@ -59,53 +59,53 @@ static int64_t age_ms(const struct process *process)
 
 static bool may_bring_a_container(const struct process *process)
 {
-	if (capture_is_runtime(process->name))
+	if (snapshot_is_runtime(process->name))
 		return true;
 	if (strcmp(process->name, "slurm_script") == 0)
 		return age_ms(process) < SCRIPT_START_MS;
 	return strcmp(process->name, "srun") == 0 && age_ms(process) < SRUN_LAUNCH_MS;
 }
 
-static bool is_listed(const struct survey *survey, const struct resident *resident)
+static bool is_listed(const struct found *found, const struct job_process *member)
 {
-	AUTO_CLOSE int mounts = process_open(resident->process.pid, "ns/mnt", O_RDONLY);
+	AUTO_CLOSE int mounts = process_open(member->process.pid, "ns/mnt", O_RDONLY);
 
-	for (size_t i = 0; i < survey->count; i++) {
-		const struct resident *listed = &survey->containers[i];
+	for (size_t i = 0; i < found->count; i++) {
+		const struct job_process *listed = &found->containers[i];
 		AUTO_CLOSE int its_mounts = process_open(listed->process.pid, "ns/mnt", O_RDONLY);
 
-		if (listed->step == resident->step || fd_is_same_file(mounts, its_mounts))
+		if (listed->step == member->step || fd_is_same_file(mounts, its_mounts))
 			return true;
 	}
 	return false;
 }
 
-static bool is_attach_step(const struct census *census, uint32_t step)
+static bool is_attach_step(const struct job_processes *in_job, uint32_t step)
 {
-	for (size_t i = 0; i < census->count; i++)
-		if (census->items[i].step == step && census->items[i].is_attach_server)
+	for (size_t i = 0; i < in_job->count; i++)
+		if (in_job->items[i].step == step && in_job->items[i].is_attach_server)
 			return true;
 	return false;
 }
 
 /* While Pyxis makes a container, helpers of its own run in it. */
-static bool has_task_before_exec(const struct census *census, uint32_t step)
+static bool has_task_before_exec(const struct job_processes *in_job, uint32_t step)
 {
-	for (size_t i = 0; i < census->count; i++)
-		if (census->items[i].step == step &&
-		    strcmp(census->items[i].process.name, "slurmstepd") == 0)
+	for (size_t i = 0; i < in_job->count; i++)
+		if (in_job->items[i].step == step &&
+		    strcmp(in_job->items[i].process.name, "slurmstepd") == 0)
 			return true;
 	return false;
 }
 
-/* A step is no descendant of the session that ran its srun, but inherits word of our port. */
+/* A step is no descendant of the session that ran its srun, but its environment names our port. */
 static bool came_from_a_session(const struct server *server, pid_t pid)
 {
 	AUTO_LIST struct list its = { 0 };
 	AUTO_LIST struct list jobs = { 0 };
 	uint32_t port;
 
-	capture_environment(&its, pid);
+	snapshot_environment(&its, pid);
 
 	const char *connection = list_get(&its, "SSH_CONNECTION");
 	const char *last = connection ? strrchr(connection, ' ') : NULL;
@@ -120,40 +120,41 @@ static bool came_from_a_session(const struct server *server, pid_t pid)
 	return !submitted_by || strcmp(submitted_by, connection) != 0;
 }
 
-struct survey survey_take(const struct server *server, struct wish wish)
+struct found find_containers(const struct server *server, struct purpose purpose)
 {
-	AUTO_CENSUS struct census census = census_take(server);
-	struct survey survey = { 0 };
-	const struct resident *hidden = NULL;
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server);
+	struct found found = { 0 };
+	const struct job_process *hidden = NULL;
 
-	for (size_t i = 0; i < census.count && survey.count < SURVEY_MAX; i++) {
-		const struct resident *resident = &census.items[i];
+	for (size_t i = 0; i < in_job.count && found.count < FOUND_MAX; i++) {
+		const struct job_process *member = &in_job.items[i];
 
-		if ((wish.kind == WISH_STEP && resident->step != wish.step) ||
-		    text_after(resident->process.name, "devssh") ||
-		    is_attach_step(&census, resident->step) ||
-		    (wish.kind != WISH_STEP && came_from_a_session(server, resident->process.pid)))
+		if ((purpose.kind == PURPOSE_STEP && member->step != purpose.step) ||
+		    text_after(member->process.name, "devssh") ||
+		    is_attach_step(&in_job, member->step) ||
+		    (purpose.kind != PURPOSE_STEP &&
+		     came_from_a_session(server, member->process.pid)))
 			continue;
-		if (has_task_before_exec(&census, resident->step)) {
-			survey.starting = *resident;
+		if (has_task_before_exec(&in_job, member->step)) {
+			found.starting = *member;
 			continue;
 		}
 
-		const enum standing standing = standing_of(resident->process.pid);
+		const enum standing standing = standing_of(member->process.pid);
 
-		if (standing == PAYLOAD && !is_listed(&survey, resident))
-			survey.containers[survey.count++] = *resident;
-		if (standing == HIDDEN && !hidden && !is_listed(&survey, resident))
-			hidden = resident;
-		if (standing == BESIDE_PAYLOAD || may_bring_a_container(&resident->process))
-			survey.starting = *resident;
-		if (standing == ON_HOST && !survey.on_host.process.pid &&
-		    resident->step != server->step && resident->step != STEP_EXTERN)
-			survey.on_host = *resident;
+		if (standing == PAYLOAD && !is_listed(&found, member))
+			found.containers[found.count++] = *member;
+		if (standing == HIDDEN && !hidden && !is_listed(&found, member))
+			hidden = member;
+		if (standing == BESIDE_PAYLOAD || may_bring_a_container(&member->process))
+			found.starting = *member;
+		if (standing == ON_HOST && !found.on_host.process.pid &&
+		    member->step != server->step && member->step != STEP_EXTERN)
+			found.on_host = *member;
 	}
 	/* It counts, lest a session land elsewhere; unless it is a runtime's own helper. */
-	if (hidden && !(survey.starting.process.pid && survey.starting.step == hidden->step) &&
-	    survey.count < SURVEY_MAX && !is_listed(&survey, hidden))
-		survey.containers[survey.count++] = *hidden;
-	return survey;
+	if (hidden && !(found.starting.process.pid && found.starting.step == hidden->step) &&
+	    found.count < FOUND_MAX && !is_listed(&found, hidden))
+		found.containers[found.count++] = *hidden;
+	return found;
 }

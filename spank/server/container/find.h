@@ -4,15 +4,15 @@
 #include "common/auth/hello.h"
 #include "spank/server/container/job_processes.h"
 
-#define SURVEY_MAX 16
+#define FOUND_MAX 16
 
-struct survey {
+struct found {
 	/* For each container, its first program. A step counts once, however many tasks it has. */
-	struct resident containers[SURVEY_MAX];
+	struct job_process containers[FOUND_MAX];
 	size_t count;
-	struct resident starting; /* is about to have a container, or may be; pid 0 if none */
-	struct resident on_host;  /* the first program of another step than ours; pid 0 if none */
+	struct job_process starting; /* is about to have a container, or may be; pid 0 if none */
+	struct job_process on_host; /* the first program of another step than ours; pid 0 if none */
 };
 
-/* Looks at the one step that a wish names, or else at all. */
-struct survey survey_take(const struct server *server, struct wish wish);
+/* Looks at the one step that `purpose` names, or else at all. */
+struct found find_containers(const struct server *server, struct purpose purpose);

@@ -19,7 +19,7 @@ static bool glibc_minor(uint32_t *minor, int root, const char *directory)
 {
 	static const char label[] = "release version 2.";
 	AUTO_FREE char *path = memory_format("%s/libc.so.6", directory);
-	AUTO_CLOSE int fd = view_open(root, path, O_RDONLY | O_NONBLOCK);
+	AUTO_CLOSE int fd = files_open(root, path, O_RDONLY | O_NONBLOCK);
 	size_t length;
 	AUTO_FREE char *bytes = fd < 0 ? NULL : fd_read_all(fd, LIBC_MAX, &length);
 	const char *banner = bytes ? memmem(bytes, length, label, strlen(label)) : NULL;
@@ -59,7 +59,7 @@ static void inspect_program(int out, int root, const char *name, const char *pat
 
 	for (char *rest = directories; rest;) {
 		AUTO_FREE char *candidate = memory_format("%s/%s", strsep(&rest, ":"), name);
-		AUTO_CLOSE int fd = view_open(root, candidate, O_PATH);
+		AUTO_CLOSE int fd = files_open(root, candidate, O_PATH);
 
 		if (fd >= 0) {
 			text_print(out, "ok %s is %s", name, candidate);
@@ -74,8 +74,8 @@ static void inspect_program(int out, int root, const char *name, const char *pat
 
 static void inspect_home(int out, const struct target *target, const char *home)
 {
-	AUTO_CLOSE int fd = view_open(target->fds[TARGET_ROOT], home, O_PATH | O_DIRECTORY);
-	AUTO_FREE char *on_host = fd < 0 ? NULL : view_host_path(target->facts.pid, fd);
+	AUTO_CLOSE int fd = files_open(target->fds[TARGET_ROOT], home, O_PATH | O_DIRECTORY);
+	AUTO_FREE char *on_host = fd < 0 ? NULL : files_host_path(target->facts.pid, fd);
 	const char *problem = NULL;
 
 	if (fd < 0)
@@ -119,12 +119,13 @@ static void inspect_yama(int out, pid_t pid)
 				"only the admin can change that");
 }
 
-void inspect_report(const struct server *server, struct wish wish, int out)
+void inspect_report(const struct server *server, struct purpose purpose, int out)
 {
 	AUTO_LIST struct list environment = { 0 };
 	struct target target;
 
-	landing_choose(&target, server, (struct wish){ .kind = wish.checked, .step = wish.step });
+	choose_target(&target, server,
+		      (struct purpose){ .kind = purpose.checked, .step = purpose.step });
 	if (*target.facts.refusal.text) {
 		text_print(out, "fail %s", target.facts.refusal.text);
 	} else {

@@ -5,4 +5,4 @@
 #include "spank/server/base/server.h"
 
 /* Writes one finding a line, each after "ok ", "warn " or "fail ". */
-void inspect_report(const struct server *server, struct wish wish, int out);
+void inspect_report(const struct server *server, struct purpose purpose, int out);

@@ -75,9 +75,9 @@ static bool is_of_a_server(const struct processes *all, const struct process *pr
 }
 
 /* A server has no such ancestor, but was told its job and step. */
-static bool describe_server(struct resident *resident, uint32_t job)
+static bool describe_server(struct job_process *member, uint32_t job)
 {
-	AUTO_CLOSE int fd = process_open(resident->process.pid, "cmdline", O_RDONLY);
+	AUTO_CLOSE int fd = process_open(member->process.pid, "cmdline", O_RDONLY);
 	AUTO_LIST struct list argv = { 0 };
 	uint32_t its_job;
 
@@ -87,45 +87,46 @@ static bool describe_server(struct resident *resident, uint32_t job)
 	const char *job_text = list_get(&argv, "--job");
 	const char *its_step = list_get(&argv, "--step");
 
-	resident->is_attach_server = list_get(&argv, "--" ATTACH_OPTION);
+	member->is_attach_server = list_get(&argv, "--" ATTACH_OPTION);
 	return job_text && its_step && text_to_number(job_text, &its_job) && its_job == job &&
-	       step_parse(&resident->step, its_step);
+	       step_parse(&member->step, its_step);
 }
 
 static int by_age(const void *one, const void *other)
 {
-	const struct process *a = &((const struct resident *)one)->process;
-	const struct process *b = &((const struct resident *)other)->process;
+	const struct process *a = &((const struct job_process *)one)->process;
+	const struct process *b = &((const struct job_process *)other)->process;
 
 	return a->start == b->start ? a->pid - b->pid : a->start < b->start ? -1 : 1;
 }
 
-struct census census_take(const struct server *server)
+struct job_processes job_processes_list(const struct server *server)
 {
 	AUTO_PROCESSES struct processes all = processes_list();
 	AUTO_FREE char *stem = own_cgroup_stem();
-	struct census census = { memory_resize(NULL, all.count, sizeof(struct resident)), 0 };
+	struct job_processes in_job = { memory_resize(NULL, all.count, sizeof(struct job_process)),
+					0 };
 
 	for (size_t i = 0; i < all.count; i++) {
 		const struct process *process = &all.items[i];
-		struct resident resident = { .process = *process };
-		bool in_job;
+		struct job_process member = { .process = *process };
+		bool belongs;
 
 		if (strcmp(process->name, SERVER_NAME) == 0)
-			in_job = describe_server(&resident, server->job);
+			belongs = describe_server(&member, server->job);
 		else if (stem)
-			in_job = step_by_cgroup(&resident.step, process->pid, stem);
+			belongs = step_by_cgroup(&member.step, process->pid, stem);
 		else
-			in_job = step_by_ancestry(&resident.step, &all, process, server->job);
-		if (in_job && !is_of_a_server(&all, process))
-			census.items[census.count++] = resident;
+			belongs = step_by_ancestry(&member.step, &all, process, server->job);
+		if (belongs && !is_of_a_server(&all, process))
+			in_job.items[in_job.count++] = member;
 	}
-	qsort(census.items, census.count, sizeof(*census.items), by_age);
-	return census;
+	qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_age);
+	return in_job;
 }
 
-void census_free(struct census *census)
+void job_processes_free(struct job_processes *in_job)
 {
-	free(census->items);
-	*census = (struct census){ 0 };
+	free(in_job->items);
+	*in_job = (struct job_processes){ 0 };
 }

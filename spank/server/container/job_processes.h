@@ -4,19 +4,19 @@
 #include "spank/server/base/processes.h"
 #include "spank/server/base/server.h"
 
-#define AUTO_CENSUS __attribute__((cleanup(census_free)))
+#define AUTO_JOB_PROCESSES __attribute__((cleanup(job_processes_free)))
 #define SERVER_NAME "devsshd"
 
-struct resident {
+struct job_process {
 	struct process process;
 	uint32_t step;
 	bool is_attach_server;
 };
 
-struct census {
-	struct resident *items; /* oldest first; the servers themselves are among them */
+struct job_processes {
+	struct job_process *items; /* oldest first; the servers themselves are among them */
 	size_t count;
 };
 
-struct census census_take(const struct server *server);
-void census_free(struct census *census);
+struct job_processes job_processes_list(const struct server *server);
+void job_processes_free(struct job_processes *in_job);

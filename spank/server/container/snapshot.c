@@ -41,7 +41,7 @@ static void find_outer_user(int *fds)
 	}
 }
 
-static int capture_namespaces(struct target *target, pid_t pid)
+static int snapshot_namespaces(struct target *target, pid_t pid)
 {
 	for (int i = TARGET_CGROUP; i <= TARGET_INNER_USER; i++) {
 		target->fds[i] = process_open(pid, namespace_files[i], O_RDONLY);
@@ -68,7 +68,7 @@ static mode_t umask_of(pid_t pid)
 	return line ? (mode_t)strtoul(line + strlen(label), NULL, 8) : 022;
 }
 
-int capture_place(struct target *target, pid_t pid)
+int snapshot_place(struct target *target, pid_t pid)
 {
 	struct target_facts *facts = &target->facts;
 
@@ -76,7 +76,7 @@ int capture_place(struct target *target, pid_t pid)
 	facts->pid = pid;
 	target->fds[TARGET_DIRECTORY] = process_open(pid, "cwd", O_PATH);
 	target->fds[TARGET_ROOT] = process_open(pid, "root", O_PATH);
-	if (target->fds[TARGET_ROOT] < 0 || capture_namespaces(target, pid) < 0)
+	if (target->fds[TARGET_ROOT] < 0 || snapshot_namespaces(target, pid) < 0)
 		return -1;
 	for (int resource = 0; resource < RLIM_NLIMITS; resource++)
 		if (prlimit(pid, resource, NULL, &facts->limits[resource]) < 0)
@@ -87,7 +87,7 @@ int capture_place(struct target *target, pid_t pid)
 	return 0;
 }
 
-enum mounts capture_mounts(pid_t pid)
+enum mounts snapshot_mounts(pid_t pid)
 {
 	AUTO_FREE char *its_mounts = process_read(pid, "mountinfo");
 	AUTO_FREE char *our_mounts = process_read(getpid(), "mountinfo");
@@ -97,14 +97,14 @@ enum mounts capture_mounts(pid_t pid)
 	return our_mounts && strcmp(its_mounts, our_mounts) == 0 ? MOUNTS_OURS : MOUNTS_OTHER;
 }
 
-void capture_refuse_hidden(struct target *target)
+void snapshot_refuse_hidden(struct target *target)
 {
 	error_set(
 		&target->facts.refusal,
 		"the task's program is setuid or unreadable, so its container cannot be seen; start it from a shell script");
 }
 
-bool capture_is_runtime(const char *name)
+bool snapshot_is_runtime(const char *name)
 {
 	static const char *const runtimes[] = { "apptainer", "singularity", "starter",
 						"starter-suid", "ch-run" };
@@ -115,7 +115,7 @@ bool capture_is_runtime(const char *name)
 	return false;
 }
 
-bool capture_environment(struct list *environment, pid_t pid)
+bool snapshot_environment(struct list *environment, pid_t pid)
 {
 	AUTO_CLOSE int fd = process_open(pid, "environ", O_RDONLY);
 	AUTO_FREE char *bytes = memory_resize(NULL, LIST_BYTES_MAX, 1);
@@ -136,7 +136,7 @@ bool capture_environment(struct list *environment, pid_t pid)
 	return true;
 }
 
-void capture_image_environment(struct list *environment, const struct target *target)
+void snapshot_image_environment(struct list *environment, const struct target *target)
 {
 	if (!target->facts.in_container)
 		return;

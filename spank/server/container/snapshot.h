@@ -12,20 +12,20 @@
  * Returns -1 with errno if the process is gone or closed to us. A container that cannot be joined
  * sets the target's refusal.
  */
-int capture_place(struct target *target, pid_t pid);
+int snapshot_place(struct target *target, pid_t pid);
 
 /* All that a setuid or unreadable program shows of where it stands. */
 enum mounts { MOUNTS_GONE, MOUNTS_OURS, MOUNTS_OTHER };
-enum mounts capture_mounts(pid_t pid);
+enum mounts snapshot_mounts(pid_t pid);
 
 /* Sets the refusal for a container that such a program hides. */
-void capture_refuse_hidden(struct target *target);
+void snapshot_refuse_hidden(struct target *target);
 
 /* Whether a program of this name makes containers, and so may stand in a half-made one. */
-bool capture_is_runtime(const char *name);
+bool snapshot_is_runtime(const char *name);
 
 /* Reads its environment. Returns false if that is empty, unreadable, or has been written over. */
-bool capture_environment(struct list *environment, pid_t pid);
+bool snapshot_environment(struct list *environment, pid_t pid);
 
 /* For a process whose own environment is lost: adds what its image's /etc/environment sets. */
-void capture_image_environment(struct list *environment, const struct target *target);
+void snapshot_image_environment(struct list *environment, const struct target *target);

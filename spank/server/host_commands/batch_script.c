@@ -11,7 +11,7 @@
 #include "common/util/text.h"
 #include "spank/server/container/files.h"
 
-/* Each loan has a process of its own, so there is one at most. */
+/* Each request has a process of its own, so there is one at most. */
 static char alias_directory[] = "/tmp/devssh-script-XXXXXX";
 static char *alias;
 
@@ -34,10 +34,10 @@ void batch_script_forget(void)
 
 static int open_inside(const char *word, const struct target *caller)
 {
-	AUTO_FREE char *directory = view_inside_path(caller->fds[TARGET_DIRECTORY]);
+	AUTO_FREE char *directory = files_inside_path(caller->fds[TARGET_DIRECTORY]);
 	AUTO_FREE char *path =
 		memory_format("%s/%s", *word == '/' || !directory ? "" : directory, word);
-	AUTO_CLOSE int found = view_open(caller->fds[TARGET_ROOT], path, O_PATH);
+	AUTO_CLOSE int found = files_open(caller->fds[TARGET_ROOT], path, O_PATH);
 	struct stat st;
 
 	return found >= 0 && fstat(found, &st) == 0 && S_ISREG(st.st_mode) ? fd_take(&found) : -1;
@@ -65,9 +65,9 @@ static char *path_on_host(const char *word, bool doubtful, pid_t pid, const stru
 	if (file < 0 || (doubtful && !has_interpreter(file)))
 		return NULL;
 
-	AUTO_FREE char *path = view_host_path(pid, file);
+	AUTO_FREE char *path = files_host_path(pid, file);
 	/* With every link resolved, since an absolute one would lead out to the host. */
-	AUTO_FREE char *inside = view_inside_path(file);
+	AUTO_FREE char *inside = files_inside_path(file);
 
 	if (!path && inside)
 		path = memory_format("/proc/%d/root%s", pid, inside);
@@ -97,16 +97,16 @@ static bool takes_name_of_script(const char *word)
  * A word after an option is its value or the script. Knowing for sure would take every option of
  * this release and of its plugins, so it counts as the script if it names a file that starts as one.
  */
-void batch_script_find(struct loan *loan, const struct target *caller)
+void batch_script_find(struct command_request *request, const struct target *caller)
 {
-	char **words = loan->argv.items;
+	char **words = request->argv.items;
 
 	for (size_t i = 1; words[i]; i++) {
 		if (words[i][0] == '-' || takes_name_of_script(words[i - 1]))
 			continue;
 
 		const bool doubtful = may_take_next_word(words[i - 1]);
-		char *script = path_on_host(words[i], doubtful, loan->caller, caller);
+		char *script = path_on_host(words[i], doubtful, request->caller, caller);
 
 		if (script) {
 			free(words[i]);

@@ -4,8 +4,8 @@
 #include "spank/ipc/target.h"
 #include "spank/server/host_commands/request.h"
 
-/* Replaces the script among the loan's arguments with a path that works on the host. */
-void batch_script_find(struct loan *loan, const struct target *caller);
+/* Replaces the script among the request's arguments with a path that works on the host. */
+void batch_script_find(struct command_request *request, const struct target *caller);
 
 /* Removes what that left on the host. Call it when sbatch has ended. */
 void batch_script_forget(void);

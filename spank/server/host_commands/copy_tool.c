@@ -12,7 +12,7 @@
 #include "spank/server/container/snapshot.h"
 
 /* Returns a socket from which the library can read the caller's place. */
-static int offer_place(const struct loan *loan)
+static int offer_place(const struct command_request *request)
 {
 	struct target target;
 	int ends[2];
@@ -26,7 +26,7 @@ static int offer_place(const struct loan *loan)
 	target_init(&target);
 	snprintf(target.facts.place, sizeof(target.facts.place), "the container");
 
-	const bool placed = capture_place(&target, loan->caller) == 0;
+	const bool placed = snapshot_place(&target, request->caller) == 0;
 
 	/* It has no use for the container's process ids, and signals must find it. */
 	fd_close(&target.fds[TARGET_PID]);
@@ -37,12 +37,13 @@ static int offer_place(const struct loan *loan)
 	return sent ? fd_take(&its) : -1;
 }
 
-pid_t copy_tool_start(const struct server *server, struct loan *loan, struct error *err)
+pid_t copy_tool_start(const struct server *server, struct command_request *request,
+		      struct error *err)
 {
 	static const char *const of_the_image[] = { "LD_", "GCONV_PATH=", "OPENSSL_", NULL };
-	const char *name = loan->argv.items[0];
+	const char *name = request->argv.items[0];
 	AUTO_FREE char *program = search_program("/usr/bin:/bin:/usr/local/bin", name);
-	AUTO_CLOSE int place = offer_place(loan);
+	AUTO_CLOSE int place = offer_place(request);
 
 	if (!program)
 		return error_set(
@@ -52,18 +53,19 @@ pid_t copy_tool_start(const struct server *server, struct loan *loan, struct err
 	if (place < 0)
 		return error_set(err, "cannot bring %s into the container: %s", name,
 				 strerror(errno));
-	list_drop(&loan->environment, of_the_image);
-	list_set(&loan->environment, "LD_PRELOAD", fd_path(server->library).text);
-	list_set(&loan->environment, ENTER_USER, server->owner.name);
-	list_set(&loan->environment, ENTER_AT_ONCE, "1");
+	list_drop(&request->environment, of_the_image);
+	list_set(&request->environment, "LD_PRELOAD", fd_path(server->library).text);
+	list_set(&request->environment, ENTER_USER, server->owner.name);
+	list_set(&request->environment, ENTER_AT_ONCE, "1");
 
 	/* Only the library hands it its streams, so it never works on the host's files. */
 	const struct child tool = {
 		.program = program,
-		.argv = loan->argv.items,
-		.environment = loan->environment.items,
-		.fds = { -1, -1, loan->fds[LEND_STDERR], [ENTER_STDIN_FD] = loan->fds[LEND_STDIN],
-			 [ENTER_STDOUT_FD] = loan->fds[LEND_STDOUT], [ENTER_TARGET_FD] = place },
+		.argv = request->argv.items,
+		.environment = request->environment.items,
+		.fds = { -1, -1,
+			 request->fds[LEND_STDERR], [ENTER_STDIN_FD] = request->fds[LEND_STDIN],
+			 [ENTER_STDOUT_FD] = request->fds[LEND_STDOUT], [ENTER_TARGET_FD] = place },
 		.fd_count = ENTER_TARGET_FD + 1,
 	};
 

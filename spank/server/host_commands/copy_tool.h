@@ -5,4 +5,5 @@
 #include "spank/server/host_commands/request.h"
 
 /* Returns its pid, or -1. */
-pid_t copy_tool_start(const struct server *server, struct loan *loan, struct error *err);
+pid_t copy_tool_start(const struct server *server, struct command_request *request,
+		      struct error *err);

@@ -6,14 +6,14 @@
 #include "common/util/list.h"
 #include "spank/ipc/lend.h"
 
-struct loan {
-	enum loan_kind { LOAN_NONE, LOAN_COPY, LOAN_SLURM } kind;
+struct command_request {
+	enum tool_kind { TOOL_NONE, TOOL_COPY, TOOL_SLURM } kind;
 	pid_t caller;
 	int fds[LEND_FD_COUNT];
 	struct list argv; /* has the program's name, at least */
 	struct list environment;
 };
 
-/* Each list may be LIST_BYTES_MAX long. Call loan_close() whatever this returns. */
-int loan_receive(struct loan *loan, int channel, pid_t caller, struct error *err);
-void loan_close(struct loan *loan);
+/* Each list may be LIST_BYTES_MAX long. Call run_close() whatever this returns. */
+int run_receive(struct command_request *request, int channel, pid_t caller, struct error *err);
+void run_close(struct command_request *request);

@@ -18,13 +18,13 @@
 #include "spank/server/host_commands/request.h"
 #include "spank/server/host_commands/slurm_tool.h"
 
-static pid_t start(const struct server *server, struct loan *loan, struct error *err)
+static pid_t start(const struct server *server, struct command_request *request, struct error *err)
 {
-	if (loan->kind == LOAN_COPY)
-		return copy_tool_start(server, loan, err);
-	if (loan->kind == LOAN_SLURM)
-		return slurm_tool_start(server, loan, err);
-	return error_set(err, "the host does not lend %s", loan->argv.items[0]);
+	if (request->kind == TOOL_COPY)
+		return copy_tool_start(server, request, err);
+	if (request->kind == TOOL_SLURM)
+		return slurm_tool_start(server, request, err);
+	return error_set(err, "the host does not lend %s", request->argv.items[0]);
 }
 
 /* Passes signals on until the program ends, and returns its wait status. */
@@ -53,14 +53,15 @@ static int attend(pid_t program, int caller)
 
 static void serve(const struct server *server, int caller, pid_t caller_pid)
 {
-	struct loan loan;
+	struct command_request request;
 	struct error err;
-	const pid_t program =
-		loan_receive(&loan, caller, caller_pid, &err) < 0 ? -1 : start(server, &loan, &err);
+	const pid_t program = run_receive(&request, caller, caller_pid, &err) < 0 ?
+				      -1 :
+				      start(server, &request, &err);
 
 	if (program < 0)
-		text_print(loan.fds[LEND_STDERR], "devssh: %s", err.text);
-	loan_close(&loan);
+		text_print(request.fds[LEND_STDERR], "devssh: %s", err.text);
+	run_close(&request);
 
 	const int status = program < 0 ? W_EXITCODE(LEND_CANNOT_RUN, 0) : attend(program, caller);
 
@@ -68,13 +69,13 @@ static void serve(const struct server *server, int caller, pid_t caller_pid)
 	local_send(caller, &status, sizeof(status), NULL, 0);
 }
 
-void borrow_accept(const struct server *server, int listener)
+void run_accept(const struct server *server, int listener)
 {
 	pid_t caller_pid;
 	AUTO_CLOSE int caller = local_accept(listener, &caller_pid);
 	const int kept[] = { caller, server->library, server->task.job_environment };
 
-	if (caller >= 0 && family_fork("devssh-loan", kept, COUNT_OF(kept)) == 0) {
+	if (caller >= 0 && children_fork("devssh-loan", kept, COUNT_OF(kept)) == 0) {
 		serve(server, caller, caller_pid);
 		_exit(EXIT_SUCCESS);
 	}

@@ -4,4 +4,4 @@
 #include "spank/server/base/server.h"
 
 /* Takes one caller from the listener, and leaves it to a child. */
-void borrow_accept(const struct server *server, int listener);
+void run_accept(const struct server *server, int listener);

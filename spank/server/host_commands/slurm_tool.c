@@ -83,44 +83,45 @@ static void bring_to_host(struct list *environment, const struct server *server,
 	list_set(environment, "SLURM_CONF", getenv("SLURM_CONF"));
 }
 
-static void enter_directory(const struct server *server, struct loan *loan,
+static void enter_directory(const struct server *server, struct command_request *request,
 			    const struct target *caller)
 {
-	const char *name = loan->argv.items[0];
+	const char *name = request->argv.items[0];
 	const int directory = caller->fds[TARGET_DIRECTORY];
-	AUTO_FREE char *on_host = view_host_path(loan->caller, directory);
-	AUTO_FREE char *inside = view_inside_path(directory);
+	AUTO_FREE char *on_host = files_host_path(request->caller, directory);
+	AUTO_FREE char *inside = files_inside_path(directory);
 
 	if (on_host && chdir(on_host) == 0) {
-		list_set(&loan->environment, "PWD", on_host);
+		list_set(&request->environment, "PWD", on_host);
 		return;
 	}
 
 	const char *instead =
 		chdir(server->owner.home) == 0 || chdir("/") < 0 ? server->owner.home : "/";
 
-	list_set(&loan->environment, "PWD", instead);
+	list_set(&request->environment, "PWD", instead);
 	if (strcmp(name, "sbatch") == 0 || strcmp(name, "srun") == 0)
 		text_print(
-			loan->fds[LEND_STDERR],
+			request->fds[LEND_STDERR],
 			"devssh: this container's %s is not shared with the host, so %s runs in the host's %s",
 			inside ? inside : "directory", name, instead);
 }
 
-static int stand_as_caller(const struct server *server, struct loan *loan, struct error *err)
+static int stand_as_caller(const struct server *server, struct command_request *request,
+			   struct error *err)
 {
 	struct target caller;
 
 	target_init(&caller);
 
-	const int result = capture_place(&caller, loan->caller);
+	const int result = snapshot_place(&caller, request->caller);
 
 	if (result < 0) {
 		error_set(err, "cannot see the command's directory: %s", strerror(errno));
 	} else {
-		enter_directory(server, loan, &caller);
-		if (strcmp(loan->argv.items[0], "sbatch") == 0)
-			batch_script_find(loan, &caller);
+		enter_directory(server, request, &caller);
+		if (strcmp(request->argv.items[0], "sbatch") == 0)
+			batch_script_find(request, &caller);
 		/* sbatch and srun pass these on to the job. */
 		target_apply_limits(&caller);
 	}
@@ -128,9 +129,10 @@ static int stand_as_caller(const struct server *server, struct loan *loan, struc
 	return result;
 }
 
-pid_t slurm_tool_start(const struct server *server, struct loan *loan, struct error *err)
+pid_t slurm_tool_start(const struct server *server, struct command_request *request,
+		       struct error *err)
 {
-	const char *name = loan->argv.items[0];
+	const char *name = request->argv.items[0];
 	AUTO_FREE char *host_path = host_search_path(server);
 	AUTO_FREE char *program = search_program(host_path, name);
 
@@ -140,15 +142,16 @@ pid_t slurm_tool_start(const struct server *server, struct loan *loan, struct er
 	if (!program)
 		return error_set(err, "%s is not installed on %s; run it on the login node", name,
 				 server->node);
-	if (stand_as_caller(server, loan, err) < 0)
+	if (stand_as_caller(server, request, err) < 0)
 		return -1;
-	bring_to_host(&loan->environment, server, host_path);
+	bring_to_host(&request->environment, server, host_path);
 
 	const struct child tool = {
 		.program = program,
-		.argv = loan->argv.items,
-		.environment = loan->environment.items,
-		.fds = { loan->fds[LEND_STDIN], loan->fds[LEND_STDOUT], loan->fds[LEND_STDERR] },
+		.argv = request->argv.items,
+		.environment = request->environment.items,
+		.fds = { request->fds[LEND_STDIN], request->fds[LEND_STDOUT],
+			 request->fds[LEND_STDERR] },
 		.fd_count = LEND_STDERR + 1,
 	};
 

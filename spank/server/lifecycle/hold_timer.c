@@ -10,52 +10,52 @@
 /* Long enough for an IDE's next connection, or the next scp of a loop. */
 #define ATTACH_LINGERS_MS 15000
 
-struct tenure tenure_begin(const struct server *server, int leash)
+struct hold_timer hold_timer_begin(const struct server *server, int hold_socket)
 {
-	struct tenure tenure = { server->attach || server->hold ? leash : -1, NEVER };
+	struct hold_timer timer = { server->attach || server->hold ? hold_socket : -1, NEVER };
 
-	tenure_renew(&tenure, server);
-	return tenure;
+	hold_timer_renew(&timer, server);
+	return timer;
 }
 
-void tenure_task_captured(const struct tenure *tenure, const struct server *server)
+void hold_timer_task_began(const struct hold_timer *timer, const struct server *server)
 {
 	if (server->hold)
-		send(tenure->leash, "", 1, MSG_NOSIGNAL);
+		send(timer->socket, "", 1, MSG_NOSIGNAL);
 }
 
-void tenure_hear(struct tenure *tenure, const struct server *server)
+void hold_timer_hear(struct hold_timer *timer, const struct server *server)
 {
 	unsigned char status;
 
-	if (recv(tenure->leash, &status, 1, MSG_DONTWAIT) != 1 ||
+	if (recv(timer->socket, &status, 1, MSG_DONTWAIT) != 1 ||
 	    *server->task.target.facts.refusal.text) {
-		fd_close(&tenure->leash);
+		fd_close(&timer->socket);
 		return;
 	}
-	tenure->until = clock_now() + (int64_t)server->hold * 1000;
+	timer->until = clock_now() + (int64_t)server->hold * 1000;
 	log_to_job(
 		server,
 		"the task failed with status %u; holding job %u open for %s, and then for as long as someone is connected",
 		status, server->job, duration_text(server->hold).text);
 }
 
-void tenure_renew(struct tenure *tenure, const struct server *server)
+void hold_timer_renew(struct hold_timer *timer, const struct server *server)
 {
 	if (server->attach)
-		tenure->until = clock_now() + ATTACH_LINGERS_MS;
+		timer->until = clock_now() + ATTACH_LINGERS_MS;
 }
 
-int64_t tenure_attend(struct tenure *tenure, const struct server *server, bool in_use)
+int64_t hold_timer_attend(struct hold_timer *timer, const struct server *server, bool in_use)
 {
 	if (server->attach && in_use)
-		tenure->until = NEVER;
-	else if (tenure->until == NEVER)
-		tenure_renew(tenure, server);
-	if (tenure->leash < 0 || in_use)
+		timer->until = NEVER;
+	else if (timer->until == NEVER)
+		hold_timer_renew(timer, server);
+	if (timer->socket < 0 || in_use)
 		return NEVER;
-	if (clock_now() < tenure->until)
-		return tenure->until;
-	fd_close(&tenure->leash);
+	if (clock_now() < timer->until)
+		return timer->until;
+	fd_close(&timer->socket);
 	return NEVER;
 }

@@ -1,23 +1,23 @@
-/* When a server that holds its task's leash lets go of it: see spank/ipc/hold.h and
+/* When a server that keeps its task from ending lets it end: see spank/ipc/hold.h and
  * spank/ipc/attach.h. */
 #pragma once
 
 #include "spank/server/base/server.h"
 
-struct tenure {
-	int leash;     /* -1 if there is none, or no longer */
+struct hold_timer {
+	int socket;    /* -1 if there is none, or no longer */
 	int64_t until; /* NEVER while the task decides */
 };
 
-struct tenure tenure_begin(const struct server *server, int leash);
+struct hold_timer hold_timer_begin(const struct server *server, int hold_socket);
 
-void tenure_task_captured(const struct tenure *tenure, const struct server *server);
+void hold_timer_task_began(const struct hold_timer *timer, const struct server *server);
 
-/* Call it when the leash turns readable. */
-void tenure_hear(struct tenure *tenure, const struct server *server);
+/* Call it when the socket turns readable. */
+void hold_timer_hear(struct hold_timer *timer, const struct server *server);
 
 /* An attach step has been asked for, so should stay a while longer. */
-void tenure_renew(struct tenure *tenure, const struct server *server);
+void hold_timer_renew(struct hold_timer *timer, const struct server *server);
 
 /* Lets go if that is due and the server is not `in_use`. Returns when to call again. */
-int64_t tenure_attend(struct tenure *tenure, const struct server *server, bool in_use);
+int64_t hold_timer_attend(struct hold_timer *timer, const struct server *server, bool in_use);

@@ -21,7 +21,7 @@ static bool is_own_step(const struct job *job, uint32_t step, const struct serve
 static bool has_another_server(const struct job *job, const struct server *server)
 {
 	AUTO_STEPS struct steps steps = { 0 };
-	struct record record;
+	struct comment_tag tag;
 	struct error err;
 
 	if (cluster_load_steps(&steps, job->id, &err) < 0)
@@ -29,9 +29,9 @@ static bool has_another_server(const struct job *job, const struct server *serve
 	for (size_t i = 0; i < steps.count; i++)
 		if (steps.items[i].is_attach && !is_own_step(job, steps.items[i].id, server))
 			return true;
-	return record_find(&record, job->comment, job->id, job->restarts) &&
-	       (!is_own_step(job, record.step, server) || record_fall_back(&record)) &&
-	       cluster_has_step(&steps, job->id, record.step);
+	return comment_tag_find(&tag, job->comment, job->id, job->restarts) &&
+	       (!is_own_step(job, tag.step, server) || comment_tag_fall_back(&tag)) &&
+	       cluster_has_step(&steps, job->id, tag.step);
 }
 
 /* The first part of a heterogeneous job takes the others with it, so it goes last. */
@@ -95,7 +95,7 @@ int64_t idle_attend(struct idle *idle, struct server *server, bool connected)
 	idle->warned = true;
 	if (now < end)
 		return end;
-	if (family_fork("devssh-idle", &server->job_stderr, 1) == 0) {
+	if (children_fork("devssh-idle", &server->job_stderr, 1) == 0) {
 		end_job(server);
 		_exit(EXIT_SUCCESS);
 	}

@@ -21,12 +21,12 @@ static struct local_name name_of(pid_t server)
 	return name;
 }
 
-int neighbour_listen(void)
+int other_servers_listen(void)
 {
 	return local_listen(name_of(getpid()).text, SOCK_SEQPACKET);
 }
 
-bool neighbour_answer(const struct server *server, int listener)
+bool other_servers_answer(const struct server *server, int listener)
 {
 	AUTO_CLOSE int asker = local_accept(listener, NULL);
 
@@ -44,17 +44,17 @@ static uint16_t ask(pid_t server)
 		       0;
 }
 
-uint16_t neighbour_find(const struct server *server, uint32_t *step)
+uint16_t other_servers_find(const struct server *server, uint32_t *step)
 {
-	AUTO_CENSUS struct census census = census_take(server);
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server);
 
-	for (size_t i = census.count; i-- > 0;) {
-		const struct process *process = &census.items[i].process;
+	for (size_t i = in_job.count; i-- > 0;) {
+		const struct process *process = &in_job.items[i].process;
 		const bool is_server = strcmp(process->name, SERVER_NAME) == 0;
 		const uint16_t port = is_server && process->pid != getpid() ? ask(process->pid) : 0;
 
 		if (port) {
-			*step = census.items[i].step;
+			*step = in_job.items[i].step;
 			return port;
 		}
 	}

@@ -6,11 +6,11 @@
 
 #include "spank/server/base/server.h"
 
-/* Returns the socket on which neighbours ask, or -1. */
-int neighbour_listen(void);
+/* Returns the socket on which other servers ask, or -1. */
+int other_servers_listen(void);
 
 /* Answers one. Returns false if it was not the owner's. */
-bool neighbour_answer(const struct server *server, int listener);
+bool other_servers_answer(const struct server *server, int listener);
 
 /* Returns the port of the job's newest other server here, or 0. */
-uint16_t neighbour_find(const struct server *server, uint32_t *step);
+uint16_t other_servers_find(const struct server *server, uint32_t *step);

@@ -15,48 +15,50 @@ static int load(struct jobs *jobs, const struct server *server, struct error *er
 	return jobs->count > 0 ? 0 : error_set(err, "the controller does not list the job");
 }
 
-static bool holds_our_word(const struct job *job, const struct server *server,
-			   struct record *record)
+static bool holds_our_tag(const struct job *job, const struct server *server,
+			  struct comment_tag *tag)
 {
-	return record_find(record, job->comment, job->id, job->restarts) &&
-	       record->step == server->step && record->port == server->port;
+	return comment_tag_find(tag, job->comment, job->id, job->restarts) &&
+	       tag->step == server->step && tag->port == server->port;
 }
 
 /* Finds the published server of another step that still runs. */
-static bool find_other(struct record *other, const struct job *job, const struct server *server)
+static bool find_other(struct comment_tag *other, const struct job *job,
+		       const struct server *server)
 {
 	AUTO_STEPS struct steps steps = { 0 };
 	struct error err;
 
-	if (!record_find(other, job->comment, job->id, job->restarts) ||
-	    (other->step == server->step && !record_fall_back(other)) ||
+	if (!comment_tag_find(other, job->comment, job->id, job->restarts) ||
+	    (other->step == server->step && !comment_tag_fall_back(other)) ||
 	    cluster_load_steps(&steps, job->id, &err) < 0)
 		return false;
 	return cluster_has_step(&steps, job->id, other->step) ||
-	       (record_fall_back(other) && other->step != server->step &&
+	       (comment_tag_fall_back(other) && other->step != server->step &&
 		cluster_has_step(&steps, job->id, other->step));
 }
 
-static struct record own_record(const struct server *server)
+static struct comment_tag own_tag(const struct server *server)
 {
 	AUTO_LIST struct list environment = { 0 };
-	struct record record = { .port = server->port, .job = server->job, .step = server->step };
+	struct comment_tag tag = { .port = server->port, .job = server->job, .step = server->step };
 
 	list_read(&environment, server->task.job_environment);
-	text_copy(record.node, sizeof(record.node), server->node);
-	tcp_own_address(record.address, sizeof(record.address),
+	text_copy(tag.node, sizeof(tag.node), server->node);
+	tcp_own_address(tag.address, sizeof(tag.address),
 			list_get(&environment, "SLURM_LAUNCH_NODE_IPADDR"));
-	return record;
+	return tag;
 }
 
-static void set_earlier(struct record *record, const struct record *earlier)
+static void set_earlier(struct comment_tag *tag, const struct comment_tag *earlier)
 {
-	record->earlier = (struct earlier_server){ .port = earlier->port, .step = earlier->step };
-	text_copy(record->earlier.node, sizeof(record->earlier.node), earlier->node);
+	tag->earlier = (struct earlier_server){ .port = earlier->port, .step = earlier->step };
+	text_copy(tag->earlier.node, sizeof(tag->earlier.node), earlier->node);
 }
 
-/* Leaves our own server in a newer one's word, unless that names a later one to fall back on. */
-static void stand_behind(struct record *newer, const struct record *own, const struct job *job)
+/* Leaves our own server in a newer one's tag, unless that names a later one to fall back on. */
+static void stand_behind(struct comment_tag *newer, const struct comment_tag *own,
+			 const struct job *job)
 {
 	struct error err;
 
@@ -64,7 +66,7 @@ static void stand_behind(struct record *newer, const struct record *own, const s
 		return;
 	set_earlier(newer, own);
 
-	AUTO_FREE char *comment = record_replace(job->comment, newer);
+	AUTO_FREE char *comment = comment_tag_replace(job->comment, newer);
 
 	if (strlen(comment) <= COMMENT_MAX)
 		cluster_set_comment(job->id, comment, &err);
@@ -72,13 +74,13 @@ static void stand_behind(struct record *newer, const struct record *own, const s
 
 static bool is_published(const struct job *job, const struct server *server, bool starting)
 {
-	struct record record;
+	struct comment_tag tag;
 
-	return holds_our_word(job, server, &record) && record.starting == starting;
+	return holds_our_tag(job, server, &tag) && tag.starting == starting;
 }
 
-enum publish_result publish_word(const struct server *server, bool starting,
-				 struct job_label *label, struct error *err)
+enum publish_result publish_tag(const struct server *server, bool starting, struct job_label *label,
+				struct error *err)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
 
@@ -88,8 +90,8 @@ enum publish_result publish_word(const struct server *server, bool starting,
 	if (is_published(jobs.items, server, starting))
 		return PUBLISH_DONE;
 
-	struct record own = own_record(server);
-	struct record other;
+	struct comment_tag own = own_tag(server);
+	struct comment_tag other;
 
 	own.restart = jobs.items->restarts;
 	own.starting = starting;
@@ -104,7 +106,7 @@ enum publish_result publish_word(const struct server *server, bool starting,
 		set_earlier(&own, &other);
 	}
 
-	AUTO_FREE char *comment = record_replace(jobs.items->comment, &own);
+	AUTO_FREE char *comment = comment_tag_replace(jobs.items->comment, &own);
 	struct error refusal = { "it was changed on the way, perhaps by a job_submit plugin" };
 
 	if (strlen(comment) > COMMENT_MAX) {
@@ -123,8 +125,8 @@ enum publish_result publish_word(const struct server *server, bool starting,
 
 void publish_to_stdout(const struct server *server)
 {
-	const struct record own = own_record(server);
-	AUTO_FREE char *word = record_replace("", &own);
+	const struct comment_tag own = own_tag(server);
+	AUTO_FREE char *word = comment_tag_replace("", &own);
 
 	text_print(server->job_stdout, "%s", word);
 }
@@ -132,14 +134,14 @@ void publish_to_stdout(const struct server *server)
 void publish_withdraw(const struct server *server)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
-	struct record record;
+	struct comment_tag tag;
 	struct error err;
 
-	if (load(&jobs, server, &err) < 0 || !holds_our_word(jobs.items, server, &record))
+	if (load(&jobs, server, &err) < 0 || !holds_our_tag(jobs.items, server, &tag))
 		return;
 
 	AUTO_FREE char *comment =
-		record_replace(jobs.items->comment, record_fall_back(&record) ? &record : NULL);
+		comment_tag_replace(jobs.items->comment, comment_tag_fall_back(&tag) ? &tag : NULL);
 
 	cluster_set_comment(server->job, comment, &err);
 }

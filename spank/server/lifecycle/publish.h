@@ -1,4 +1,4 @@
-/* The server's word in the job comment. These wait on the controller, so run in a child. */
+/* The server's tag in the job comment. These wait on the controller, so run in a child. */
 #pragma once
 
 #include "common/slurm/job.h"
@@ -7,16 +7,16 @@
 enum publish_result {
 	PUBLISH_DONE,
 	PUBLISH_OUTRANKED, /* another step's server is published, and should stay so */
-	PUBLISH_REFUSED,   /* the controller answers, but will not take the word */
+	PUBLISH_REFUSED,   /* the controller answers, but will not take the tag */
 	PUBLISH_UNREACHED,
 };
 
 /* One attempt. Fills in `label` unless the controller is unreached, and `err` on failure. */
-enum publish_result publish_word(const struct server *server, bool starting,
-				 struct job_label *label, struct error *err);
+enum publish_result publish_tag(const struct server *server, bool starting, struct job_label *label,
+				struct error *err);
 
 /* What an attach step does instead. This one never waits. */
 void publish_to_stdout(const struct server *server);
 
-/* Removes the word, if it is still this server's, and puts back the one that it replaced. */
+/* Removes the tag, if it is still this server's, and puts back the one that it replaced. */
 void publish_withdraw(const struct server *server);

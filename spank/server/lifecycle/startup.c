@@ -44,12 +44,12 @@ static int prepare(struct server *server, int channel, struct error *err)
 	return 0;
 }
 
-int announcer_receive(struct announcer *announcer, struct server *server)
+int startup_receive(struct startup *startup, struct server *server)
 {
 	int fds[SENT_COUNT];
 
-	announcer->heard = true;
-	if (local_receive(announcer->channel, &server->cluster, sizeof(server->cluster), fds,
+	startup->heard = true;
+	if (local_receive(startup->channel, &server->cluster, sizeof(server->cluster), fds,
 			  SENT_COUNT) < 0)
 		return -1;
 
@@ -68,7 +68,7 @@ static enum publish_result publish_patiently(const struct server *server, struct
 	bool warned = false;
 
 	for (int64_t pause = FIRST_PAUSE_MS;; pause = clock_earlier(pause * 2, LONGEST_PAUSE_MS)) {
-		const enum publish_result result = publish_word(server, false, label, err);
+		const enum publish_result result = publish_tag(server, false, label, err);
 
 		if (result == PUBLISH_DONE || result == PUBLISH_OUTRANKED ||
 		    (result == PUBLISH_REFUSED && ++refusals == REFUSALS_MAX))
@@ -97,13 +97,13 @@ static int announce(struct server *server, int channel)
 
 	if (prepare(server, channel, &err) < 0) {
 		text_print(server->job_stderr, LAUNCH_FAILURE, err.text);
-		return ANNOUNCER_GAVE_UP;
+		return STARTUP_GAVE_UP;
 	}
 	if (!server->attach && fd_wait(channel, POLLIN, clock_now() + SLOW_START_MS) < 0)
-		publish_word(server, true, &label, &err);
+		publish_tag(server, true, &label, &err);
 	/* Left unread, this byte would reset the channel before the server has read what we sent. */
 	if (read(channel, &(char){ 0 }, 1) != 1)
-		return ANNOUNCER_GAVE_UP;
+		return STARTUP_GAVE_UP;
 	if (server->attach) {
 		publish_to_stdout(server);
 		return EXIT_SUCCESS;
@@ -112,7 +112,7 @@ static int announce(struct server *server, int channel)
 	const enum publish_result result = publish_patiently(server, &label, &err);
 
 	if (is_spare(server, result))
-		return ANNOUNCER_GAVE_UP;
+		return STARTUP_GAVE_UP;
 	keys_warn(server);
 	if (result == PUBLISH_REFUSED)
 		log_to_job(
@@ -125,13 +125,13 @@ static int announce(struct server *server, int channel)
 			   server->node, server->port, label.text, server->cluster.name);
 	if (result == PUBLISH_REFUSED || !(server->inherited || step_is_newer(server->step, 0)))
 		return EXIT_SUCCESS;
-	/* A step that started at the same moment may have written over the word. */
+	/* A step that started at the same moment may have written over the tag. */
 	clock_sleep(SECOND_LOOK_MS);
-	return is_spare(server, publish_word(server, false, &label, &err)) ? ANNOUNCER_GAVE_UP :
-									     EXIT_SUCCESS;
+	return is_spare(server, publish_tag(server, false, &label, &err)) ? STARTUP_GAVE_UP :
+									    EXIT_SUCCESS;
 }
 
-int announcer_start(struct announcer *announcer, struct server *server, struct error *err)
+int startup_start(struct startup *startup, struct server *server, struct error *err)
 {
 	int ends[2];
 
@@ -142,27 +142,27 @@ int announcer_start(struct announcer *announcer, struct server *server, struct e
 	const int kept[] = { its_end, server->job_stdout, server->job_stderr,
 			     server->task.job_environment };
 
-	announcer->channel = ends[0];
-	announcer->pid = family_fork("devssh-announce", kept, COUNT_OF(kept));
-	if (announcer->pid == 0) {
+	startup->channel = ends[0];
+	startup->pid = children_fork("devssh-announce", kept, COUNT_OF(kept));
+	if (startup->pid == 0) {
 		/* It must not outlive the server, and publish a port that is closed. */
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		_exit(announce(server, its_end));
 	}
-	return announcer->pid < 0 ? error_set(err, "cannot fork: %s", strerror(errno)) : 0;
+	return startup->pid < 0 ? error_set(err, "cannot fork: %s", strerror(errno)) : 0;
 }
 
-void announcer_tell_task_began(const struct announcer *announcer)
+void startup_tell_task_began(const struct startup *startup)
 {
-	send(announcer->channel, "", 1, MSG_NOSIGNAL);
+	send(startup->channel, "", 1, MSG_NOSIGNAL);
 }
 
-void announcer_retract(const struct announcer *announcer, struct server *server)
+void startup_withdraw(const struct startup *startup, struct server *server)
 {
-	if (announcer->pid > 0)
-		kill(announcer->pid, SIGKILL);
+	if (startup->pid > 0)
+		kill(startup->pid, SIGKILL);
 	if (*server->cluster.name && !server->attach &&
-	    family_fork("devssh-retract", NULL, 0) == 0) {
+	    children_fork("devssh-retract", NULL, 0) == 0) {
 		cluster_open(&server->cluster);
 		publish_withdraw(server);
 		_exit(EXIT_SUCCESS);

@@ -7,21 +7,21 @@
 #include "spank/server/base/server.h"
 
 /* Its exit status when the server should end, and nothing is left to say. */
-#define ANNOUNCER_GAVE_UP 3
+#define STARTUP_GAVE_UP 3
 
-struct announcer {
+struct startup {
 	pid_t pid;   /* 0 once it has ended */
-	int channel; /* turns readable when announcer_receive() has something */
+	int channel; /* turns readable when startup_receive() has something */
 	bool heard;
 };
 
-int announcer_start(struct announcer *announcer, struct server *server, struct error *err);
+int startup_start(struct startup *startup, struct server *server, struct error *err);
 
 /* Lets it say that the job is ready. */
-void announcer_tell_task_began(const struct announcer *announcer);
+void startup_tell_task_began(const struct startup *startup);
 
-/* Fills in the server's last fields. Returns -1 if the announcer has ended instead. */
-int announcer_receive(struct announcer *announcer, struct server *server);
+/* Fills in the server's last fields. Returns -1 if the child has ended instead. */
+int startup_receive(struct startup *startup, struct server *server);
 
-/* Stops it, and starts a short-lived child that removes the word. */
-void announcer_retract(const struct announcer *announcer, struct server *server);
+/* Stops it, and starts a short-lived child that removes the tag. */
+void startup_withdraw(const struct startup *startup, struct server *server);

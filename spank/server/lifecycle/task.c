@@ -35,10 +35,11 @@ bool task_has_ended(const struct task *task)
 }
 
 /* A setuid or unreadable program hides all but its mounts. We were forked from it, so will do. */
-static void capture_closed_task(struct task *task)
+static void snapshot_closed_task(struct task *task)
 {
-	if (capture_place(&task->target, getpid()) < 0 || capture_mounts(task->pid) != MOUNTS_OURS)
-		capture_refuse_hidden(&task->target);
+	if (snapshot_place(&task->target, getpid()) < 0 ||
+	    snapshot_mounts(task->pid) != MOUNTS_OURS)
+		snapshot_refuse_hidden(&task->target);
 }
 
 static char *name_of(pid_t pid)
@@ -56,7 +57,7 @@ static bool refresh_environment(struct list *environment, pid_t pid)
 {
 	AUTO_LIST struct list fresh = { 0 };
 
-	if (!capture_environment(&fresh, pid))
+	if (!snapshot_environment(&fresh, pid))
 		return false;
 	list_free(environment);
 	list_add_all(environment, fresh.items);
@@ -69,7 +70,7 @@ static bool refresh_place(struct target *target, pid_t pid)
 	struct target fresh;
 
 	target_init(&fresh);
-	if (capture_place(&fresh, pid) < 0) {
+	if (snapshot_place(&fresh, pid) < 0) {
 		target_close(&fresh);
 		return false;
 	}
@@ -78,7 +79,7 @@ static bool refresh_place(struct target *target, pid_t pid)
 	return true;
 }
 
-void task_capture(struct task *task)
+void task_snapshot(struct task *task)
 {
 	const int64_t deadline = clock_now() + EXEC_SETTLES_MS;
 	AUTO_LIST struct list environment = { 0 };
@@ -95,7 +96,7 @@ void task_capture(struct task *task)
 		AUTO_FREE char *after = name_of(task->pid);
 
 		/* Its container is at best half made. Each connection will look for the payload. */
-		if (capture_is_runtime(before) || capture_is_runtime(after)) {
+		if (snapshot_is_runtime(before) || snapshot_is_runtime(after)) {
 			placed = refresh_place(&task->target, getpid());
 			intact = false;
 			list_free(&environment);
@@ -107,10 +108,10 @@ void task_capture(struct task *task)
 			break;
 	}
 	if (!placed)
-		capture_closed_task(task);
+		snapshot_closed_task(task);
 	if (!intact) {
 		list_read(&environment, task->job_environment);
-		capture_image_environment(&environment, &task->target);
+		snapshot_image_environment(&environment, &task->target);
 	}
 	task->target.fds[TARGET_ENVIRONMENT] = list_write(environment.items);
 }

@@ -7,7 +7,7 @@
 struct task {
 	pid_t pid;
 	int ended;	     /* turns readable when it ends */
-	int exec_watch;	     /* turns readable when it execs; -1 once it has been captured */
+	int exec_watch;	     /* turns readable when it execs; -1 once it has been seen */
 	int job_environment; /* as it was before any container changed it */
 	struct target target;
 };
@@ -17,6 +17,6 @@ int task_follow(struct task *task, pid_t pid, pid_t holder, int exec_watch, int 
 		struct error *err);
 
 /* Call it as soon as the task has exec'd, before the program can change what it was given. */
-void task_capture(struct task *task);
+void task_snapshot(struct task *task);
 
 bool task_has_ended(const struct task *task);

@@ -19,8 +19,8 @@
 #define ARRIVALS_MAX 8
 #define ARRIVAL_MS 1000 /* after this, one that has not logged in holds nobody up */
 
-struct member {
-	int lifeline;
+struct connection {
+	int channel;
 	bool stranger;	/* neither proved nor logged in */
 	bool arriving;	/* proved, but not yet logged in */
 	bool connected; /* logged in, and not yet gone */
@@ -28,36 +28,38 @@ struct member {
 	struct tcp_end peer;
 };
 
-static void enrol(struct roster *roster, struct client *client, const struct server *server)
+static void start_connection(struct admission *admission, struct client *client,
+			     const struct server *server)
 {
-	const struct member member = { .lifeline = supervisor_start(server, client),
-				       .stranger = !client->proved,
-				       .arriving = client->proved,
-				       .since = clock_now(),
-				       .peer = client->peer };
+	const struct connection connection = { .channel = supervisor_start(server, client),
+					       .stranger = !client->proved,
+					       .arriving = client->proved,
+					       .since = clock_now(),
+					       .peer = client->peer };
 
 	fd_close(&client->fd);
-	if (member.lifeline < 0)
+	if (connection.channel < 0)
 		return;
-	roster->members = memory_resize(roster->members, roster->count + 1, sizeof(member));
-	roster->members[roster->count++] = member;
+	admission->connections =
+		memory_resize(admission->connections, admission->count + 1, sizeof(connection));
+	admission->connections[admission->count++] = connection;
 }
 
-static void strike(struct roster *roster, size_t index)
+static void drop(struct admission *admission, size_t index)
 {
-	close(roster->members[index].lifeline);
-	memmove(roster->members + index, roster->members + index + 1,
-		(--roster->count - index) * sizeof(*roster->members));
+	close(admission->connections[index].channel);
+	memmove(admission->connections + index, admission->connections + index + 1,
+		(--admission->count - index) * sizeof(*admission->connections));
 }
 
 /* Returns 0 if there is room for one more stranger, or else when there will be. */
-static int64_t make_room(struct roster *roster)
+static int64_t make_room(struct admission *admission)
 {
 	size_t strangers = 0;
 	size_t oldest = 0;
 
-	for (size_t i = roster->count; i-- > 0;) {
-		if (roster->members[i].stranger) {
+	for (size_t i = admission->count; i-- > 0;) {
+		if (admission->connections[i].stranger) {
 			strangers++;
 			oldest = i;
 		}
@@ -65,104 +67,106 @@ static int64_t make_room(struct roster *roster)
 	if (strangers < STRANGERS_MAX)
 		return 0;
 
-	const int64_t turn_ends = roster->members[oldest].since + STRANGER_TURN_MS;
+	const int64_t turn_ends = admission->connections[oldest].since + STRANGER_TURN_MS;
 
 	if (turn_ends > clock_now())
 		return turn_ends;
-	strike(roster, oldest);
+	drop(admission, oldest);
 	return 0;
 }
 
 /* The same for one more of the owner's. */
-static int64_t next_arrival(const struct roster *roster)
+static int64_t next_arrival(const struct admission *admission)
 {
 	const int64_t now = clock_now();
 	size_t arrivals = 0;
 
-	for (size_t i = roster->count; i-- > 0;) {
-		const int64_t ends = roster->members[i].since + ARRIVAL_MS;
+	for (size_t i = admission->count; i-- > 0;) {
+		const int64_t ends = admission->connections[i].since + ARRIVAL_MS;
 
-		if (roster->members[i].arriving && ends > now && ++arrivals == ARRIVALS_MAX)
+		if (admission->connections[i].arriving && ends > now && ++arrivals == ARRIVALS_MAX)
 			return ends;
 	}
 	return 0;
 }
 
-static int64_t admit(struct roster *roster, struct gate *gate, const struct server *server,
-		     bool proved)
+static int64_t admit(struct admission *admission, struct waiting *waiting,
+		     const struct server *server, bool proved)
 {
 	struct client client;
 
-	while (gate_has_waiters(gate, proved)) {
+	while (waiting_has_ready(waiting, proved)) {
 		int64_t later = 0;
 
-		/* A full gate drops its oldest, which must not be the owner's. */
+		/* A full waiting list drops its oldest, which must not be the owner's. */
 		if (!proved)
-			later = make_room(roster);
-		else if (gate->count < GATE_CAPACITY)
-			later = next_arrival(roster);
+			later = make_room(admission);
+		else if (waiting->count < WAITING_MAX)
+			later = next_arrival(admission);
 		if (later)
 			return later;
-		if (gate_release(gate, proved, &client))
-			enrol(roster, &client, server);
+		if (waiting_release(waiting, proved, &client))
+			start_connection(admission, &client, server);
 	}
 	return NEVER;
 }
 
-int64_t roster_admit(struct roster *roster, struct gate *gate, const struct server *server)
+int64_t admission_admit(struct admission *admission, struct waiting *waiting,
+			const struct server *server)
 {
-	const int64_t owner_due = admit(roster, gate, server, true);
+	const int64_t owner_due = admit(admission, waiting, server, true);
 
-	return clock_earlier(owner_due, admit(roster, gate, server, false));
+	return clock_earlier(owner_due, admit(admission, waiting, server, false));
 }
 
-void roster_watch(const struct roster *roster, struct pollfd *watched)
+void admission_watch(const struct admission *admission, struct pollfd *watched)
 {
-	for (size_t i = 0; i < roster->count; i++)
-		watched[i] = (struct pollfd){ roster->members[i].lifeline, POLLIN, 0 };
+	for (size_t i = 0; i < admission->count; i++)
+		watched[i] = (struct pollfd){ admission->connections[i].channel, POLLIN, 0 };
 }
 
-void roster_attend(struct roster *roster, const struct pollfd *watched, const struct server *server)
+void admission_attend(struct admission *admission, const struct pollfd *watched,
+		      const struct server *server)
 {
-	for (size_t i = roster->count; i-- > 0;) {
-		struct member *member = &roster->members[i];
+	for (size_t i = admission->count; i-- > 0;) {
+		struct connection *connection = &admission->connections[i];
 		char news;
 
 		if (!watched[i].revents)
 			continue;
-		if (recv(member->lifeline, &news, 1, MSG_DONTWAIT) != 1) {
-			strike(roster, i);
+		if (recv(connection->channel, &news, 1, MSG_DONTWAIT) != 1) {
+			drop(admission, i);
 			continue;
 		}
-		member->stranger = false;
-		member->arriving = false;
-		member->connected = news != NEWS_LEFT;
-		if (member->connected)
-			log_login(server, member->peer.text,
+		connection->stranger = false;
+		connection->arriving = false;
+		connection->connected = news != NEWS_LEFT;
+		if (connection->connected)
+			log_login(server, connection->peer.text,
 				  news == NEWS_KEYLESS_LOGIN ? "munge" : "publickey");
 	}
 }
 
-bool roster_has_connected(const struct roster *roster)
+bool admission_has_connected(const struct admission *admission)
 {
-	for (size_t i = 0; i < roster->count; i++)
-		if (roster->members[i].connected)
+	for (size_t i = 0; i < admission->count; i++)
+		if (admission->connections[i].connected)
 			return true;
 	return false;
 }
 
-bool roster_has_owner(const struct roster *roster)
+bool admission_has_owner(const struct admission *admission)
 {
-	for (size_t i = 0; i < roster->count; i++)
-		if (!roster->members[i].stranger)
+	for (size_t i = 0; i < admission->count; i++)
+		if (!admission->connections[i].stranger)
 			return true;
 	return false;
 }
 
-void roster_close(struct roster *roster)
+void admission_close(struct admission *admission)
 {
-	while (roster->count > 0)
-		strike(roster, roster->count - 1);
-	free(roster->members);
-	roster->members = NULL;
+	while (admission->count > 0)
+		drop(admission, admission->count - 1);
+	free(admission->connections);
+	admission->connections = NULL;
 }

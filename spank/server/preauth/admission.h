@@ -5,28 +5,29 @@
 
 #include "spank/server/preauth/waiting.h"
 
-struct member;
+struct connection;
 
-struct roster {
-	struct member *members; /* oldest first */
+struct admission {
+	struct connection *connections; /* oldest first */
 	size_t count;
 };
 
 /* Starts a supervisor for each client that may have one. Returns when to try again. */
-int64_t roster_admit(struct roster *roster, struct gate *gate, const struct server *server);
+int64_t admission_admit(struct admission *admission, struct waiting *waiting,
+			const struct server *server);
 
-/* Fills in one entry for each member. */
-void roster_watch(const struct roster *roster, struct pollfd *watched);
+/* Fills in one entry for each connection. */
+void admission_watch(const struct admission *admission, struct pollfd *watched);
 
 /* Deals with what poll() found. */
-void roster_attend(struct roster *roster, const struct pollfd *watched,
-		   const struct server *server);
+void admission_attend(struct admission *admission, const struct pollfd *watched,
+		      const struct server *server);
 
 /* Whether anyone is logged in. */
-bool roster_has_connected(const struct roster *roster);
+bool admission_has_connected(const struct admission *admission);
 
 /* Whether any supervisor is known to be the owner's, connected or not. */
-bool roster_has_owner(const struct roster *roster);
+bool admission_has_owner(const struct admission *admission);
 
 /* Tells every supervisor to end its sessions. */
-void roster_close(struct roster *roster);
+void admission_close(struct admission *admission);

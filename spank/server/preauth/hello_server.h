@@ -6,25 +6,25 @@
 #include "spank/server/preauth/munge_check.h"
 
 /* Starts out as { 0 }. */
-struct greeting {
+struct hello_server {
 	struct hello hello;
 	bool opened;
 	size_t used;
 	char line[HELLO_LINE_MAX];
 };
 
-enum greeting_result {
-	GREETING_UNFINISHED,
-	GREETING_SIGNED, /* `line` is a credential, for a notary to judge */
-	GREETING_DONE,
-	GREETING_REFUSED,
+enum hello_result {
+	HELLO_UNFINISHED,
+	HELLO_SIGNED, /* `line` is a credential, for munged to check */
+	HELLO_DONE,
+	HELLO_DENIED,
 };
 
-/* Reads what has arrived, and answers. When done, `client` says what was proved and wished. */
-enum greeting_result greeting_advance(struct greeting *greeting, struct client *client,
-				      const struct server *server, struct error *err);
-
-/* After GREETING_SIGNED: it is then done or refused. */
-enum greeting_result greeting_conclude(const struct greeting *greeting,
-				       const struct verdict *verdict, struct client *client,
+/* Reads what has arrived, and answers. When done, `client` says what was proved and asked for. */
+enum hello_result hello_server_advance(struct hello_server *exchange, struct client *client,
 				       const struct server *server, struct error *err);
+
+/* After HELLO_SIGNED: it is then done or refused. */
+enum hello_result hello_server_conclude(const struct hello_server *exchange,
+					const struct verdict *verdict, struct client *client,
+					const struct server *server, struct error *err);

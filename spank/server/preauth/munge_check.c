@@ -24,8 +24,8 @@ static struct verdict judge(const struct hello *hello, const char *credential,
 	return verdict;
 }
 
-void notary_start(struct notary *notary, const struct hello *hello, const char *credential,
-		  const struct server *server)
+void munge_check_start(struct munge_check *check, const struct hello *hello, const char *credential,
+		       const struct server *server)
 {
 	int ends[2];
 
@@ -35,8 +35,8 @@ void notary_start(struct notary *notary, const struct hello *hello, const char *
 	AUTO_CLOSE int ours = ends[0];
 	AUTO_CLOSE int its = ends[1];
 
-	notary->pid = family_fork("devssh-munge", &its, 1);
-	if (notary->pid == 0) {
+	check->pid = children_fork("devssh-munge", &its, 1);
+	if (check->pid == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 
 		const struct verdict verdict =
@@ -45,13 +45,13 @@ void notary_start(struct notary *notary, const struct hello *hello, const char *
 		send(its, &verdict, sizeof(verdict), MSG_NOSIGNAL);
 		_exit(EXIT_SUCCESS);
 	}
-	if (notary->pid > 0)
-		notary->channel = fd_take(&ours);
+	if (check->pid > 0)
+		check->channel = fd_take(&ours);
 }
 
-struct verdict notary_finish(struct notary *notary)
+struct verdict munge_check_finish(struct munge_check *check)
 {
-	AUTO_CLOSE int channel = fd_take(&notary->channel);
+	AUTO_CLOSE int channel = fd_take(&check->channel);
 	struct verdict verdict;
 	const ssize_t got = recv(channel, &verdict, sizeof(verdict), MSG_DONTWAIT);
 
@@ -59,7 +59,7 @@ struct verdict notary_finish(struct notary *notary)
 		return verdict;
 	/* Its end is open, so it has not been reaped, and the pid is still its own. */
 	if (got < 0 && errno == EAGAIN)
-		kill(notary->pid, SIGKILL);
+		kill(check->pid, SIGKILL);
 	return (struct verdict){ .kind = VERDICT_UNKNOWN,
 				 .reason = { "MUNGE gave no answer on the job's node" } };
 }

@@ -19,14 +19,14 @@ struct verdict {
 	struct error reason;	  /* for anyone else */
 };
 
-struct notary {
+struct munge_check {
 	pid_t pid;
 	int channel; /* readable once the verdict is in; -1 if there is no child */
 };
 
-/* On failure there is no child, and notary_finish() says so. */
-void notary_start(struct notary *notary, const struct hello *hello, const char *credential,
-		  const struct server *server);
+/* On failure there is no child, and munge_check_finish() says so. */
+void munge_check_start(struct munge_check *check, const struct hello *hello, const char *credential,
+		       const struct server *server);
 
 /* Takes the verdict, without waiting for it, and ends the child. */
-struct verdict notary_finish(struct notary *notary);
+struct verdict munge_check_finish(struct munge_check *check);

@@ -14,79 +14,79 @@
 #define SILENCE_MS 1000 /* some clients, such as ssh-keyscan, wait for the server to speak */
 #define WAIT_MAX_MS 120000
 #define UNREAD_MAX 16384 /* far more than a client sends before it hears from sshd */
-#define NOTARIES_MAX 4
-#define NOTARY_MS 3000 /* well within the client's own deadline, so that it can try a key */
+#define CHECKS_MAX 4
+#define CHECK_MS 3000 /* well within the client's own deadline, so that it can try a key */
 
-struct visitor {
-	enum stage { STAGE_NEW, STAGE_GREETING, STAGE_SIGNED, STAGE_SILENT, STAGE_SPOKEN } stage;
+struct pending {
+	enum stage { STAGE_NEW, STAGE_HELLO, STAGE_SIGNED, STAGE_SILENT, STAGE_SPOKEN } stage;
 	int64_t deadline;
 	struct client client;
-	struct greeting greeting;
-	struct notary notary;
+	struct hello_server exchange;
+	struct munge_check check;
 };
 
-static bool has_notary(const struct visitor *visitor)
+static bool is_being_checked(const struct pending *pending)
 {
-	return visitor->notary.channel >= 0;
+	return pending->check.channel >= 0;
 }
 
-static bool is_waiting(const struct visitor *visitor)
+static bool is_ready(const struct pending *pending)
 {
-	return visitor->stage >= STAGE_SILENT;
+	return pending->stage >= STAGE_SILENT;
 }
 
-static void dismiss(struct gate *gate, size_t index)
+static void drop(struct waiting *waiting, size_t index)
 {
-	if (has_notary(gate->visitors[index]))
-		notary_finish(&gate->visitors[index]->notary);
-	fd_close(&gate->visitors[index]->client.fd);
-	free(gate->visitors[index]);
-	for (gate->count--; index < gate->count; index++)
-		gate->visitors[index] = gate->visitors[index + 1];
+	if (is_being_checked(waiting->clients[index]))
+		munge_check_finish(&waiting->clients[index]->check);
+	fd_close(&waiting->clients[index]->client.fd);
+	free(waiting->clients[index]);
+	for (waiting->count--; index < waiting->count; index++)
+		waiting->clients[index] = waiting->clients[index + 1];
 }
 
 /* A waiting stranger, rather than the owner or one in the middle of a hello. */
-static size_t first_to_go(const struct gate *gate)
+static size_t first_to_go(const struct waiting *waiting)
 {
-	for (size_t i = 0; i < gate->count; i++)
-		if (is_waiting(gate->visitors[i]) && !gate->visitors[i]->client.proved)
+	for (size_t i = 0; i < waiting->count; i++)
+		if (is_ready(waiting->clients[i]) && !waiting->clients[i]->client.proved)
 			return i;
 	/* Or a flood would have us fork without end. */
-	for (size_t i = 0; i < gate->count; i++)
-		if (!has_notary(gate->visitors[i]))
+	for (size_t i = 0; i < waiting->count; i++)
+		if (!is_being_checked(waiting->clients[i]))
 			return i;
 	return 0;
 }
 
-void gate_accept(struct gate *gate, int listener)
+void waiting_accept(struct waiting *waiting, int listener)
 {
 	const int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
 
 	if (fd < 0)
 		return;
-	if (gate->count == GATE_CAPACITY)
-		dismiss(gate, first_to_go(gate));
+	if (waiting->count == WAITING_MAX)
+		drop(waiting, first_to_go(waiting));
 
-	struct visitor *visitor = memory_resize(NULL, 1, sizeof(*visitor));
+	struct pending *pending = memory_resize(NULL, 1, sizeof(*pending));
 
 	tcp_send_at_once(fd);
-	*visitor = (struct visitor){ .deadline = clock_now() + SILENCE_MS,
+	*pending = (struct pending){ .deadline = clock_now() + SILENCE_MS,
 				     .client = { .fd = fd, .peer = tcp_far_end(fd) },
-				     .notary.channel = -1 };
-	gate->visitors[gate->count++] = visitor;
+				     .check.channel = -1 };
+	waiting->clients[waiting->count++] = pending;
 }
 
-int64_t gate_watch(const struct gate *gate, struct pollfd *watched)
+int64_t waiting_watch(const struct waiting *waiting, struct pollfd *watched)
 {
 	int64_t deadline = NEVER;
 
-	for (size_t i = 0; i < gate->count; i++) {
-		const struct visitor *visitor = gate->visitors[i];
-		const int fd = visitor->stage == STAGE_SIGNED ? visitor->notary.channel :
-								visitor->client.fd;
+	for (size_t i = 0; i < waiting->count; i++) {
+		const struct pending *pending = waiting->clients[i];
+		const int fd = pending->stage == STAGE_SIGNED ? pending->check.channel :
+								pending->client.fd;
 
 		watched[i] = (struct pollfd){ fd, POLLIN, 0 };
-		deadline = clock_earlier(deadline, visitor->deadline);
+		deadline = clock_earlier(deadline, pending->deadline);
 	}
 	return deadline;
 }
@@ -96,173 +96,175 @@ static void set_readable_from(int fd, int bytes)
 	setsockopt(fd, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof(bytes));
 }
 
-static void begin_waiting(struct visitor *visitor, enum stage stage)
+static void make_ready(struct pending *pending, enum stage stage)
 {
-	visitor->stage = stage;
-	visitor->deadline = clock_now() + WAIT_MAX_MS;
+	pending->stage = stage;
+	pending->deadline = clock_now() + WAIT_MAX_MS;
 	/* From here on, it is readable only if it has left or is flooding us. */
 	if (stage == STAGE_SPOKEN)
-		set_readable_from(visitor->client.fd, UNREAD_MAX);
+		set_readable_from(pending->client.fd, UNREAD_MAX);
 }
 
-static bool refuse(const struct visitor *visitor, const struct server *server, const char *reason)
+static bool refuse(const struct pending *pending, const struct server *server, const char *reason)
 {
 	char unread[UNREAD_MAX];
 
-	log_refusal(server, visitor->client.peer.text, reason);
-	hello_send(visitor->client.fd, HELLO_REFUSED "%s", reason);
+	log_refusal(server, pending->client.peer.text, reason);
+	hello_send(pending->client.fd, HELLO_REFUSED "%s", reason);
 	/* Closing with input unread is a reset. That loses the reason, but nothing less ends an nc.
 	 */
-	if (visitor->stage == STAGE_GREETING || visitor->stage == STAGE_SIGNED)
-		recv(visitor->client.fd, unread, sizeof(unread), MSG_DONTWAIT);
+	if (pending->stage == STAGE_HELLO || pending->stage == STAGE_SIGNED)
+		recv(pending->client.fd, unread, sizeof(unread), MSG_DONTWAIT);
 	else
-		setsockopt(visitor->client.fd, SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 0 },
+		setsockopt(pending->client.fd, SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 0 },
 			   sizeof(struct linger));
 	return false;
 }
 
-/* These return whether the visitor may stay. */
-static bool follow(struct visitor *visitor, const struct server *server,
-		   enum greeting_result result, const struct error *err)
+/* These return whether the connection may stay. */
+static bool follow(struct pending *pending, const struct server *server, enum hello_result result,
+		   const struct error *err)
 {
-	if (result == GREETING_SIGNED) {
-		visitor->stage = STAGE_SIGNED;
-		visitor->deadline = clock_now() + HELLO_DEADLINE_MS;
+	if (result == HELLO_SIGNED) {
+		pending->stage = STAGE_SIGNED;
+		pending->deadline = clock_now() + HELLO_DEADLINE_MS;
 	}
-	if (result == GREETING_DONE)
-		begin_waiting(visitor, STAGE_SPOKEN);
-	return result != GREETING_REFUSED || refuse(visitor, server, err->text);
+	if (result == HELLO_DONE)
+		make_ready(pending, STAGE_SPOKEN);
+	return result != HELLO_DENIED || refuse(pending, server, err->text);
 }
 
-static bool greet(struct visitor *visitor, const struct server *server)
+static bool read_hello(struct pending *pending, const struct server *server)
 {
 	struct error err;
 
-	return follow(visitor, server,
-		      greeting_advance(&visitor->greeting, &visitor->client, server, &err), &err);
+	return follow(pending, server,
+		      hello_server_advance(&pending->exchange, &pending->client, server, &err),
+		      &err);
 }
 
-static bool take_verdict(struct visitor *visitor, const struct server *server)
+static bool take_verdict(struct pending *pending, const struct server *server)
 {
-	const struct verdict verdict = notary_finish(&visitor->notary);
+	const struct verdict verdict = munge_check_finish(&pending->check);
 	struct error err;
 
 	return follow(
-		visitor, server,
-		greeting_conclude(&visitor->greeting, &verdict, &visitor->client, server, &err),
+		pending, server,
+		hello_server_conclude(&pending->exchange, &verdict, &pending->client, server, &err),
 		&err);
 }
 
-static bool admit_without_hello(struct visitor *visitor, const struct server *server,
+static bool admit_without_hello(struct pending *pending, const struct server *server,
 				enum stage stage)
 {
 	if (server->settings.require_munge)
-		return refuse(visitor, server,
+		return refuse(pending, server,
 			      "this site sets require_munge=yes; use devssh-resolve --connect");
-	begin_waiting(visitor, stage);
+	make_ready(pending, stage);
 	return true;
 }
 
-static bool on_readable(struct visitor *visitor, const struct server *server)
+static bool on_readable(struct pending *pending, const struct server *server)
 {
 	char first;
 
-	if (visitor->stage == STAGE_GREETING)
-		return greet(visitor, server);
-	if (visitor->stage == STAGE_SIGNED)
-		return take_verdict(visitor, server);
-	if (visitor->stage == STAGE_SPOKEN ||
-	    recv(visitor->client.fd, &first, 1, MSG_PEEK | MSG_DONTWAIT) != 1)
+	if (pending->stage == STAGE_HELLO)
+		return read_hello(pending, server);
+	if (pending->stage == STAGE_SIGNED)
+		return take_verdict(pending, server);
+	if (pending->stage == STAGE_SPOKEN ||
+	    recv(pending->client.fd, &first, 1, MSG_PEEK | MSG_DONTWAIT) != 1)
 		return false;
 	if (first != HELLO_TAG[0])
-		return admit_without_hello(visitor, server, STAGE_SPOKEN);
-	visitor->stage = STAGE_GREETING;
-	visitor->deadline = clock_now() + HELLO_DEADLINE_MS;
-	return greet(visitor, server);
+		return admit_without_hello(pending, server, STAGE_SPOKEN);
+	pending->stage = STAGE_HELLO;
+	pending->deadline = clock_now() + HELLO_DEADLINE_MS;
+	return read_hello(pending, server);
 }
 
-static bool on_deadline(struct visitor *visitor, const struct server *server)
+static bool on_deadline(struct pending *pending, const struct server *server)
 {
-	if (visitor->stage == STAGE_GREETING)
-		return refuse(visitor, server, "the hello was not finished in time");
-	if (visitor->stage == STAGE_SIGNED)
-		return take_verdict(visitor, server);
-	return visitor->stage == STAGE_NEW && admit_without_hello(visitor, server, STAGE_SILENT);
+	if (pending->stage == STAGE_HELLO)
+		return refuse(pending, server, "the hello was not finished in time");
+	if (pending->stage == STAGE_SIGNED)
+		return take_verdict(pending, server);
+	return pending->stage == STAGE_NEW && admit_without_hello(pending, server, STAGE_SILENT);
 }
 
-static bool munged_hangs(const struct gate *gate, const struct pollfd *watched, int64_t now)
+static bool munged_hangs(const struct waiting *waiting, const struct pollfd *watched, int64_t now)
 {
-	for (size_t i = 0; i < gate->count; i++)
-		if (has_notary(gate->visitors[i]) && !watched[i].revents &&
-		    gate->visitors[i]->deadline <= now)
+	for (size_t i = 0; i < waiting->count; i++)
+		if (is_being_checked(waiting->clients[i]) && !watched[i].revents &&
+		    waiting->clients[i]->deadline <= now)
 			return true;
 	return false;
 }
 
-static void start_notaries(struct gate *gate, const struct server *server)
+static void start_checks(struct waiting *waiting, const struct server *server)
 {
 	size_t busy = 0;
 
-	for (size_t i = 0; i < gate->count; i++)
-		busy += has_notary(gate->visitors[i]);
-	for (size_t i = 0; i < gate->count && busy < NOTARIES_MAX; i++) {
-		struct visitor *visitor = gate->visitors[i];
+	for (size_t i = 0; i < waiting->count; i++)
+		busy += is_being_checked(waiting->clients[i]);
+	for (size_t i = 0; i < waiting->count && busy < CHECKS_MAX; i++) {
+		struct pending *pending = waiting->clients[i];
 
-		if (visitor->stage != STAGE_SIGNED || has_notary(visitor))
+		if (pending->stage != STAGE_SIGNED || is_being_checked(pending))
 			continue;
-		notary_start(&visitor->notary, &visitor->greeting.hello, visitor->greeting.line,
-			     server);
-		visitor->deadline = clock_now() + (has_notary(visitor) ? NOTARY_MS : 0);
+		munge_check_start(&pending->check, &pending->exchange.hello, pending->exchange.line,
+				  server);
+		pending->deadline = clock_now() + (is_being_checked(pending) ? CHECK_MS : 0);
 		busy++;
 	}
 }
 
-void gate_attend(struct gate *gate, const struct pollfd *watched, const struct server *server)
+void waiting_attend(struct waiting *waiting, const struct pollfd *watched,
+		    const struct server *server)
 {
 	const int64_t now = clock_now();
-	const bool hung = munged_hangs(gate, watched, now);
+	const bool hung = munged_hangs(waiting, watched, now);
 
-	for (size_t i = gate->count; i-- > 0;) {
-		struct visitor *visitor = gate->visitors[i];
+	for (size_t i = waiting->count; i-- > 0;) {
+		struct pending *pending = waiting->clients[i];
 
 		/* It would wait in vain for its own turn. */
-		if (hung && visitor->stage == STAGE_SIGNED && !has_notary(visitor))
-			visitor->deadline = now;
-		if ((watched[i].revents && !on_readable(visitor, server)) ||
-		    (visitor->deadline <= now && !on_deadline(visitor, server)))
-			dismiss(gate, i);
+		if (hung && pending->stage == STAGE_SIGNED && !is_being_checked(pending))
+			pending->deadline = now;
+		if ((watched[i].revents && !on_readable(pending, server)) ||
+		    (pending->deadline <= now && !on_deadline(pending, server)))
+			drop(waiting, i);
 	}
-	start_notaries(gate, server);
+	start_checks(waiting, server);
 }
 
-bool gate_release(struct gate *gate, bool proved, struct client *client)
+bool waiting_release(struct waiting *waiting, bool proved, struct client *client)
 {
 	/* Newest first, and the silent last, so that the owner need not queue behind a flood. */
 	for (enum stage stage = STAGE_SPOKEN; stage >= STAGE_SILENT; stage--) {
-		for (size_t i = gate->count; i-- > 0;) {
-			struct visitor *visitor = gate->visitors[i];
+		for (size_t i = waiting->count; i-- > 0;) {
+			struct pending *pending = waiting->clients[i];
 
-			if (visitor->stage != stage || visitor->client.proved != proved)
+			if (pending->stage != stage || pending->client.proved != proved)
 				continue;
-			*client = visitor->client;
-			set_readable_from(fd_take(&visitor->client.fd), 1);
-			dismiss(gate, i);
+			*client = pending->client;
+			set_readable_from(fd_take(&pending->client.fd), 1);
+			drop(waiting, i);
 			return true;
 		}
 	}
 	return false;
 }
 
-bool gate_has_waiters(const struct gate *gate, bool proved)
+bool waiting_has_ready(const struct waiting *waiting, bool proved)
 {
-	for (size_t i = 0; i < gate->count; i++)
-		if (is_waiting(gate->visitors[i]) && gate->visitors[i]->client.proved == proved)
+	for (size_t i = 0; i < waiting->count; i++)
+		if (is_ready(waiting->clients[i]) && waiting->clients[i]->client.proved == proved)
 			return true;
 	return false;
 }
 
-void gate_close(struct gate *gate)
+void waiting_close(struct waiting *waiting)
 {
-	while (gate->count > 0)
-		dismiss(gate, gate->count - 1);
+	while (waiting->count > 0)
+		drop(waiting, waiting->count - 1);
 }

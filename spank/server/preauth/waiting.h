@@ -9,26 +9,27 @@
 #include "spank/server/base/server.h"
 #include "spank/server/connection/client.h"
 
-#define GATE_CAPACITY 256
+#define WAITING_MAX 256
 
-struct visitor;
+struct pending;
 
-struct gate {
-	struct visitor *visitors[GATE_CAPACITY]; /* oldest first */
+struct waiting {
+	struct pending *clients[WAITING_MAX]; /* oldest first */
 	size_t count;
 };
 
-/* Takes one connection from the listener. If the gate is full, the oldest waiter goes. */
-void gate_accept(struct gate *gate, int listener);
+/* Takes one connection from the listener. If the list is full, one of the oldest goes. */
+void waiting_accept(struct waiting *waiting, int listener);
 
-/* Fills in one entry for each visitor. Returns when gate_attend() is next due. */
-int64_t gate_watch(const struct gate *gate, struct pollfd *watched);
+/* Fills in one entry for each connection. Returns when waiting_attend() is next due. */
+int64_t waiting_watch(const struct waiting *waiting, struct pollfd *watched);
 
 /* Deals with what poll() found, and with what is due. */
-void gate_attend(struct gate *gate, const struct pollfd *watched, const struct server *server);
+void waiting_attend(struct waiting *waiting, const struct pollfd *watched,
+		    const struct server *server);
 
 /* Hands over a client that is ready for sshd: a proved one, or else one that is not. */
-bool gate_release(struct gate *gate, bool proved, struct client *client);
+bool waiting_release(struct waiting *waiting, bool proved, struct client *client);
 
-bool gate_has_waiters(const struct gate *gate, bool proved);
-void gate_close(struct gate *gate);
+bool waiting_has_ready(const struct waiting *waiting, bool proved);
+void waiting_close(struct waiting *waiting);

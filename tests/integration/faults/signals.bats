@@ -39,7 +39,7 @@ times_caught() {
 	assert_prints busybox ssh_job "$job" cat /etc/devssh-image
 }
 
-@test "devsshd is told to stop: it says so, and takes its word back" {
+@test "devsshd is told to stop: it says so, and takes its tag back" {
 	start_served
 	open_session
 	kill "$(pids_of devsshd)"

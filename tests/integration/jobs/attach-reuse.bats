@@ -10,11 +10,11 @@ setup_file() {
 	set_up_laptop
 }
 
-keeper_name() {
+daemon_socket() {
 	echo "devssh-keeper/$(id -u alice)/lab/$job/0/node1"
 }
 
-# Keepers and their sruns.
+# Attach daemons and their sruns.
 kept_for() {
 	processes_of alice | grep -E -- "--jobid=$1 |--connect .* $1\.lab" || true
 }
@@ -44,20 +44,20 @@ kept_for() {
 	assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
 }
 
-@test "the keeper answers its owner alone, and ends with the job" {
+@test "the attach daemon answers its owner alone, and ends with the job" {
 	start_plain_job
 	ssh_job "$job" true
-	local ask=(socat -u "ABSTRACT-CONNECT:$(keeper_name),type=5" -)
+	local ask=(socat -u "ABSTRACT-CONNECT:$(daemon_socket),type=5" -)
 	assert_contains "$(as_alice "${ask[@]}" | tr -d '\0')" devssh=node1:
 	assert_prints '' as_bob "${ask[@]}"
 	as_alice scancel "$job"
 	eventually assert_prints '' kept_for "$job"
 }
 
-@test "a stranger who has the keeper's name costs only the reuse" {
+@test "a stranger who has the attach daemon's name costs only the reuse" {
 	start_plain_job
-	background squatter as_bob socat "ABSTRACT-LISTEN:$(keeper_name),type=5,fork" EXEC:cat
-	eventually on login root grep -qF "@$(keeper_name)" /proc/net/unix
+	background squatter as_bob socat "ABSTRACT-LISTEN:$(daemon_socket),type=5,fork" EXEC:cat
+	eventually on login root grep -qF "@$(daemon_socket)" /proc/net/unix
 	assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
 	assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
 }

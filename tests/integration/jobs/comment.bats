@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
-# The server's word in the job comment.
+# The server's tag in the job comment.
 
 load ../helpers
 
-@test "the word names an open port, the job, its restart count and its step" {
+@test "the tag names an open port, the job, its restart count and its step" {
 	start_job
 	assert_matches "$(job_comment "$job")" \
 		"^devssh=node[12]:52[0-9]{3},job=$job,restart=0,step=batch(,[a-z]+=[^ ,]+)*\$"
@@ -18,12 +18,12 @@ load ../helpers
 	assert_equal "${comment% devssh=node*}" "$text"
 }
 
-@test "a word copied from another job is replaced" {
+@test "a tag copied from another job is replaced" {
 	start_job --comment='before devssh=node2:52000,job=9999,restart=0,step=0 after'
 	assert_matches "$(job_comment "$job")" "^before after devssh=[^ ]*,job=$job,[^ ]*\$"
 }
 
-@test "the word goes when its task ends, if Slurm leaves time, and the user's text stays" {
+@test "the tag goes when its task ends, if Slurm leaves time, and the user's text stays" {
 	after_test rm -f /home/alice/enough
 	job=$(submit --comment=mine --ntasks=2 \
 		--wrap 'srun --devssh sh -c "until [ -e enough -a \$SLURM_PROCID = 0 ]; do sleep 0.1; done"')

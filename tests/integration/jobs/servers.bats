@@ -36,7 +36,7 @@ publishes_step() {
 	has_own_word "$job" mine
 }
 
-@test "a step that ends by itself gives the word back to the batch script" {
+@test "a step that ends by itself gives the tag back to the batch script" {
 	start_job --comment=mine
 	endpoint=$(job_endpoint "$job")
 	mkfifo "$BATS_TEST_TMPDIR/keyboard"

@@ -33,7 +33,7 @@ is_in_second_run() {
 	assert_contains "$(job_comment "$job")" restart=1, && job_is_ready "$job"
 }
 
-@test "a requeued job's old word is never believed, and its new run is entered" {
+@test "a requeued job's old tag is never believed, and its new run is entered" {
 	start_job --requeue --comment=mine --nodelist=node1 "$IN_BUSYBOX"
 	old=$(job_comment "$job")
 	background visitor ssh_job "$job" 'echo arrived; sleep 3600'

@@ -27,7 +27,7 @@ set_comment() {
 	as_alice scontrol update "JobId=$1" "Comment=$2"
 }
 
-# publish JOB NODE:PORT [,KEY=VALUE...]: writes the word that a batch job's server would.
+# publish JOB NODE:PORT [,KEY=VALUE...]: writes the tag that a batch job's server would.
 publish() {
 	set_comment "$1" "devssh=$2,job=$1,restart=0,step=batch${3-}"
 }

@@ -42,7 +42,7 @@ costs_five_rpcs() {
 	assert_matches "$updates" '^[12]$'
 	assert_below $((rpcs - bare)) $((5 * updates + 1))
 
-	# Withdrawing the word is one update, if Slurm leaves the time for it.
+	# Withdrawing the tag is one update, if Slurm leaves the time for it.
 	updates=$(requests REQUEST_UPDATE_JOB)
 	cancel_all_jobs
 	assert_below $(($(requests REQUEST_UPDATE_JOB) - updates)) 2

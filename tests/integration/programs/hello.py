@@ -56,7 +56,7 @@ class Connection:
             "server_nonce": self.server_nonce,
             "client_end": "%s:%d" % self.socket.getsockname(),
             "server_end": "%s:%d" % self.socket.getpeername(),
-            "wish": "ssh",
+            "purpose": "ssh",
         }
         assert changes.keys() <= parts.keys()
         return " ".join([TAG, *(parts | changes).values()])

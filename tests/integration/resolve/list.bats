@@ -40,7 +40,7 @@ ${array}_[1-3] sweep PENDING JobHeldUser - -"
 	assert_prints '["JobHeldUser",null,null]' from_json '.[1] | [.reason, .nodes, .endpoint]'
 }
 
-@test "a stale or starting word gives no endpoint" {
+@test "a stale or starting tag gives no endpoint" {
 	start_plain_job
 	for extra in ,step=7 ,state=starting ,restart=1; do
 		publish "$job" node1:4000 "$extra"

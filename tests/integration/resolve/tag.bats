@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Which words of a job's comment devssh-resolve believes, and how long it waits for one.
+# Which tags in a job's comment devssh-resolve believes, and how long it waits for one.
 # shellcheck disable=SC2154 # the helpers set `job`
 
 load ../helpers
@@ -23,13 +23,13 @@ has_no_server_at_once() {
 		assert_equal "$(job_lookups)" "$((before + 1))"
 }
 
-@test "the word is read amid the user's text, and unknown keys are skipped" {
+@test "the tag is read amid the user's text, and unknown keys are skipped" {
 	start_plain_job
 	set_comment "$job" "before devssh=node1:4000,job=$job,new=1,restart=0,step=batch after"
 	assert_prints node1:4000 resolve "$job"
 }
 
-@test "a job that has long had no server is not waited for, whatever stale word it holds" {
+@test "a job that has long had no server is not waited for, whatever stale tag it holds" {
 	start_plain_job
 	eventually has_no_server_at_once "$job"
 	for word in "node1:4000" "node1:4000,job=$((job + 1)),restart=0,step=batch" \
@@ -40,7 +40,7 @@ has_no_server_at_once() {
 	done
 }
 
-@test "a numbered step's word lasts as long as the step" {
+@test "a numbered step's tag lasts as long as the step" {
 	start_plain_job
 	background step as_alice srun --jobid="$job" --overlap sh -c 'echo begun; exec sleep 3600'
 	eventually has_printed step begun
@@ -82,7 +82,7 @@ has_no_server_at_once() {
 	assert_prints "$(job_endpoint "$job")" resolve "$job"
 }
 
-@test "the node is NodeAddr if that resolves, else its name, else the word's address" {
+@test "the node is NodeAddr if that resolves, else its name, else the tag's address" {
 	start_plain_job
 	after_test cluster-service reset
 	publish "$job" node1:4000 ,addr=198.51.100.11
@@ -99,7 +99,7 @@ has_no_server_at_once() {
 	resolve_fails 1 'knows no address for node node1' "$job"
 }
 
-@test "a word whose step has ended gives way to its earlier server, if that one's step runs" {
+@test "a tag whose step has ended gives way to its earlier server, if that one's step runs" {
 	start_plain_job
 	set_comment "$job" "devssh=node1:4000,job=$job,restart=0,step=5,earlier=batch@node1:4001"
 	assert_prints node1:4001 resolve "$job"

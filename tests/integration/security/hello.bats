@@ -43,7 +43,7 @@ assert_refused() {
 	assert_refused connection --change server_end "198.51.100.12:${endpoint#*:}"
 	assert_refused connection --change client_nonce "$(printf %032d 0)"
 	assert_refused connection --change server_nonce "$(printf %032d 0)"
-	assert_refused connection --change wish host
+	assert_refused connection --change purpose host
 }
 
 @test "a hello passed on by another user's relay is refused" {

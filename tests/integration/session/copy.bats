@@ -82,18 +82,18 @@ agree_on_bare_names() {
 }
 
 @test "what lends the tools lasts as long as what the session started, and no longer" {
-	keepers() {
+	keep_processes() {
 		processes_of alice | awk '{ print "/proc/" $2 "/comm" }' | xargs grep -sx devssh-keep | wc -l
 	}
 	check() {
-		eventually assert_prints 0 keepers
+		eventually assert_prints 0 keep_processes
 		left=$(ssh_job "$job" "nohup sh -c 'until [ -e /tmp/go ]; do sleep 0.1; done
 			rsync --version; exec sleep 3600' >/tmp/late 2>&1 & echo \$!")
 		as_alice touch "/proc/$task/root/tmp/go"
 		eventually grep 'protocol version' "/proc/$task/root/tmp/late"
-		assert_prints 1 keepers
+		assert_prints 1 keep_processes
 		kill "$left"
-		eventually assert_prints 0 keepers
+		eventually assert_prints 0 keep_processes
 	}
 	in_kinds check container
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A borrowed Slurm command acts like the real one, and nothing else can be borrowed.
+# A lent Slurm command acts like the real one, and nothing else can be borrowed.
 # shellcheck disable=SC2016 # the sessions expand these
 
 load ../helpers

@@ -17,7 +17,7 @@ load ../helpers
 	done
 }
 
-@test "a job without --devssh has no server and no word" {
+@test "a job without --devssh has no server and no tag" {
 	job=$(submit --comment=mine --wrap 'echo begun; exec sleep 3600')
 	eventually job_has_printed "$job" begun
 	assert_prints begun job_output "$job"
