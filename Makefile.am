@@ -31,6 +31,7 @@ common_sources = \
 	common/util/text.c common/util/text.h \
 	common/slurm/cluster.c common/slurm/cluster.h \
 	common/slurm/comment_tag.c common/slurm/comment_tag.h \
+	common/slurm/guard.c common/slurm/guard.h \
 	common/slurm/job.c common/slurm/job.h \
 	common/slurm/settings.c common/slurm/settings.h \
 	common/slurm/step.c common/slurm/step.h \
@@ -184,9 +185,8 @@ libresolve_a_SOURCES = \
 	helper/find/lookup.c helper/find/lookup.h \
 	helper/find/place.c helper/find/place.h \
 	helper/find/specifier.c helper/find/specifier.h \
-	helper/find/waiter.c helper/find/waiter.h \
-	helper/base/command.c helper/base/command.h \
-	helper/base/guard.c helper/base/guard.h \
+	helper/find/wait.c helper/find/wait.h \
+	helper/base/program.c helper/base/program.h \
 	helper/base/progress.c helper/base/progress.h \
 	helper/base/status.h
 
@@ -243,11 +243,12 @@ LDADD = tests/libunit.a $(tested_libs) $(CHECK_LIBS)
 check_LIBRARIES = tests/libunit.a
 tests_libunit_a_SOURCES = tests/unit/main.c tests/unit/unit.h
 unit_tests = \
-	tests/unit/choice tests/unit/dial tests/unit/duration tests/unit/hello \
-	tests/unit/key_file tests/unit/key_text tests/unit/list tests/unit/list_format \
-	tests/unit/plugstack tests/unit/processes tests/unit/comment_tag tests/unit/resolve_options \
-	tests/unit/settings tests/unit/specifier tests/unit/srun tests/unit/stanza tests/unit/step \
-	tests/unit/text
+	tests/unit/common/comment_tag tests/unit/common/duration tests/unit/common/hello \
+	tests/unit/common/key_file tests/unit/common/key_text tests/unit/common/list \
+	tests/unit/common/settings tests/unit/common/step tests/unit/common/text \
+	tests/unit/helper/choice tests/unit/helper/dial tests/unit/helper/list_format \
+	tests/unit/helper/plugstack tests/unit/helper/resolve_options tests/unit/helper/specifier \
+	tests/unit/helper/srun tests/unit/helper/stanza tests/unit/server/processes
 check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 else

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/guard.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "config.h"
-#include "helper/base/guard.h"
 #include "helper/base/status.h"
 #include "helper/commands/check.h"
 #include "helper/commands/check_job.h"
@@ -77,7 +77,8 @@ static enum status check(const struct options *options, const struct cluster *cl
 
 	if (*options->job.text && (site.controller_answers || options->wait)) {
 		find_job(&outcome, options);
-		check_job(&check, &outcome, options, cluster, site.munge_works);
+		check_job(&check, &outcome, options->job.purpose, cluster, options->cluster,
+			  site.munge_works);
 	}
 	if (check_conclude(&check, err) == 0)
 		return STATUS_OK;

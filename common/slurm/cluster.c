@@ -13,7 +13,6 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "config.h"
-#include "spank/ipc/attach.h"
 
 #define SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 

@@ -1,4 +1,4 @@
-#include "helper/base/guard.h"
+#include "common/slurm/guard.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -2,16 +2,12 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 
 #include "common/util/error.h"
+#include "common/util/tcp.h"
 
 /* The longest word that is looked at. */
 #define SETTING_MAX 4096
-
-struct port_range {
-	uint16_t first, last; /* both inclusive; 0 for any free port */
-};
 
 struct settings {
 	struct port_range ports;

@@ -8,6 +8,9 @@
 #define STEP_BATCH 0xfffffffbU
 #define STEP_EXTERN 0xfffffffcU
 
+/* The name of the steps that `devssh-resolve --connect` starts. */
+#define ATTACH_STEP_NAME "devssh"
+
 struct step_text {
 	char text[16];
 };

@@ -4,8 +4,11 @@
 #include <netinet/in.h>
 #include <stdint.h>
 
-#include "common/slurm/settings.h"
 #include "common/util/error.h"
+
+struct port_range {
+	uint16_t first, last; /* both inclusive; 0 for any free port */
+};
 
 /* ADDRESS:PORT, the same on both hosts: an IPv4 address is never in its IPv6 form. */
 struct tcp_end {

@@ -71,11 +71,10 @@ static void check_port_alone(struct check *check, const struct outcome *found)
 		"without MUNGE the server tells nothing of its container; log in, and look for glibc 2.28, bash, tar and a writable home");
 }
 
-void check_job(struct check *check, const struct outcome *found, const struct options *options,
-	       const struct cluster *cluster, bool munge_works)
+void check_job(struct check *check, const struct outcome *found, struct purpose place,
+	       const struct cluster *cluster, const char *elsewhere, bool munge_works)
 {
-	const struct purpose purpose = { PURPOSE_CHECK, options->job.purpose.step,
-					 options->job.purpose.kind };
+	const struct purpose purpose = { PURPOSE_CHECK, place.step, place.kind };
 	struct error err = found->message;
 	struct route route;
 
@@ -84,9 +83,9 @@ void check_job(struct check *check, const struct outcome *found, const struct op
 		return;
 	}
 
-	AUTO_CLOSE int fd = route_may_exist(found) ? route_open(&route, found, purpose, cluster,
-								options->cluster, &err) :
-						     -1;
+	AUTO_CLOSE int fd = route_may_exist(found) ?
+				    route_open(&route, found, purpose, cluster, elsewhere, &err) :
+				    -1;
 
 	if (fd < 0) {
 		check_say(check, VERDICT_FAIL, "%s", err.text);

@@ -6,7 +6,6 @@
 #include "common/slurm/cluster.h"
 #include "helper/commands/check.h"
 #include "helper/find/lookup.h"
-#include "helper/options.h"
 
-void check_job(struct check *check, const struct outcome *found, const struct options *options,
-	       const struct cluster *cluster, bool munge_works);
+void check_job(struct check *check, const struct outcome *found, struct purpose place,
+	       const struct cluster *cluster, const char *elsewhere, bool munge_works);

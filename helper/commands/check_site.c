@@ -11,10 +11,10 @@
 #include "common/auth/key_file.h"
 #include "common/auth/key_text.h"
 #include "common/auth/owner.h"
+#include "common/slurm/guard.h"
 #include "common/slurm/settings.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
-#include "helper/base/guard.h"
 #include "helper/commands/plugstack.h"
 #include "helper/find/lookup.h"
 

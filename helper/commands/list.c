@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/guard.h"
 #include "common/util/memory.h"
-#include "helper/base/guard.h"
 #include "helper/connect/endpoint.h"
 #include "helper/find/lookup.h"
 

@@ -10,7 +10,7 @@
 #include "common/util/fd.h"
 #include "common/util/list.h"
 #include "common/util/text.h"
-#include "helper/base/command.h"
+#include "helper/base/program.h"
 
 #define GLANCE_MS 5
 
@@ -30,7 +30,7 @@ int sbatch_start(struct sbatch *sbatch, const char *cluster, const char *name, c
 	const struct child child = { .argv = argv.items,
 				     .fds = { -1, output, errors, lock },
 				     .fd_count = 4 };
-	const pid_t pid = command_start(&child, err);
+	const pid_t pid = program_start_slurm(&child, err);
 
 	if (pid < 0)
 		return -1;

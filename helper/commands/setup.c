@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <netdb.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,7 +9,7 @@
 #include "common/auth/owner.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/status.h"
+#include "helper/base/program.h"
 #include "helper/commands/stanza.h"
 
 static char *full_host_name(void)
@@ -31,18 +30,6 @@ static char *full_host_name(void)
 	return result;
 }
 
-/* The installed name if that leads here, since a link may outlast the file that it points to. */
-char *setup_own_path(void)
-{
-	static const char installed[] = BINDIR "/" PROGRAM;
-	AUTO_FREE char *running = realpath("/proc/self/exe", NULL);
-	AUTO_FREE char *target = realpath(installed, NULL);
-
-	if (!running || (target && strcmp(running, target) == 0))
-		return memory_format("%s", installed);
-	return memory_format("%s", running);
-}
-
 char *setup_ssh_config(const struct cluster *cluster, const char *login, bool elsewhere,
 		       struct error *err)
 {
@@ -52,7 +39,7 @@ char *setup_ssh_config(const struct cluster *cluster, const char *login, bool el
 		return NULL;
 
 	AUTO_FREE char *this_host = login ? NULL : full_host_name();
-	AUTO_FREE char *program = setup_own_path();
+	AUTO_FREE char *program = program_path();
 	const struct stanza stanza = { cluster->name, owner.name, login ? login : this_host,
 				       program, elsewhere };
 

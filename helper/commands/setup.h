@@ -8,6 +8,3 @@
 char *setup_ssh_config(const struct cluster *cluster, const char *login, bool elsewhere,
 		       struct error *err);
 char *setup_known_hosts(const struct cluster *cluster, struct error *err);
-
-/* The path of this program, for the caller to free. */
-char *setup_own_path(void);

@@ -11,11 +11,11 @@
 #include "common/auth/host_key.h"
 #include "common/auth/owner.h"
 #include "common/slurm/cluster.h"
+#include "common/slurm/guard.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/guard.h"
 #include "helper/commands/sbatch.h"
 #include "helper/find/await.h"
 

@@ -8,7 +8,7 @@
 
 #include "helper/find/lookup.h"
 #include "helper/find/specifier.h"
-#include "helper/find/waiter.h"
+#include "helper/find/wait.h"
 
 /*
  * `job` comes in as a name, and goes out as what to wait for. On false, `outcome` has the status

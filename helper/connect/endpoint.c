@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/guard.h"
 #include "common/util/text.h"
-#include "helper/base/guard.h"
 
 static bool resolves(const char *host)
 {

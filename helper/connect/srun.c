@@ -9,13 +9,14 @@
 #include <unistd.h>
 
 #include "common/auth/owner.h"
+#include "common/slurm/step.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/list.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/command.h"
+#include "helper/base/program.h"
 #include "helper/base/status.h"
 #include "spank/ipc/attach.h"
 
@@ -88,7 +89,7 @@ int srun_start(struct srun *srun, const char *cluster, const struct place *place
 				     .fds = { theirs, theirs, errors },
 				     .fd_count = 3,
 				     .own_session = true };
-	const pid_t pid = command_start(&child, err);
+	const pid_t pid = program_start_slurm(&child, err);
 
 	if (pid < 0)
 		return -1;

@@ -5,7 +5,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/commands/setup.h"
+#include "helper/base/program.h"
 #include "helper/connect/dial.h"
 #include "helper/connect/relay.h"
 #include "helper/connect/srun.h"
@@ -28,7 +28,7 @@ bool tunnel_parse(struct tunnel *tunnel, const char *text)
 int tunnel_open(const struct attachment *attachment, uint16_t port, struct purpose purpose,
 		struct error *err)
 {
-	AUTO_FREE char *program = setup_own_path();
+	AUTO_FREE char *program = program_path();
 	AUTO_FREE char *option =
 		memory_format("--" TUNNEL_OPTION "=%u,%u,%s", attachment->place->job, port,
 			      purpose_text(purpose).text);

@@ -3,7 +3,7 @@
 
 #include "helper/find/lookup.h"
 #include "helper/find/specifier.h"
-#include "helper/find/waiter.h"
+#include "helper/find/wait.h"
 
 /* The longest that the controller is left alone, and so the longest that news can be late. */
 #define AWAIT_SLOWEST_MS 5000

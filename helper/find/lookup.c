@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/guard.h"
 #include "common/slurm/step.h"
-#include "helper/base/guard.h"
 #include "helper/find/choice.h"
 
 /* A job or step that has published nothing by this age is not about to. */

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/guard.h"
 #include "common/slurm/step.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/guard.h"
 
 /* For the caller to free. */
 static char *nodes_of_step(const struct job *job, const struct specifier *specifier,

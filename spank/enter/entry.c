@@ -127,7 +127,7 @@ int entry_enter(struct error *err)
 	if (!getcwd(entry.directory, sizeof(entry.directory)))
 		text_copy(entry.directory, sizeof(entry.directory), "/");
 	sched_setaffinity(0, sizeof(target->facts.cpus), &target->facts.cpus);
-	tools_open(entry.supervisor);
+	tools_open(target, entry.supervisor);
 	fd_close(&entry.supervisor);
 	target_close(target);
 	entry.entered = true;

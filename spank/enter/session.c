@@ -57,7 +57,7 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 		text_print(STDERR_FILENO, "devssh: %s", entry.target.facts.place);
 	}
 	environment_for_session(environment, envp);
-	tools_offer(environment, command);
+	tools_offer(&entry.target, environment, command);
 	list_set(environment, "SHELL", shell);
 	name_directory(environment);
 	shell_arguments(&arguments, shell, command);

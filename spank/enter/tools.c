@@ -1,6 +1,7 @@
 #include "spank/enter/tools.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,8 +10,8 @@
 #include <unistd.h>
 
 #include "common/util/fd.h"
+#include "common/util/local.h"
 #include "common/util/memory.h"
-#include "spank/enter/entry.h"
 #include "spank/ipc/lend.h"
 
 static char directory[PATH_MAX] = LEND_DIRECTORY;
@@ -37,16 +38,16 @@ static pid_t start_keep_process(int tools)
 		pause();
 }
 
-void tools_open(int control)
+void tools_open(const struct target *target, int control)
 {
-	if (!entry.target.facts.in_container)
+	if (!target->facts.in_container)
 		return;
 	socket_name = local_random_name();
 
 	AUTO_CLOSE int listener = local_listen(socket_name.text, SOCK_SEQPACKET);
 
 	snprintf(directory, sizeof(directory), "/proc/%d/cwd",
-		 start_keep_process(entry.target.fds[TARGET_TOOLS]));
+		 start_keep_process(target->fds[TARGET_TOOLS]));
 	local_send(control, "", 0, &listener, 1);
 }
 
@@ -73,7 +74,7 @@ static void keep_path_in_login_shells(struct list *environment, const char *scri
 	list_set(environment, "VSCODE_CLI", "1");
 }
 
-void tools_offer(struct list *environment, const char *command)
+void tools_offer(const struct target *target, struct list *environment, const char *command)
 {
 	AUTO_FREE char *script = memory_format("%s" LEND_BASH_ENV, directory);
 
@@ -81,7 +82,7 @@ void tools_offer(struct list *environment, const char *command)
 		return;
 	if (*socket_name.text && command && (strstr(command, "scp") || strstr(command, "rsync")))
 		lend(environment, LEND_COPY);
-	if (*socket_name.text && entry.target.facts.slurm_commands)
+	if (*socket_name.text && target->facts.slurm_commands)
 		lend(environment, LEND_SLURM);
 	keep_path_in_login_shells(environment, script);
 }

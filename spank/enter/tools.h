@@ -7,9 +7,10 @@
 #pragma once
 
 #include "common/util/list.h"
+#include "spank/ipc/target.h"
 
 /* Call it once inside. Without it, or if it fails, sessions just borrow nothing. */
-void tools_open(int control);
+void tools_open(const struct target *target, int control);
 
 /* Puts them within reach of a session that will run `command`, which may be NULL. */
-void tools_offer(struct list *environment, const char *command);
+void tools_offer(const struct target *target, struct list *environment, const char *command);

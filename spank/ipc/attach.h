@@ -13,4 +13,3 @@
 #define ATTACH_OPTION "devssh-attach"
 #define ATTACH_PORT "port"
 #define ATTACH_STDIO "stdio"
-#define ATTACH_STEP_NAME "devssh"

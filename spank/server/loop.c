@@ -16,6 +16,7 @@
 #include "spank/server/lifecycle/idle.h"
 #include "spank/server/lifecycle/other_servers.h"
 #include "spank/server/lifecycle/startup.h"
+#include "spank/server/lifecycle/task.h"
 #include "spank/server/preauth/admission.h"
 #include "spank/server/preauth/waiting.h"
 

@@ -13,6 +13,7 @@
 #include "spank/server/arguments.h"
 #include "spank/server/lifecycle/other_servers.h"
 #include "spank/server/lifecycle/publish.h"
+#include "spank/server/lifecycle/task.h"
 #include "spank/server/loop.h"
 
 /* Moves a descriptor from the plugin out of its children's way. */

@@ -8,9 +8,17 @@
 #include "common/slurm/cluster.h"
 #include "common/slurm/settings.h"
 #include "common/util/list.h"
-#include "spank/server/lifecycle/task.h"
+#include "spank/ipc/target.h"
 
 #define ENTER_LIBRARY PKGLIBEXECDIR "/libdevssh-enter.so"
+
+struct task {
+	pid_t pid;
+	int ended;	     /* turns readable when it ends */
+	int exec_watch;	     /* turns readable when it execs; -1 once it has been seen */
+	int job_environment; /* as it was before any container changed it */
+	struct target target;
+};
 
 struct server {
 	/* From the plugin. */

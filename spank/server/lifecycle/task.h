@@ -1,16 +1,7 @@
 /* Task 0, which the server follows from before its exec to its end. */
 #pragma once
 
-#include "common/util/error.h"
-#include "spank/ipc/target.h"
-
-struct task {
-	pid_t pid;
-	int ended;	     /* turns readable when it ends */
-	int exec_watch;	     /* turns readable when it execs; -1 once it has been seen */
-	int job_environment; /* as it was before any container changed it */
-	struct target target;
-};
+#include "spank/server/base/server.h"
 
 /* With a `holder` other than 0, the task counts as running until that ends. */
 int task_follow(struct task *task, pid_t pid, pid_t holder, int exec_watch, int job_environment,
