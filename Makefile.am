@@ -92,7 +92,7 @@ libserver_a_SOURCES = \
 	spank/server/connection/supervisor.c spank/server/connection/supervisor.h \
 	spank/server/host_commands/batch_script.c spank/server/host_commands/batch_script.h \
 	spank/server/host_commands/copy_tool.c spank/server/host_commands/copy_tool.h \
-	spank/server/host_commands/request.c spank/server/host_commands/request.h \
+	spank/server/host_commands/request.h \
 	spank/server/host_commands/run.c spank/server/host_commands/run.h \
 	spank/server/host_commands/slurm_tool.c spank/server/host_commands/slurm_tool.h \
 	spank/server/container/choose_target.c spank/server/container/choose_target.h \
@@ -133,7 +133,7 @@ devssh_hold_CFLAGS = $(guest_cflags)
 devssh_hold_LDFLAGS = $(program_flags)
 devssh_hold_LDADD = libguest.a
 
-# What sessions borrow from the host. spank/server/host_commands/request.c lists the same programs.
+# What sessions borrow from the host. spank/server/host_commands/run.c lists the same programs.
 
 lenddir = $(pkglibexecdir)/lend
 lend_PROGRAMS = devssh-lend
@@ -180,7 +180,6 @@ libresolve_a_SOURCES = \
 	helper/connect/route.c helper/connect/route.h \
 	helper/connect/srun.c helper/connect/srun.h \
 	helper/connect/tunnel.c helper/connect/tunnel.h \
-	helper/find/await.c helper/find/await.h \
 	helper/find/choice.c helper/find/choice.h \
 	helper/find/lookup.c helper/find/lookup.h \
 	helper/find/place.c helper/find/place.h \

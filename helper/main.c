@@ -23,7 +23,7 @@
 #include "helper/connect/endpoint.h"
 #include "helper/connect/relay.h"
 #include "helper/connect/route.h"
-#include "helper/find/await.h"
+#include "helper/find/wait.h"
 #include "helper/options.h"
 
 static enum status print(const char *text, struct error *err)
@@ -58,13 +58,13 @@ static void find_job(struct outcome *outcome, const struct options *options)
 	struct waiter waiter;
 
 	if (!options->wait) {
-		await_briefly(outcome, &job);
+		wait_briefly(outcome, &job);
 		return;
 	}
 	waiter_begin(&waiter, options->wait_seconds);
 	if (!options->script ||
 	    submit_if_absent(outcome, &job, options->script, options->cluster, &waiter))
-		await_patiently(outcome, &job, &waiter);
+		wait_patiently(outcome, &job, &waiter);
 	waiter_end(&waiter);
 }
 

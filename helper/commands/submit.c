@@ -17,7 +17,7 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "helper/commands/sbatch.h"
-#include "helper/find/await.h"
+#include "helper/find/wait.h"
 
 #define SBATCH_MS 2000
 
@@ -68,7 +68,7 @@ static bool look(const struct submission *self)
 	do
 		waiter_look(self->waiter, self->outcome, &self->name);
 	while (self->outcome->finding == FOUND_NO_ANSWER &&
-	       waiter_pause(self->waiter, self->outcome, AWAIT_SLOWEST_MS));
+	       waiter_pause(self->waiter, self->outcome, WAIT_SLOWEST_MS));
 	return self->outcome->finding != FOUND_NO_ANSWER;
 }
 
@@ -89,7 +89,7 @@ static bool wait_for_turn(struct submission *self)
 		}
 		error_set(err, "another " PROGRAM " is submitting \"%.100s\"; try again",
 			  self->name.text);
-		if (!waiter_pause(self->waiter, self->outcome, AWAIT_SLOWEST_MS))
+		if (!waiter_pause(self->waiter, self->outcome, WAIT_SLOWEST_MS))
 			break;
 	}
 	return false;
@@ -104,7 +104,7 @@ static bool wait_for_sbatch(const struct submission *self, const struct sbatch *
 		if (self->outcome->oldest)
 			return true;
 		error_set(&self->outcome->message, "sbatch has not answered; try again");
-		if (!waiter_pause(self->waiter, self->outcome, AWAIT_SLOWEST_MS))
+		if (!waiter_pause(self->waiter, self->outcome, WAIT_SLOWEST_MS))
 			return false;
 	}
 	return true;

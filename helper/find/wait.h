@@ -1,4 +1,4 @@
-/* The clock of a long wait: its time limit, pauses that grow, and the progress line. */
+/* Looking again until a server turns up. The last attempt stays in `outcome`. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,6 +7,10 @@
 #include "helper/base/progress.h"
 #include "helper/find/lookup.h"
 
+/* The longest that the controller is left alone, and so the longest that news can be late. */
+#define WAIT_SLOWEST_MS 5000
+
+/* The clock of a long wait: its time limit, pauses that grow, and the progress line. */
 struct waiter {
 	uint32_t limit_seconds; /* 0 for none */
 	int64_t began, deadline, pause;
@@ -20,9 +24,6 @@ void waiter_end(struct waiter *waiter);
 void waiter_look(const struct waiter *waiter, struct outcome *outcome,
 		 const struct specifier *specifier);
 
-/* Makes the pauses short again, because something has moved. */
-void waiter_hurry(struct waiter *waiter);
-
 /*
  * Shows why `outcome` is not the end, and sleeps, for at most `longest` ms. Once the time is up it
  * returns false, and `outcome` says so.
@@ -31,3 +32,10 @@ bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longes
 
 /* Prints a line that stays. */
 void waiter_note(struct waiter *waiter, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* In silence, and only for as long as that is likely to be soon. */
+void wait_briefly(struct outcome *outcome, const struct specifier *specifier);
+
+/* For as long as it can still happen, and `waiter` has time. */
+void wait_patiently(struct outcome *outcome, const struct specifier *specifier,
+		    struct waiter *waiter);

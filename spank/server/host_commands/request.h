@@ -13,7 +13,3 @@ struct command_request {
 	struct list argv; /* has the program's name, at least */
 	struct list environment;
 };
-
-/* Each list may be LIST_BYTES_MAX long. Call run_close() whatever this returns. */
-int run_receive(struct command_request *request, int channel, pid_t caller, struct error *err);
-void run_close(struct command_request *request);

@@ -2,6 +2,11 @@
 #pragma once
 
 #include "spank/server/base/server.h"
+#include "spank/server/host_commands/request.h"
 
 /* Takes one caller from the listener, and leaves it to a child. */
 void run_accept(const struct server *server, int listener);
+
+/* Each list may be LIST_BYTES_MAX long. Call run_close() whatever this returns. */
+int run_receive(struct command_request *request, int channel, pid_t caller, struct error *err);
+void run_close(struct command_request *request);
