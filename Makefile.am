@@ -29,6 +29,7 @@ common_sources = \
 	common/util/search.c common/util/search.h \
 	common/util/tcp.c common/util/tcp.h \
 	common/util/text.c common/util/text.h \
+	common/util/worker.c common/util/worker.h \
 	common/slurm/cluster.c common/slurm/cluster.h \
 	common/slurm/comment_tag.c common/slurm/comment_tag.h \
 	common/slurm/guard.c common/slurm/guard.h \

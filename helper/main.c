@@ -26,6 +26,9 @@
 #include "helper/find/wait.h"
 #include "helper/options.h"
 
+/* Short enough for the message to reach an IDE, which gives up after 15 s. */
+#define CONTROLLER_S 8
+
 static enum status print(const char *text, struct error *err)
 {
 	if (fd_write_all(STDOUT_FILENO, text, strlen(text)) == 0)
@@ -135,7 +138,7 @@ static int open_cluster(struct cluster *cluster, const char **name, struct error
 {
 	int result = 0;
 
-	guard_begin();
+	guard_arm(PROGRAM, CONTROLLER_S);
 	cluster_open(cluster);
 	if (*name && strcasecmp(*name, cluster->name) != 0) {
 		result = cluster_switch(cluster, *name, err);
@@ -143,7 +146,6 @@ static int open_cluster(struct cluster *cluster, const char **name, struct error
 	} else {
 		*name = NULL;
 	}
-	guard_end();
 	return result;
 }
 

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/slurm/guard.h"
 #include "common/slurm/step.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
@@ -50,6 +51,8 @@ static slurm_step_id_t whole_job(uint32_t job)
 
 static int request_job(job_info_msg_t **answer, uint32_t job, uint16_t flags)
 {
+	GUARDED;
+
 #if SINCE(26, 5)
 	return slurm_load_job(answer, whole_job(job), flags);
 #else
@@ -59,6 +62,8 @@ static int request_job(job_info_msg_t **answer, uint32_t job, uint16_t flags)
 
 static int request_steps(job_step_info_response_msg_t **answer, uint32_t job)
 {
+	GUARDED;
+
 	if (job == EVERY_JOB)
 		job = NO_VAL;
 #if SINCE(26, 5)
@@ -96,6 +101,8 @@ static void find_munge_socket(struct cluster *cluster, const char *auth_info)
 
 void cluster_open(struct cluster *cluster)
 {
+	GUARDED;
+
 	/* Otherwise a long list of queued array tasks is cut short. */
 	setenv("SLURM_BITSTR_LEN", "0", 1);
 	slurm_init(NULL);
@@ -117,6 +124,7 @@ static bool database_answers(void)
 
 int cluster_switch(struct cluster *cluster, const char *name, struct error *err)
 {
+	GUARDED;
 	/* The record stays in use until the process ends. */
 	static void *records;
 
@@ -213,6 +221,7 @@ static void keep_jobs(struct jobs *jobs, job_info_msg_t *answer, uint32_t only)
 
 int cluster_load_own_jobs(struct jobs *jobs, struct error *err)
 {
+	GUARDED;
 	job_info_msg_t *answer = NULL;
 
 	cluster_free_jobs(jobs);
@@ -355,6 +364,7 @@ char *cluster_node_gres(uint32_t job, const char *node)
 
 int cluster_set_comment(uint32_t job, const char *comment, struct error *err)
 {
+	GUARDED;
 	AUTO_FREE char *text = memory_format("%s", comment);
 	job_desc_msg_t change;
 
@@ -371,6 +381,7 @@ int cluster_set_comment(uint32_t job, const char *comment, struct error *err)
 
 int cluster_cancel(const struct job *job, struct error *err)
 {
+	GUARDED;
 	const struct job_label label = job_label(job);
 
 	if (slurm_kill_job2(label.text, SIGKILL, 0, NULL) == SLURM_SUCCESS)
@@ -381,6 +392,7 @@ int cluster_cancel(const struct job *job, struct error *err)
 
 void cluster_load_nodes(struct nodes *nodes, const char *only)
 {
+	GUARDED;
 	AUTO_FREE char *name = memory_format("%s", or_empty(only));
 	node_info_msg_t *answer = NULL;
 	const int result = only ? slurm_load_node_single(&answer, name, SHOW_ALL) :

@@ -1,6 +1,5 @@
 /*
- * Every call into libslurm, and every difference between its releases. A call may block for as long
- * as the controller is silent, so callers bring their own time limit.
+ * Every call into libslurm, and every difference between its releases. guard.h bounds each call.
  */
 #pragma once
 

@@ -1,32 +1,25 @@
 #include "common/slurm/guard.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/util/child.h"
 #include "common/util/fd.h"
-#include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/status.h"
-
-/* Short enough for the message to reach an IDE, which gives up after 15 s. */
-#define LIMIT_S 8
-#define QUOTED(number) #number
-#define AS_TEXT(number) QUOTED(number)
 
 struct complaint {
 	char text[300];
 };
 
-static volatile sig_atomic_t real_stderr = STDERR_FILENO;
+static char prefix[32];
+static struct error silence;
+static unsigned int limit;
+static int real_stderr = -1; /* open during a call */
 static int held_words = -1;
-static bool inside;
 
 /*
  * libslurm's first line names the cause, and the later ones follow from it. The exception is a hint
@@ -46,7 +39,7 @@ static struct complaint first_complaint(void)
 	if (rest && strstr(line, "--num-threads"))
 		line = strsep(&rest, "\n");
 
-	const char *bare = text_after(line, PROGRAM ": ");
+	const char *bare = text_after(line, prefix);
 
 	snprintf(complaint.text, sizeof(complaint.text), "%.299s", bare ? bare : line);
 	return complaint;
@@ -54,62 +47,63 @@ static struct complaint first_complaint(void)
 
 static void give_up(int signal_number)
 {
-	static const char message[] = PROGRAM ": the Slurm controller has not answered in " AS_TEXT(
-		LIMIT_S) " s; see scontrol ping, and try again once it is up\n";
-	const ssize_t written = write(real_stderr, message, sizeof(message) - 1);
+	const ssize_t written = write(real_stderr, silence.text, strlen(silence.text));
 
 	(void)signal_number;
 	(void)written;
-	_exit(STATUS_FAILED);
+	_exit(EXIT_FAILURE);
 }
 
 static void explain_exit(void)
 {
-	if (!inside)
+	if (real_stderr < 0)
 		return;
 	text_print(real_stderr,
-		   PROGRAM
-		   ": Slurm cannot be used here (%s); run this on a host where squeue works",
-		   first_complaint().text);
-	_exit(STATUS_FAILED);
+		   "%sSlurm cannot be used here (%s); run this on a host where squeue works",
+		   prefix, first_complaint().text);
+	_exit(EXIT_FAILURE);
 }
 
-static void set_up_once(void)
+void guard_arm(const char *program, unsigned int seconds)
 {
-	static bool done;
 	sigset_t alarm_only;
 
-	if (done)
-		return;
-	done = true;
+	limit = seconds;
+	snprintf(prefix, sizeof(prefix), "%s: ", program);
+	error_set(
+		&silence,
+		"%sthe Slurm controller has not answered in %u s; see scontrol ping, and try again once it is up\n",
+		prefix, seconds);
 	atexit(explain_exit);
 	signal(SIGALRM, give_up);
 	sigemptyset(&alarm_only);
 	sigaddset(&alarm_only, SIGALRM);
 	sigprocmask(SIG_UNBLOCK, &alarm_only, NULL);
-
-	const int copy = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-
-	if (copy >= 0)
-		real_stderr = copy;
 }
 
-void guard_begin(void)
+bool guard_begin(void)
 {
-	set_up_once();
-	held_words = fd_from_bytes("", 0);
-	if (held_words >= 0 && real_stderr != STDERR_FILENO)
-		dup2(held_words, STDERR_FILENO);
-	inside = true;
-	alarm(LIMIT_S);
-}
-
-void guard_end(void)
-{
-	alarm(0);
-	inside = false;
-	dup2(real_stderr, STDERR_FILENO);
+	if (limit == 0)
+		return false;
 	fd_close(&held_words);
+	held_words = fd_from_bytes("", 0);
+	real_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (real_stderr >= 0)
+		dup2(held_words, STDERR_FILENO);
+	alarm(limit);
+	return true;
+}
+
+void guard_end(const bool *armed)
+{
+	const int saved = errno;
+
+	if (!*armed)
+		return;
+	alarm(0);
+	dup2(real_stderr, STDERR_FILENO);
+	fd_close(&real_stderr);
+	errno = saved;
 }
 
 int guard_explain(struct error *err)
@@ -119,43 +113,4 @@ int guard_explain(struct error *err)
 	return error_set(
 		err, "cannot ask the Slurm controller: %s%s%s%s; try again once squeue works here",
 		err->text, *complaint.text ? " (" : "", complaint.text, *complaint.text ? ")" : "");
-}
-
-static _Noreturn void work_apart(void (*work)(void *data), void *data, size_t size, int result)
-{
-	/* The parent does the talking. */
-	real_stderr = open("/dev/null", O_WRONLY | O_CLOEXEC);
-	guard_begin();
-	work(data);
-	_exit(fd_write_all(result, data, size) == 0 ? STATUS_OK : STATUS_FAILED);
-}
-
-bool guard_apart(void (*work)(void *data), void *data, size_t size, int64_t deadline)
-{
-	AUTO_CLOSE int result = fd_from_bytes("", 0);
-	int channel[2];
-	size_t length = 0;
-
-	set_up_once();
-	if (result < 0 || pipe2(channel, O_CLOEXEC) < 0)
-		return false;
-
-	const pid_t pid = fork();
-
-	if (pid == 0)
-		work_apart(work, data, size, result);
-	close(channel[1]);
-	if (pid > 0) {
-		if (fd_wait(channel[0], POLLIN, deadline) < 0)
-			kill(pid, SIGKILL);
-		child_wait(pid);
-	}
-	close(channel[0]);
-
-	AUTO_FREE char *bytes = fd_read_all(result, size, &length);
-
-	if (!bytes || length != size)
-		return false;
-	memcpy(data, bytes, size);
-	return true;
 }

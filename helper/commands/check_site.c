@@ -11,10 +11,10 @@
 #include "common/auth/key_file.h"
 #include "common/auth/key_text.h"
 #include "common/auth/owner.h"
-#include "common/slurm/guard.h"
 #include "common/slurm/settings.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
+#include "common/util/worker.h"
 #include "helper/commands/plugstack.h"
 #include "helper/find/lookup.h"
 
@@ -107,7 +107,7 @@ static bool check_munge(struct check *check, const struct cluster *cluster, stru
 				"Slurm does not use MUNGE here, so every login needs a key; keep yours in ~/.ssh/authorized_keys");
 		return false;
 	}
-	guard_apart(try_munge, &trial, sizeof(trial), clock_now() + MUNGE_MS);
+	worker_run(try_munge, &trial, sizeof(trial), clock_now() + MUNGE_MS);
 	if (trial.works)
 		check_say(check, VERDICT_OK, "MUNGE vouches for you");
 	else

@@ -83,14 +83,11 @@ char *list_own_jobs(enum list_format format, struct error *err)
 	AUTO_NODES struct nodes nodes = { 0 };
 	const bool with_endpoints = format != FORMAT_NAMES;
 
-	guard_begin();
 	if (cluster_load_own_jobs(&jobs, err) < 0 ||
 	    (with_endpoints && load_details(&steps, &nodes, &jobs, err) < 0)) {
 		guard_explain(err);
-		guard_end();
 		return NULL;
 	}
-	guard_end();
 
 	AUTO_FREE struct listed_job *rows = memory_resize(NULL, jobs.count, sizeof(*rows));
 	size_t count = 0;

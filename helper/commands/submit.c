@@ -11,7 +11,6 @@
 #include "common/auth/host_key.h"
 #include "common/auth/owner.h"
 #include "common/slurm/cluster.h"
-#include "common/slurm/guard.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
@@ -150,12 +149,7 @@ static void withdraw(const struct submission *self, uint32_t id)
 	struct error err;
 
 	progress_clear(&self->waiter->progress);
-	guard_begin();
-
-	const int result = cluster_cancel(&job, &err);
-
-	guard_end();
-	if (result == 0)
+	if (cluster_cancel(&job, &err) == 0)
 		waiter_note(self->waiter, "cancelled job %u, as job %u of that name came first", id,
 			    self->outcome->oldest);
 	else

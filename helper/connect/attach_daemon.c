@@ -12,6 +12,7 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
+#include "common/util/worker.h"
 #include "helper/base/status.h"
 #include "helper/connect/srun.h"
 #include "spank/ipc/attach.h"
@@ -125,24 +126,20 @@ static int start(struct comment_tag *server, const struct attachment *attachment
 		 struct error *err)
 {
 	struct answer answer;
-	int pair[2];
+	struct worker middle;
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
-		return error_set(err, "cannot make a socket: %s", strerror(errno));
-
-	AUTO_CLOSE int ours = pair[0];
-	const pid_t middle = fork();
-
-	if (middle == 0) {
-		if (fork() == 0 && detach(pair[1], *listener))
+	if (worker_fork(&middle) == 0) {
+		if (fork() == 0 && detach(middle.channel, *listener))
 			keep(attachment, *listener >= 0);
 		_exit(STATUS_OK);
 	}
-	close(pair[1]);
+
+	AUTO_CLOSE int ours = middle.channel;
+
 	fd_close(listener);
-	if (middle > 0)
-		child_wait(middle);
-	if (!receive(&answer, ours))
+	if (middle.pid > 0)
+		child_wait(middle.pid);
+	if (ours < 0 || !receive(&answer, ours))
 		return error_set(
 			err, "no process could be kept to run srun; see ulimit -u, and try again");
 	return take(server, &answer, err);

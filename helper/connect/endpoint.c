@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "common/slurm/cluster.h"
-#include "common/slurm/guard.h"
 #include "common/util/text.h"
 
 static bool resolves(const char *host)
@@ -42,8 +41,6 @@ int endpoint_find(struct endpoint *endpoint, const struct comment_tag *server, s
 {
 	AUTO_NODES struct nodes nodes = { 0 };
 
-	guard_begin();
 	cluster_load_nodes(&nodes, server->node);
-	guard_end();
 	return endpoint_among(endpoint, server, &nodes, err);
 }

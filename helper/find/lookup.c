@@ -7,6 +7,7 @@
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/step.h"
+#include "common/util/worker.h"
 #include "helper/find/choice.h"
 
 /* A job or step that has published nothing by this age is not about to. */
@@ -193,7 +194,7 @@ static uint32_t oldest_named(const struct jobs *jobs, const char *name)
 	return oldest;
 }
 
-static void look(struct outcome *outcome, const struct specifier *specifier)
+void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
 	struct error *err = &outcome->message;
@@ -215,13 +216,6 @@ static void look(struct outcome *outcome, const struct specifier *specifier)
 	outcome->status = status_of(outcome->finding);
 }
 
-void lookup_once(struct outcome *outcome, const struct specifier *specifier)
-{
-	guard_begin();
-	look(outcome, specifier);
-	guard_end();
-}
-
 struct attempt {
 	const struct specifier *specifier;
 	struct outcome outcome;
@@ -231,7 +225,7 @@ static void make_attempt(void *data)
 {
 	struct attempt *attempt = data;
 
-	look(&attempt->outcome, attempt->specifier);
+	lookup_once(&attempt->outcome, attempt->specifier);
 }
 
 void lookup_until(struct outcome *outcome, const struct specifier *specifier, int64_t deadline)
@@ -239,7 +233,7 @@ void lookup_until(struct outcome *outcome, const struct specifier *specifier, in
 	struct attempt attempt = { specifier,
 				   { .finding = FOUND_NO_ANSWER, .status = STATUS_FAILED } };
 
-	if (!guard_apart(make_attempt, &attempt, sizeof(attempt), deadline))
+	if (!worker_run(make_attempt, &attempt, sizeof(attempt), deadline))
 		error_set(
 			&attempt.outcome.message,
 			"the Slurm controller does not answer; see scontrol ping, and try again once it is up");

@@ -58,7 +58,7 @@ int place_choose(struct place *place, const struct job *job, const struct specif
 			 job_label(job).text);
 }
 
-static bool find_attach_step(const struct place *place, struct error *err)
+bool place_has_attach_step(const struct place *place, struct error *err)
 {
 	AUTO_STEPS struct steps steps = { 0 };
 
@@ -82,23 +82,11 @@ static bool find_attach_step(const struct place *place, struct error *err)
 	return false;
 }
 
-bool place_has_attach_step(const struct place *place, struct error *err)
-{
-	guard_begin();
-
-	const bool found = find_attach_step(place, err);
-
-	guard_end();
-	return found;
-}
-
 void place_learn_gres(struct place *place)
 {
-	guard_begin();
 
 	AUTO_FREE char *gres = cluster_node_gres(place->job, place->node);
 
-	guard_end();
 	if (gres)
 		text_copy(place->gres, sizeof(place->gres), gres);
 }

@@ -16,7 +16,7 @@ struct place {
 };
 
 /*
- * Call it inside the guard's fence. It takes the node that was asked for; else, among those of the
+ * Takes the node that was asked for; else, among those of the
  * step that was asked for or of the job, `preferred`; else the first.
  */
 int place_choose(struct place *place, const struct job *job, const struct specifier *specifier,

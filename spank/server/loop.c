@@ -57,7 +57,7 @@ static void watch_fixed(const struct loop *loop, struct pollfd *watched)
 		[WATCH_EXEC] = task->exec_watch,
 		[WATCH_TASK] = task->ended,
 		[WATCH_SIGNALS] = loop->signals,
-		[WATCH_STARTUP] = loop->startup.heard ? -1 : loop->startup.channel,
+		[WATCH_STARTUP] = loop->startup.heard ? -1 : loop->startup.worker.channel,
 		[WATCH_LISTENER] = is_open(loop) ? loop->listener : -1,
 		[WATCH_OTHER_SERVERS] = loop->other_servers,
 		[WATCH_HOLD] = loop->hold_timer.socket,
@@ -91,7 +91,7 @@ static bool attend_signals(struct loop *loop)
 	const bool terminated = children_read_signals(loop->signals);
 	int startup_status = 0;
 
-	children_reap(&loop->startup.pid, &startup_status);
+	children_reap(&loop->startup.worker.pid, &startup_status);
 	if (terminated && !task_has_ended(&loop->server->task))
 		log_to_job(loop->server, "the server was told to stop");
 	if (startup_status != 0 && startup_status != STARTUP_GAVE_UP)

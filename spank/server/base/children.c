@@ -36,10 +36,11 @@ static bool is_among(int fd, const int *fds, size_t count)
 	return false;
 }
 
-pid_t children_fork(const char *name, const int *fds, size_t count)
+pid_t children_fork(struct worker *worker, const char *name, const int *fds, size_t count)
 {
-	const pid_t pid = fork();
-	int last = STDERR_FILENO;
+	const pid_t pid = worker ? worker_fork(worker) : fork();
+	const int channel = worker ? worker->channel : STDERR_FILENO;
+	int last = channel;
 
 	if (pid != 0)
 		return pid;
@@ -47,7 +48,7 @@ pid_t children_fork(const char *name, const int *fds, size_t count)
 	for (size_t i = 0; i < count; i++)
 		last = fds[i] > last ? fds[i] : last;
 	for (int fd = STDERR_FILENO + 1; fd < last; fd++)
-		if (!is_among(fd, fds, count))
+		if (fd != channel && !is_among(fd, fds, count))
 			close(fd);
 	fd_close_from(last + 1);
 	return 0;

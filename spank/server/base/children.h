@@ -6,11 +6,14 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "common/util/worker.h"
+
 /* Starts to adopt orphans. Returns a signalfd for SIGCHLD and SIGTERM, or -1. */
 int children_adopt(void);
 
-/* Forks a child named `name` that keeps only its standard descriptors and `fds`. */
-pid_t children_fork(const char *name, const int *fds, size_t count);
+/* Forks a child named `name` that keeps only its standard descriptors, `fds`, and the channel of
+ * `worker`, which may be NULL. */
+pid_t children_fork(struct worker *worker, const char *name, const int *fds, size_t count);
 
 /* Empties the signalfd. Returns true if it held SIGTERM. */
 bool children_read_signals(int signals);

@@ -181,24 +181,14 @@ static int supervise(const struct server *server, const struct client *client, i
 
 int supervisor_start(const struct server *server, const struct client *client)
 {
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return -1;
-
-	AUTO_CLOSE int ours = ends[0];
-	AUTO_CLOSE int its = ends[1];
-	int kept[TARGET_FD_COUNT + 5] = { [TARGET_FD_COUNT] = its,
-					  client->fd,
+	int kept[TARGET_FD_COUNT + 4] = { [TARGET_FD_COUNT] = client->fd,
 					  server->library,
 					  server->task.ended,
 					  server->task.job_environment };
+	struct worker worker;
 
 	memcpy(kept, server->task.target.fds, sizeof(server->task.target.fds));
-
-	const pid_t pid = children_fork("devssh-conn", kept, COUNT_OF(kept));
-
-	if (pid == 0)
-		_exit(supervise(server, client, its));
-	return pid < 0 ? -1 : fd_take(&ours);
+	if (children_fork(&worker, "devssh-conn", kept, COUNT_OF(kept)) == 0)
+		_exit(supervise(server, client, worker.channel));
+	return worker.channel;
 }

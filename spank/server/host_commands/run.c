@@ -114,7 +114,7 @@ void run_accept(const struct server *server, int listener)
 	AUTO_CLOSE int caller = local_accept(listener, &caller_pid);
 	const int kept[] = { caller, server->library, server->task.job_environment };
 
-	if (caller >= 0 && children_fork("devssh-loan", kept, COUNT_OF(kept)) == 0) {
+	if (caller >= 0 && children_fork(NULL, "devssh-loan", kept, COUNT_OF(kept)) == 0) {
 		serve(server, caller, caller_pid);
 		_exit(EXIT_SUCCESS);
 	}

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/slurm/comment_tag.h"
+#include "common/slurm/guard.h"
 #include "common/util/clock.h"
 #include "common/util/duration.h"
 #include "spank/server/base/children.h"
@@ -55,7 +56,7 @@ static void end_job(struct server *server)
 	AUTO_JOBS struct jobs jobs = { 0 };
 	struct error err;
 
-	alarm(CONTROLLER_PATIENCE_S);
+	guard_arm("devssh", CONTROLLER_PATIENCE_S);
 	cluster_open(&server->cluster);
 	if (cluster_load_job(&jobs, server->job, &err) == 0) {
 		if (jobs.count == 0 || has_another_server(jobs.items, server) ||
@@ -95,7 +96,7 @@ int64_t idle_attend(struct idle *idle, struct server *server, bool connected)
 	idle->warned = true;
 	if (now < end)
 		return end;
-	if (children_fork("devssh-idle", &server->job_stderr, 1) == 0) {
+	if (children_fork(NULL, "devssh-idle", &server->job_stderr, 1) == 0) {
 		end_job(server);
 		_exit(EXIT_SUCCESS);
 	}

@@ -49,7 +49,7 @@ int startup_receive(struct startup *startup, struct server *server)
 	int fds[SENT_COUNT];
 
 	startup->heard = true;
-	if (local_receive(startup->channel, &server->cluster, sizeof(server->cluster), fds,
+	if (local_receive(startup->worker.channel, &server->cluster, sizeof(server->cluster), fds,
 			  SENT_COUNT) < 0)
 		return -1;
 
@@ -133,36 +133,27 @@ static int announce(struct server *server, int channel)
 
 int startup_start(struct startup *startup, struct server *server, struct error *err)
 {
-	int ends[2];
+	const int kept[] = { server->job_stdout, server->job_stderr, server->task.job_environment };
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return error_set(err, "cannot make a socket: %s", strerror(errno));
-
-	AUTO_CLOSE int its_end = ends[1];
-	const int kept[] = { its_end, server->job_stdout, server->job_stderr,
-			     server->task.job_environment };
-
-	startup->channel = ends[0];
-	startup->pid = children_fork("devssh-announce", kept, COUNT_OF(kept));
-	if (startup->pid == 0) {
+	if (children_fork(&startup->worker, "devssh-announce", kept, COUNT_OF(kept)) == 0) {
 		/* It must not outlive the server, and publish a port that is closed. */
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		_exit(announce(server, its_end));
+		_exit(announce(server, startup->worker.channel));
 	}
-	return startup->pid < 0 ? error_set(err, "cannot fork: %s", strerror(errno)) : 0;
+	return startup->worker.pid < 0 ? error_set(err, "cannot fork: %s", strerror(errno)) : 0;
 }
 
 void startup_tell_task_began(const struct startup *startup)
 {
-	send(startup->channel, "", 1, MSG_NOSIGNAL);
+	send(startup->worker.channel, "", 1, MSG_NOSIGNAL);
 }
 
 void startup_withdraw(const struct startup *startup, struct server *server)
 {
-	if (startup->pid > 0)
-		kill(startup->pid, SIGKILL);
+	if (startup->worker.pid > 0)
+		kill(startup->worker.pid, SIGKILL);
 	if (*server->cluster.name && !server->attach &&
-	    children_fork("devssh-retract", NULL, 0) == 0) {
+	    children_fork(NULL, "devssh-retract", NULL, 0) == 0) {
 		cluster_open(&server->cluster);
 		publish_withdraw(server);
 		_exit(EXIT_SUCCESS);

@@ -4,14 +4,15 @@
  */
 #pragma once
 
+#include "common/util/worker.h"
 #include "spank/server/base/server.h"
 
 /* Its exit status when the server should end, and nothing is left to say. */
 #define STARTUP_GAVE_UP 3
 
 struct startup {
-	pid_t pid;   /* 0 once it has ended */
-	int channel; /* turns readable when startup_receive() has something */
+	/* Its pid is 0 once it has ended. Its channel turns readable for startup_receive(). */
+	struct worker worker;
 	bool heard;
 };
 

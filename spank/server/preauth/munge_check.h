@@ -4,9 +4,8 @@
  */
 #pragma once
 
-#include <sys/types.h>
-
 #include "common/auth/hello.h"
+#include "common/util/worker.h"
 #include "spank/server/base/server.h"
 
 struct verdict {
@@ -19,14 +18,9 @@ struct verdict {
 	struct error reason;	  /* for anyone else */
 };
 
-struct munge_check {
-	pid_t pid;
-	int channel; /* readable once the verdict is in; -1 if there is no child */
-};
-
 /* On failure there is no child, and munge_check_finish() says so. */
-void munge_check_start(struct munge_check *check, const struct hello *hello, const char *credential,
+void munge_check_start(struct worker *check, const struct hello *hello, const char *credential,
 		       const struct server *server);
 
 /* Takes the verdict, without waiting for it, and ends the child. */
-struct verdict munge_check_finish(struct munge_check *check);
+struct verdict munge_check_finish(struct worker *check);

@@ -22,7 +22,7 @@ struct pending {
 	int64_t deadline;
 	struct client client;
 	struct hello_server exchange;
-	struct munge_check check;
+	struct worker check;
 };
 
 static bool is_being_checked(const struct pending *pending)
