@@ -288,14 +288,6 @@ void cluster_free_steps(struct steps *steps)
 	*steps = (struct steps){ 0 };
 }
 
-bool cluster_has_step(const struct steps *steps, uint32_t job, uint32_t step)
-{
-	for (size_t i = 0; i < steps->count; i++)
-		if (steps->items[i].job == job && steps->items[i].id == step)
-			return true;
-	return false;
-}
-
 char *cluster_step_nodes(uint32_t job, uint32_t step, struct error *err)
 {
 	job_step_info_response_msg_t *answer = NULL;

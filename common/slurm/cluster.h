@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "common/slurm/job.h"
+#include "common/slurm/step.h"
 #include "common/util/error.h"
 
 #define AUTO_JOBS __attribute__((cleanup(cluster_free_jobs)))
@@ -26,15 +27,6 @@ struct jobs {
 	struct job *items;
 	size_t count;
 	void *answer; /* the controller's, which the strings point into */
-};
-
-struct steps {
-	struct running_step {
-		uint32_t job, id;
-		int64_t age;	/* seconds */
-		bool is_attach; /* see spank/ipc/attach.h */
-	} * items;
-	size_t count;
 };
 
 struct nodes {
@@ -58,7 +50,6 @@ void cluster_free_jobs(struct jobs *jobs);
 /* The running steps of one job, or of EVERY_JOB. */
 int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err);
 void cluster_free_steps(struct steps *steps);
-bool cluster_has_step(const struct steps *steps, uint32_t job, uint32_t step);
 
 /* Where a step runs, for the caller to free; empty if it does not. NULL with `err` filled in. */
 char *cluster_step_nodes(uint32_t job, uint32_t step, struct error *err);

@@ -127,6 +127,17 @@ bool comment_tag_fall_back(struct comment_tag *tag)
 	return true;
 }
 
+bool comment_tag_keep_live(struct comment_tag *tag, const struct steps *steps, uint32_t except)
+{
+	struct comment_tag candidate = *tag;
+
+	while (candidate.step == except || !step_runs(steps, candidate.job, candidate.step))
+		if (!comment_tag_fall_back(&candidate))
+			return false;
+	*tag = candidate;
+	return true;
+}
+
 /* A tag goes with the one space that came with it: the one before it, else the one after. */
 static char *without_tags(const char *comment)
 {

@@ -12,6 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/slurm/step.h"
+
 /* Slurm refuses a longer comment, so no longer tag is read. */
 #define COMMENT_MAX 1024
 
@@ -38,6 +40,12 @@ bool comment_tag_find(struct comment_tag *tag, const char *comment, uint32_t job
 
 /* Turns a tag into that of its earlier server. False if it names none. */
 bool comment_tag_fall_back(struct comment_tag *tag);
+
+/*
+ * The one rule for which server is alive: a killed one cannot remove its tag, so it is the newest
+ * in `tag` whose step runs and is not `except`. Turns `tag` into that server's, or returns false.
+ */
+bool comment_tag_keep_live(struct comment_tag *tag, const struct steps *steps, uint32_t except);
 
 /* `comment` less every old tag, plus `tag` unless that is NULL. The caller frees it. */
 char *comment_tag_replace(const char *comment, const struct comment_tag *tag);

@@ -7,7 +7,7 @@
 
 static const char *const names[] = { "interactive", "batch", "extern" };
 
-static bool is_named(uint32_t step)
+bool step_is_named(uint32_t step)
 {
 	return step >= STEP_INTERACTIVE && step <= STEP_EXTERN;
 }
@@ -16,7 +16,7 @@ struct step_text step_text(uint32_t step)
 {
 	struct step_text out;
 
-	if (is_named(step))
+	if (step_is_named(step))
 		snprintf(out.text, sizeof(out.text), "%s", names[step - STEP_INTERACTIVE]);
 	else
 		snprintf(out.text, sizeof(out.text), "%u", step);
@@ -41,5 +41,13 @@ bool step_parse(uint32_t *step, const char *text)
 
 bool step_is_newer(uint32_t one, uint32_t other)
 {
-	return !is_named(one) && (is_named(other) || one > other);
+	return !step_is_named(one) && (step_is_named(other) || one > other);
+}
+
+bool step_runs(const struct steps *steps, uint32_t job, uint32_t step)
+{
+	for (size_t i = 0; i < steps->count; i++)
+		if (steps->items[i].job == job && steps->items[i].id == step)
+			return true;
+	return step_is_named(step);
 }

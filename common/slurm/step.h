@@ -2,14 +2,25 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define STEP_INTERACTIVE 0xfffffffaU
 #define STEP_BATCH 0xfffffffbU
 #define STEP_EXTERN 0xfffffffcU
+#define STEP_NONE UINT32_MAX
 
 /* The name of the steps that `devssh-resolve --connect` starts. */
 #define ATTACH_STEP_NAME "devssh"
+
+struct steps {
+	struct running_step {
+		uint32_t job, id;
+		int64_t age;	/* seconds */
+		bool is_attach; /* it bears that name */
+	} * items;
+	size_t count;
+};
 
 struct step_text {
 	char text[16];
@@ -22,3 +33,9 @@ bool step_parse(uint32_t *step, const char *text);
 
 /* True if `one` began after `other`. The named steps come before the numbered ones. */
 bool step_is_newer(uint32_t one, uint32_t other);
+
+/* True for the named steps, which last as long as their job. */
+bool step_is_named(uint32_t step);
+
+/* `steps` may be empty if `step` is a named one. */
+bool step_runs(const struct steps *steps, uint32_t job, uint32_t step);

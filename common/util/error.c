@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 int error_set(struct error *err, const char *format, ...)
 {
@@ -16,4 +17,13 @@ int error_set(struct error *err, const char *format, ...)
 	*err = formatted;
 	errno = saved;
 	return -1;
+}
+
+struct error error_cause(struct error message)
+{
+	char *remedy = strrchr(message.text, ';');
+
+	if (remedy)
+		*remedy = '\0';
+	return message;
 }

@@ -10,3 +10,6 @@ struct error {
 
 /* Fills in `err`, whose old text may be among the arguments. Returns -1 and keeps errno. */
 int error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A message, less the "; REMEDY" at its end. */
+struct error error_cause(struct error message);

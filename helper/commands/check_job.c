@@ -35,7 +35,7 @@ static void repeat_findings(struct check *check, int fd)
 
 static void say_route(struct check *check, const struct outcome *found, const struct route *route)
 {
-	const struct error obstacle = lookup_cause(route->obstacle);
+	const struct error obstacle = error_cause(route->obstacle);
 
 	if (route->kind == ROUTE_TUNNEL) {
 		check_say(

@@ -32,7 +32,7 @@ static int load_details(struct steps *steps, struct nodes *nodes, const struct j
 			first = server;
 		many_nodes = many_nodes || strcmp(first.node, server.node) != 0 ||
 			     (server.earlier.port && strcmp(first.node, server.earlier.node) != 0);
-		if (!lookup_lasts_as_long_as_job(server.step)) {
+		if (!step_is_named(server.step)) {
 			doubtful++;
 			doubtful_job = server.job;
 		}
@@ -51,8 +51,8 @@ static struct listed_job row_of(const struct job *job, const struct steps *steps
 	struct comment_tag server;
 	struct error unused;
 
-	if (!names_server(&server, job) || !lookup_keep_live(&server, steps) || server.starting ||
-	    !cluster_lists_node(job->nodes, server.node))
+	if (!names_server(&server, job) || !comment_tag_keep_live(&server, steps, STEP_NONE) ||
+	    server.starting || !cluster_lists_node(job->nodes, server.node))
 		return row;
 	if (endpoint_among(&endpoint, &server, nodes, &unused) == 0)
 		snprintf(row.endpoint, sizeof(row.endpoint), "%s:%u", endpoint.host, endpoint.port);

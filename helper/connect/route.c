@@ -44,7 +44,7 @@ static int try_port(struct search *search, const struct comment_tag *server, str
 static int step_failed(const struct search *search, struct error *err)
 {
 	return error_set(err, "%.250s, and a step on %.64s did not get in: %s",
-			 lookup_cause(search->route->obstacle).text, search->attachment.place->node,
+			 error_cause(search->route->obstacle).text, search->attachment.place->node,
 			 err->text);
 }
 

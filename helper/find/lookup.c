@@ -86,42 +86,10 @@ bool lookup_lacks_server(enum finding finding)
 	return finding == FOUND_NO_SERVER_YET || finding == FOUND_NO_SERVER;
 }
 
-struct error lookup_cause(struct error message)
-{
-	char *remedy = strrchr(message.text, ';');
-
-	if (remedy)
-		*remedy = '\0';
-	return message;
-}
-
-bool lookup_lasts_as_long_as_job(uint32_t step)
-{
-	return step == STEP_BATCH || step == STEP_EXTERN || step == STEP_INTERACTIVE;
-}
-
 bool lookup_tag(struct comment_tag *server, const struct job *job)
 {
 	return comment_tag_find(server, job->comment, job->id, job->restarts) &&
 	       cluster_lists_node(job->nodes, server->node);
-}
-
-static bool is_live(const struct comment_tag *server, const struct steps *steps)
-{
-	return lookup_lasts_as_long_as_job(server->step) ||
-	       cluster_has_step(steps, server->job, server->step);
-}
-
-bool lookup_keep_live(struct comment_tag *server, const struct steps *steps)
-{
-	struct comment_tag earlier = *server;
-
-	if (is_live(server, steps))
-		return true;
-	if (!comment_tag_fall_back(&earlier) || !is_live(&earlier, steps))
-		return false;
-	*server = earlier;
-	return true;
 }
 
 static enum finding judge_server(struct outcome *outcome)
@@ -151,13 +119,13 @@ static enum finding find_server(struct outcome *outcome, const struct job *job,
 	AUTO_STEPS struct steps steps = { 0 };
 	const bool published = lookup_tag(server, job);
 
-	if (!(published && lookup_lasts_as_long_as_job(server->step)) &&
+	if (!(published && step_is_named(server->step)) &&
 	    cluster_load_steps(&steps, job->id, err) < 0) {
 		guard_explain(err);
 		return FOUND_NO_ANSWER;
 	}
 
-	const bool live = published && lookup_keep_live(server, &steps) &&
+	const bool live = published && comment_tag_keep_live(server, &steps, STEP_NONE) &&
 			  cluster_lists_node(job->nodes, server->node);
 
 	if (place_choose(&outcome->place, job, specifier, live ? server->node : job->batch_node,

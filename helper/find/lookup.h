@@ -44,12 +44,5 @@ void lookup_until(struct outcome *outcome, const struct specifier *specifier, in
 
 bool lookup_lacks_server(enum finding finding);
 
-/* A message, less the "; REMEDY" at its end. */
-struct error lookup_cause(struct error message);
-
 /* Finds the tag of a running job. Its step may have ended, unless it outlasts all others. */
 bool lookup_tag(struct comment_tag *server, const struct job *job);
-bool lookup_lasts_as_long_as_job(uint32_t step);
-
-/* Turns a tag whose step is not among `steps` into that of its earlier server, if that one's is. */
-bool lookup_keep_live(struct comment_tag *server, const struct steps *steps);

@@ -48,7 +48,7 @@ void waiter_look(const struct waiter *waiter, struct outcome *outcome,
 bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longest)
 {
 	/* The remedy, to try again, is what we are doing. */
-	const struct error cause = lookup_cause(outcome->message);
+	const struct error cause = error_cause(outcome->message);
 	const int64_t pause = clock_earlier(waiter->pause, longest);
 	int64_t now = clock_now();
 	const int64_t until = clock_earlier(now + pause, waiter->deadline);

@@ -13,26 +13,21 @@
 #define NOTICE_MAX_S 300
 #define CONTROLLER_PATIENCE_S 60
 
-static bool is_own_step(const struct job *job, uint32_t step, const struct server *server)
-{
-	return job->id == server->job && step == server->step;
-}
-
 /* Its logins are not known here, so while another server of the job runs, the job is in use. */
 static bool has_another_server(const struct job *job, const struct server *server)
 {
 	AUTO_STEPS struct steps steps = { 0 };
+	const uint32_t own = job->id == server->job ? server->step : STEP_NONE;
 	struct comment_tag tag;
 	struct error err;
 
 	if (cluster_load_steps(&steps, job->id, &err) < 0)
 		return true;
 	for (size_t i = 0; i < steps.count; i++)
-		if (steps.items[i].is_attach && !is_own_step(job, steps.items[i].id, server))
+		if (steps.items[i].is_attach && steps.items[i].id != own)
 			return true;
 	return comment_tag_find(&tag, job->comment, job->id, job->restarts) &&
-	       (!is_own_step(job, tag.step, server) || comment_tag_fall_back(&tag)) &&
-	       cluster_has_step(&steps, job->id, tag.step);
+	       comment_tag_keep_live(&tag, &steps, own);
 }
 
 /* The first part of a heterogeneous job takes the others with it, so it goes last. */

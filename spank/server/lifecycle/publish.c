@@ -30,12 +30,10 @@ static bool find_other(struct comment_tag *other, const struct job *job,
 	struct error err;
 
 	if (!comment_tag_find(other, job->comment, job->id, job->restarts) ||
-	    (other->step == server->step && !comment_tag_fall_back(other)) ||
-	    cluster_load_steps(&steps, job->id, &err) < 0)
+	    (other->step == server->step && !other->earlier.port))
 		return false;
-	return cluster_has_step(&steps, job->id, other->step) ||
-	       (comment_tag_fall_back(other) && other->step != server->step &&
-		cluster_has_step(&steps, job->id, other->step));
+	return cluster_load_steps(&steps, job->id, &err) == 0 &&
+	       comment_tag_keep_live(other, &steps, server->step);
 }
 
 static struct comment_tag own_tag(const struct server *server)
