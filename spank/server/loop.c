@@ -11,7 +11,6 @@
 #include "spank/server/base/children.h"
 #include "spank/server/base/journal.h"
 #include "spank/server/base/log.h"
-#include "spank/server/base/processes.h"
 #include "spank/server/lifecycle/hold_timer.h"
 #include "spank/server/lifecycle/idle.h"
 #include "spank/server/lifecycle/other_servers.h"
@@ -169,7 +168,6 @@ int loop_run(struct server *server, int listener, int hold_socket, struct error 
 
 	if (loop.signals < 0)
 		return error_set(err, "cannot watch for signals: %s", strerror(errno));
-	processes_share();
 	if (startup_start(&loop.startup, server, err) < 0)
 		return -1;
 	while (turn(&loop))

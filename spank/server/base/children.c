@@ -81,7 +81,7 @@ bool children_reap(pid_t *watched, int *status)
 
 bool children_has_other_than(const char *name)
 {
-	AUTO_PROCESSES struct processes all = processes_list();
+	AUTO_PROCESSES struct processes all = processes_below();
 
 	for (size_t i = 0; i < all.count; i++)
 		if (all.items[i].parent == getpid() && strcmp(all.items[i].name, name) != 0)
@@ -103,7 +103,7 @@ void children_end(int signals, int64_t deadline)
 {
 	/* In rounds, since a descendant may fork while the list is read. */
 	for (int round = 0; round < KILL_ROUNDS && !ends_by(signals, deadline); round++) {
-		AUTO_PROCESSES struct processes all = processes_list();
+		AUTO_PROCESSES struct processes all = processes_below();
 
 		for (size_t i = 0; i < all.count; i++)
 			if (processes_descends(&all, &all.items[i], getpid()))

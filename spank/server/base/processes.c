@@ -1,16 +1,12 @@
 #include "spank/server/base/processes.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <stdatomic.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
@@ -18,17 +14,6 @@
 #include "common/util/text.h"
 
 #define PROC_FILE_MAX ((size_t)16 << 20)
-#define SHARED_MAX 65536
-#define SHARED_WAIT_S 2 /* whoever is scanning may have been stopped */
-
-/* The latest scan by any process of this server. */
-static struct shared {
-	pthread_mutex_t lock;
-	atomic_ulong scans_begun;
-	unsigned long scan; /* which of them `items` holds; 0 for none */
-	size_t count;
-	struct process items[SHARED_MAX];
-} * shared;
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
 enum { STAT_STATE, STAT_PARENT, STAT_SESSION = 3, STAT_THREADS = 17, STAT_START = 19, STAT_COUNT };
@@ -84,84 +69,72 @@ static int by_pid(const void *one, const void *other)
 	return ((const struct process *)one)->pid - ((const struct process *)other)->pid;
 }
 
-static struct processes scan(void)
+static void add(struct processes *processes, pid_t pid)
 {
-	const uid_t uid = getuid();
-	size_t room = 256;
-	struct processes all = { memory_resize(NULL, room, sizeof(struct process)), 0 };
-	DIR *proc = opendir("/proc");
-
-	if (!proc)
-		return all;
-	for (const struct dirent *entry; (entry = readdir(proc));) {
-		struct stat st;
-		uint32_t pid;
-
-		if (all.count == room) {
-			room *= 2;
-			all.items = memory_resize(all.items, room, sizeof(*all.items));
-		}
-		if (text_to_number(entry->d_name, &pid) &&
-		    fstatat(dirfd(proc), entry->d_name, &st, 0) == 0 && st.st_uid == uid &&
-		    describe(&all.items[all.count], (pid_t)pid))
-			all.count++;
-	}
-	closedir(proc);
-	qsort(all.items, all.count, sizeof(*all.items), by_pid);
-	return all;
+	/* It doubles whenever the count reaches a power of two. */
+	if ((processes->count & (processes->count - 1)) == 0)
+		processes->items = memory_resize(processes->items, 2 * processes->count,
+						 sizeof(struct process));
+	processes->count += describe(&processes->items[processes->count], pid);
 }
 
-void processes_share(void)
+static struct processes sorted(struct processes processes)
 {
-	struct shared *fresh = mmap(NULL, sizeof(*fresh), PROT_READ | PROT_WRITE,
-				    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	pthread_mutexattr_t kind;
-
-	if (fresh == MAP_FAILED)
-		return;
-	pthread_mutexattr_init(&kind);
-	pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
-	pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
-	if (pthread_mutex_init(&fresh->lock, &kind) == 0)
-		shared = fresh;
-	pthread_mutexattr_destroy(&kind);
-}
-
-static bool lock_shared(void)
-{
-	const struct timespec deadline = { .tv_sec = time(NULL) + SHARED_WAIT_S };
-	const int failure = pthread_mutex_timedlock(&shared->lock, &deadline);
-
-	if (failure != EOWNERDEAD)
-		return !failure;
-	shared->scan = 0;
-	pthread_mutex_consistent(&shared->lock);
-	return true;
+	if (!processes.items)
+		processes.items = memory_resize(NULL, 1, sizeof(struct process));
+	qsort(processes.items, processes.count, sizeof(struct process), by_pid);
+	return processes;
 }
 
 struct processes processes_list(void)
 {
-	const unsigned long too_old = shared ? shared->scans_begun : 0;
-	struct processes all;
+	const uid_t uid = getuid();
+	struct processes all = { 0 };
+	DIR *proc = opendir("/proc");
 
-	if (!shared || !lock_shared())
-		return scan();
-	if (shared->scan > too_old) {
-		all = (struct processes){ memory_resize(NULL, shared->count, sizeof(*all.items)),
-					  shared->count };
-		memcpy(all.items, shared->items, all.count * sizeof(*all.items));
-	} else {
-		const unsigned long ours = ++shared->scans_begun;
+	for (const struct dirent *entry; proc && (entry = readdir(proc));) {
+		struct stat st;
+		uint32_t pid;
 
-		all = scan();
-		if (all.count <= SHARED_MAX) {
-			memcpy(shared->items, all.items, all.count * sizeof(*all.items));
-			shared->count = all.count;
-			shared->scan = ours;
-		}
+		if (text_to_number(entry->d_name, &pid) &&
+		    fstatat(dirfd(proc), entry->d_name, &st, 0) == 0 && st.st_uid == uid)
+			add(&all, (pid_t)pid);
 	}
-	pthread_mutex_unlock(&shared->lock);
-	return all;
+	if (proc)
+		closedir(proc);
+	return sorted(all);
+}
+
+/* Each thread has children of its own. Returns false if the kernel does not list them. */
+static bool add_children(struct processes *processes, pid_t parent)
+{
+	AUTO_FREE char *pattern = memory_format("/proc/%d/task/*/children", parent);
+	glob_t lists;
+
+	if (glob(pattern, GLOB_NOSORT, NULL, &lists) != 0)
+		return false;
+	for (size_t i = 0; i < lists.gl_pathc; i++) {
+		AUTO_FREE char *text =
+			fd_read_path(AT_FDCWD, lists.gl_pathv[i], PROC_FILE_MAX, NULL);
+		uint32_t pid;
+
+		for (const char *next = text; next && (next = text_scan_number(next, &pid));
+		     next += strspn(next, " "))
+			add(processes, (pid_t)pid);
+	}
+	globfree(&lists);
+	return true;
+}
+
+struct processes processes_below(void)
+{
+	struct processes below = { 0 };
+
+	if (!add_children(&below, getpid()))
+		return processes_list();
+	for (size_t i = 0; i < below.count; i++)
+		add_children(&below, below.items[i].pid);
+	return sorted(below);
 }
 
 void processes_free(struct processes *processes)

@@ -1,4 +1,4 @@
-/* Our user's processes and their parents, since not every kernel lists children. */
+/* Our user's processes, from /proc. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,14 +19,13 @@ struct processes {
 	size_t count;
 };
 
-/*
- * From now on, this process and its forks share their scans of /proc. Otherwise, when a job ends
- * with hundreds of connections, each would read the processes of all the others.
- */
-void processes_share(void);
-
-/* Never from a scan that began before this call. */
 struct processes processes_list(void);
+
+/*
+ * Our descendants, and all the others too if the kernel lists no children. With hundreds of
+ * connections, each must not read the processes of all the rest.
+ */
+struct processes processes_below(void);
 void processes_free(struct processes *processes);
 
 /* NULL if there is none. */

@@ -29,7 +29,7 @@ static void tell(pid_t session, const char *reason)
 
 void end_sessions(const char *reason)
 {
-	AUTO_PROCESSES struct processes all = processes_list();
+	AUTO_PROCESSES struct processes all = processes_below();
 
 	for (size_t i = 0; i < all.count; i++) {
 		const struct process *process = &all.items[i];
