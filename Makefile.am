@@ -53,7 +53,7 @@ libcommon_a_SOURCES = $(common_sources)
 libguest_a_SOURCES = $(common_sources)
 libguest_a_CFLAGS = $(guest_cflags)
 
-# The SPANK plugin.
+# The SPANK plugin. It links no library of ours, so this list is all that Slurm loads.
 
 plugindir = $(libdir)/slurm
 plugin_PROGRAMS = spank_devssh.so
@@ -61,10 +61,13 @@ spank_devssh_so_SOURCES = \
 	spank/plugin/launch.c spank/plugin/launch.h \
 	spank/plugin/task_hold.c spank/plugin/task_hold.h \
 	spank/plugin/request.c spank/plugin/request.h \
-	spank/plugin/spank.c
+	spank/plugin/spank.c \
+	common/slurm/settings.c common/slurm/step.c \
+	common/util/child.c common/util/clock.c common/util/duration.c common/util/error.c \
+	common/util/fd.c common/util/list.c common/util/memory.c common/util/text.c
 spank_devssh_so_CFLAGS = $(guest_cflags)
 spank_devssh_so_LDFLAGS = $(module_flags)
-spank_devssh_so_LDADD = libguest.a
+spank_devssh_so_LDADD =
 
 # The server.
 

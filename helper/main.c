@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
+#include "common/auth/key_file.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
 #include "common/util/fd.h"
@@ -42,7 +44,7 @@ static enum status print_setup(const struct options *options, const struct clust
 {
 	AUTO_FREE char *text =
 		options->action == ACTION_SSH_CONFIG ?
-			setup_ssh_config(cluster, options->login, options->cluster != NULL, err) :
+			setup_ssh_config(cluster, options->value, options->cluster != NULL, err) :
 			setup_known_hosts(cluster, err);
 
 	return text ? print(text, err) : STATUS_FAILED;
@@ -53,6 +55,14 @@ static enum status print_list(enum list_format format, struct error *err)
 	AUTO_FREE char *text = list_own_jobs(format, err);
 
 	return text ? print(text, err) : STATUS_FAILED;
+}
+
+static enum status read_keys(const char *path, struct error *err)
+{
+	const char *home = getenv("HOME");
+	AUTO_FREE char *keys = key_file_read_strictly(path, home ? home : "/", err);
+
+	return keys ? STATUS_OK : STATUS_FAILED;
 }
 
 static void find_job(struct outcome *outcome, const struct options *options)
@@ -168,6 +178,8 @@ static enum status run(int argc, char **argv, struct error *err)
 		return print(options_help, err);
 	if (options.action == ACTION_VERSION)
 		return print(PROGRAM " " PACKAGE_VERSION "\n", err);
+	if (options.action == ACTION_READ_KEYS)
+		return read_keys(options.value, err);
 
 	if (open_cluster(&cluster, &options.cluster, err) < 0)
 		return STATUS_FAILED;

@@ -10,6 +10,7 @@
 #include "common/util/text.h"
 #include "helper/base/status.h"
 #include "helper/commands/stanza.h"
+#include "spank/ipc/launch.h"
 
 const char options_help[] =
 	"Usage: " PROGRAM " [--nc | --connect] [--suffix=TEXT] [--wait[=TIME]]\n"
@@ -98,6 +99,7 @@ static const struct option known[] = {
 	{ "ssh-config", optional_argument, NULL, KEY_ACTION + ACTION_SSH_CONFIG },
 	{ "known-hosts", no_argument, NULL, KEY_ACTION + ACTION_KNOWN_HOSTS },
 	{ TUNNEL_OPTION, required_argument, NULL, KEY_ACTION + ACTION_TUNNEL_END },
+	{ READ_KEYS_OPTION, required_argument, NULL, KEY_ACTION + ACTION_READ_KEYS },
 	{ "help", no_argument, NULL, KEY_ACTION + ACTION_HELP },
 	{ "version", no_argument, NULL, KEY_ACTION + ACTION_VERSION },
 	{ "suffix", required_argument, NULL, KEY_SUFFIX },
@@ -166,7 +168,7 @@ static int take_action(struct options *options, enum action action, const char *
 			"bad LOGIN \"%.100s\": give a host name, an address, or a Host of your ssh configuration, with no user or port",
 			value);
 	options->action = action;
-	options->login = value;
+	options->value = value;
 	return 0;
 }
 

@@ -19,6 +19,7 @@ enum action {
 	ACTION_SSH_CONFIG,
 	ACTION_KNOWN_HOSTS,
 	ACTION_TUNNEL_END,
+	ACTION_READ_KEYS,
 	ACTION_HELP,
 	ACTION_VERSION,
 };
@@ -26,7 +27,7 @@ enum action {
 struct options {
 	enum action action;
 	struct specifier job; /* its text is empty if none was given */
-	const char *login;    /* points into the arguments; NULL for this host */
+	const char *value;    /* of the action: LOGIN, or a file of keys; may be NULL */
 	const char *script;   /* to submit; points into the arguments, or is NULL */
 	const char *cluster;  /* points into the arguments; NULL for this one */
 	struct tunnel tunnel;

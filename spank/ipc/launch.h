@@ -4,6 +4,9 @@
 /* The line in the job's stderr when there will be no server. */
 #define LAUNCH_FAILURE "devssh: %s (the job goes on without devssh)"
 
+/* The option of devssh-resolve by which the plugin has a --devssh-keys file checked. */
+#define READ_KEYS_OPTION "read-keys"
+
 enum launch_fd {
 	LAUNCH_STDIN,	    /* /dev/null */
 	LAUNCH_STDOUT,	    /* the step's own, for an attach step; else /dev/null */

@@ -53,7 +53,7 @@ START_TEST(command_line_is_read)
 	ck_assert_int_eq(parse(&options, good[_i].words, &err), 0);
 	ck_assert_int_eq(options.action, good[_i].action);
 	ck_assert_str_eq(options.job.text, good[_i].job);
-	ck_assert_pstr_eq(options.login, good[_i].login);
+	ck_assert_pstr_eq(options.value, good[_i].login);
 }
 END_TEST
 
