@@ -146,17 +146,13 @@ static enum status reach_job(const struct options *options, const struct cluster
 /* Leaves in `*name` what Slurm's commands must be told: NULL for this host's own cluster. */
 static int open_cluster(struct cluster *cluster, const char **name, struct error *err)
 {
-	int result = 0;
-
 	guard_arm(PROGRAM, CONTROLLER_S);
 	cluster_open(cluster);
-	if (*name && strcasecmp(*name, cluster->name) != 0) {
-		result = cluster_switch(cluster, *name, err);
-		*name = cluster->name;
-	} else {
-		*name = NULL;
-	}
-	return result;
+
+	const char *wanted = *name;
+
+	*name = wanted && strcasecmp(wanted, cluster->name) != 0 ? cluster->name : NULL;
+	return *name ? cluster_switch(cluster, wanted, err) : 0;
 }
 
 static enum status run(int argc, char **argv, struct error *err)

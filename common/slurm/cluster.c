@@ -128,8 +128,6 @@ int cluster_switch(struct cluster *cluster, const char *name, struct error *err)
 	/* The record stays in use until the process ends. */
 	static void *records;
 
-	if (strcasecmp(name, cluster->name) == 0)
-		return 0;
 	if (!strstr(or_empty(slurm_conf.accounting_storage_type), "slurmdbd"))
 		return error_set(
 			err,
@@ -270,13 +268,15 @@ int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 	steps->items = memory_resize(NULL, answer->job_step_count, sizeof(*steps->items));
 	for (uint32_t i = 0; i < answer->job_step_count; i++) {
 		const job_step_info_t *info = &answer->job_steps[i];
-		const struct running_step step = { info->step_id.job_id, info->step_id.step_id,
-						   info->run_time,
-						   strcmp(or_empty(info->name), ATTACH_STEP_NAME) ==
-							   0 };
 
-		if ((job == EVERY_JOB || step.job == job) && info->state == JOB_RUNNING)
-			steps->items[steps->count++] = step;
+		if ((job == EVERY_JOB || info->step_id.job_id == job) && info->state == JOB_RUNNING)
+			steps->items[steps->count++] = (struct running_step){
+				.job = info->step_id.job_id,
+				.id = info->step_id.step_id,
+				.age = info->run_time,
+				.is_attach = strcmp(or_empty(info->name), ATTACH_STEP_NAME) == 0,
+				.nodes = memory_format("%s", or_empty(info->nodes)),
+			};
 	}
 	free_steps_answer(answer);
 	return 0;
@@ -284,31 +284,10 @@ int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 
 void cluster_free_steps(struct steps *steps)
 {
+	for (size_t i = 0; i < steps->count; i++)
+		free(steps->items[i].nodes);
 	free(steps->items);
 	*steps = (struct steps){ 0 };
-}
-
-char *cluster_step_nodes(uint32_t job, uint32_t step, struct error *err)
-{
-	job_step_info_response_msg_t *answer = NULL;
-	const char *nodes = "";
-
-	if (request_steps(&answer, job) != SLURM_SUCCESS) {
-		failed(err);
-		return NULL;
-	}
-	for (uint32_t i = 0; i < answer->job_step_count; i++) {
-		const job_step_info_t *info = &answer->job_steps[i];
-
-		if (info->step_id.job_id == job && info->step_id.step_id == step &&
-		    info->state == JOB_RUNNING)
-			nodes = or_empty(info->nodes);
-	}
-
-	char *copy = memory_format("%s", nodes);
-
-	free_steps_answer(answer);
-	return copy;
 }
 
 /* Slurm writes "gpu:a100:2(IDX:0,3),nic(CNT:1)". What has no index is no device, and is left out. */

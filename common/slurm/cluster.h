@@ -51,9 +51,6 @@ void cluster_free_jobs(struct jobs *jobs);
 int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err);
 void cluster_free_steps(struct steps *steps);
 
-/* Where a step runs, for the caller to free; empty if it does not. NULL with `err` filled in. */
-char *cluster_step_nodes(uint32_t job, uint32_t step, struct error *err);
-
 /* What the job has on a node, as --gres takes it, for the caller to free; NULL for none. */
 char *cluster_node_gres(uint32_t job, const char *node);
 

@@ -18,6 +18,7 @@ struct steps {
 		uint32_t job, id;
 		int64_t age;	/* seconds */
 		bool is_attach; /* it bears that name */
+		char *nodes;
 	} * items;
 	size_t count;
 };

@@ -119,7 +119,8 @@ static enum finding find_server(struct outcome *outcome, const struct job *job,
 	AUTO_STEPS struct steps steps = { 0 };
 	const bool published = lookup_tag(server, job);
 
-	if (!(published && step_is_named(server->step)) &&
+	if ((!published || !step_is_named(server->step) ||
+	     specifier->purpose.kind == PURPOSE_STEP) &&
 	    cluster_load_steps(&steps, job->id, err) < 0) {
 		guard_explain(err);
 		return FOUND_NO_ANSWER;
@@ -128,8 +129,8 @@ static enum finding find_server(struct outcome *outcome, const struct job *job,
 	const bool live = published && comment_tag_keep_live(server, &steps, STEP_NONE) &&
 			  cluster_lists_node(job->nodes, server->node);
 
-	if (place_choose(&outcome->place, job, specifier, live ? server->node : job->batch_node,
-			 err) < 0)
+	if (place_choose(&outcome->place, job, &steps, specifier,
+			 live ? server->node : job->batch_node, err) < 0)
 		return FOUND_NO_PLACE;
 	if (live)
 		return judge_server(outcome);

@@ -1,24 +1,20 @@
 #include "helper/find/place.h"
 
-#include <stdlib.h>
-
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/step.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 
-/* For the caller to free. */
-static char *nodes_of_step(const struct job *job, const struct specifier *specifier,
-			   struct error *err)
+static const char *nodes_of_step(const struct job *job, const struct steps *steps,
+				 const struct specifier *specifier, struct error *err)
 {
 	const char *node = specifier->node;
-	char *nodes = cluster_step_nodes(job->id, specifier->purpose.step, err);
+	const char *nodes = "";
 
-	if (!nodes) {
-		guard_explain(err);
-		return NULL;
-	}
+	for (size_t i = 0; i < steps->count; i++)
+		if (steps->items[i].id == specifier->purpose.step)
+			nodes = steps->items[i].nodes;
 	if (*node ? cluster_lists_node(nodes, node) : *nodes != '\0')
 		return nodes;
 	error_set(err, "step %s of job %s does not run on %.200s; %s%.200s",
@@ -27,12 +23,11 @@ static char *nodes_of_step(const struct job *job, const struct specifier *specif
 		  *nodes ? "leave out --node, or choose from " :
 			   "squeue --steps shows those that do",
 		  nodes);
-	free(nodes);
 	return NULL;
 }
 
-int place_choose(struct place *place, const struct job *job, const struct specifier *specifier,
-		 const char *preferred, struct error *err)
+int place_choose(struct place *place, const struct job *job, const struct steps *steps,
+		 const struct specifier *specifier, const char *preferred, struct error *err)
 {
 	const char *node = *specifier->node ? specifier->node : preferred;
 
@@ -40,9 +35,9 @@ int place_choose(struct place *place, const struct job *job, const struct specif
 		return error_set(err, "job %s does not run on %.100s; give --node one of %.400s",
 				 job_label(job).text, node, job->nodes);
 
-	AUTO_FREE char *nodes = specifier->purpose.kind == PURPOSE_STEP ?
-					nodes_of_step(job, specifier, err) :
-					memory_format("%s", job->nodes);
+	const char *nodes = specifier->purpose.kind == PURPOSE_STEP ?
+				    nodes_of_step(job, steps, specifier, err) :
+				    job->nodes;
 
 	if (!nodes)
 		return -1;
@@ -66,15 +61,10 @@ bool place_has_attach_step(const struct place *place, struct error *err)
 		guard_explain(err);
 		return false;
 	}
-	for (size_t i = 0; i < steps.count; i++) {
-		AUTO_FREE char *nodes =
-			steps.items[i].is_attach ?
-				cluster_step_nodes(place->job, steps.items[i].id, err) :
-				NULL;
-
-		if (nodes && cluster_lists_node(nodes, place->node))
+	for (size_t i = 0; i < steps.count; i++)
+		if (steps.items[i].is_attach &&
+		    cluster_lists_node(steps.items[i].nodes, place->node))
 			return true;
-	}
 	error_set(
 		err,
 		"job %u has no devssh server on %.100s; if one failed to start, a \"devssh:\" line in the job's stderr says why",

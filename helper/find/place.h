@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "common/slurm/job.h"
+#include "common/slurm/step.h"
 #include "common/util/error.h"
 #include "helper/find/specifier.h"
 
@@ -19,8 +20,8 @@ struct place {
  * Takes the node that was asked for; else, among those of the
  * step that was asked for or of the job, `preferred`; else the first.
  */
-int place_choose(struct place *place, const struct job *job, const struct specifier *specifier,
-		 const char *preferred, struct error *err);
+int place_choose(struct place *place, const struct job *job, const struct steps *steps,
+		 const struct specifier *specifier, const char *preferred, struct error *err);
 
 /* It costs a request, which only an attach step needs. */
 void place_learn_gres(struct place *place);
