@@ -214,7 +214,8 @@ conf/devssh-resolve: conf/devssh-resolve.bash-completion
 
 EXTRA_DIST += tests/bench tests/build tests/cluster tests/conda tests/demo tests/fuzz/fuzz.h \
 	tests/fuzz/run tests/fuzz/seeds tests/images tests/install-packages tests/integration \
-	tests/lib tests/lint tests/packages tests/packaging tests/releases tests/run tests/sanitize
+	tests/lib tests/lint tests/lint-layout tests/packages tests/packaging tests/releases \
+	tests/run tests/sanitize
 
 check_PROGRAMS = tests/spank_container.so
 tests_spank_container_so_SOURCES = \
@@ -244,14 +245,15 @@ if HAVE_CHECK
 AM_LDFLAGS = $(program_flags)
 LDADD = tests/libunit.a $(tested_libs) $(CHECK_LIBS)
 check_LIBRARIES = tests/libunit.a
-tests_libunit_a_SOURCES = tests/unit/main.c tests/unit/unit.h
+tests_libunit_a_SOURCES = tests/unit/main.c tests/unit/unit.h tests/unit/server/clients.h
 unit_tests = \
 	tests/unit/common/comment_tag tests/unit/common/duration tests/unit/common/hello \
 	tests/unit/common/key_file tests/unit/common/key_text tests/unit/common/list \
 	tests/unit/common/settings tests/unit/common/step tests/unit/common/text \
 	tests/unit/helper/choice tests/unit/helper/dial tests/unit/helper/list_format \
 	tests/unit/helper/plugstack tests/unit/helper/resolve_options tests/unit/helper/specifier \
-	tests/unit/helper/srun tests/unit/helper/stanza tests/unit/server/processes
+	tests/unit/helper/srun tests/unit/helper/stanza tests/unit/server/admission \
+	tests/unit/server/choose_target tests/unit/server/processes tests/unit/server/waiting
 check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 else

@@ -224,8 +224,39 @@ START_TEST(earlier_server_is_kept_and_fallen_back_on)
 }
 END_TEST
 
+/* Step 2 runs, and so does step 4 of another job. */
+static const struct {
+	const char *tag;
+	uint32_t except;
+	uint16_t port; /* of the live server; 0 for none */
+} lives[] = {
+	{ "devssh=n:1,job=12,restart=0,step=batch", STEP_NONE, 1 },
+	{ "devssh=n:1,job=12,restart=0,step=batch", STEP_BATCH, 0 },
+	{ "devssh=n:1,job=12,restart=0,step=2,earlier=batch@n:2", STEP_NONE, 1 },
+	{ "devssh=n:1,job=12,restart=0,step=2,earlier=batch@n:2", 2, 2 },
+	{ "devssh=n:1,job=12,restart=0,step=4", STEP_NONE, 0 },
+	{ "devssh=n:1,job=12,restart=0,step=4,earlier=2@n:2", STEP_NONE, 2 },
+	{ "devssh=n:1,job=12,restart=0,step=4,earlier=2@n:2", 2, 0 },
+	{ "devssh=n:1,job=12,restart=0,step=4,earlier=1@n:2", STEP_NONE, 0 },
+};
+
+START_TEST(live_server_is_the_newest_whose_step_runs)
+{
+	struct running_step running[] = { { .job = 12, .id = 2 }, { .job = 13, .id = 4 } };
+	const struct steps steps = { running, COUNT_OF(running) };
+	struct comment_tag tag;
+
+	ck_assert(comment_tag_parse(&tag, lives[_i].tag, strlen(lives[_i].tag)));
+
+	const bool live = comment_tag_keep_live(&tag, &steps, lives[_i].except);
+
+	ck_assert_uint_eq(live ? tag.port : 0, lives[_i].port);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+	ADD_TABLE(tests, live_server_is_the_newest_whose_step_runs, lives);
 	ADD_TABLE(tests, tag_is_read_and_unknown_keys_are_skipped, good_words);
 	ADD_TABLE(tests, bad_tag_is_refused, bad_words);
 	ADD_TABLE(tests, one_byte_past_a_limit_is_refused, limits);

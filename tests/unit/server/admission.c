@@ -1,0 +1,180 @@
+#include "spank/server/preauth/admission.h"
+
+#include "spank/server/connection/supervisor.h"
+#include "tests/unit/server/clients.h"
+
+#define AT_ONCE 8
+
+static struct admission admission;
+
+/* In the order of starting: each supervisor's end of its channel, and its client. */
+static struct {
+	int channel;
+	struct client client;
+} started[2 * WAITING_MAX];
+static size_t started_count;
+static const char *last_login;
+
+int supervisor_start(const struct server *unused, const struct client *client)
+{
+	int ends[2];
+
+	ck_assert_int_eq(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends), 0);
+	started[started_count].client = *client;
+	started[started_count++].channel = ends[1];
+	return ends[0];
+}
+
+void log_login(const struct server *unused, const char *peer, const char *method)
+{
+	last_login = method;
+}
+
+static int64_t admit(void)
+{
+	return admission_admit(&admission, &waiting, &server);
+}
+
+static void attend(void)
+{
+	struct pollfd watched[COUNT_OF(started)];
+
+	admission_watch(&admission, watched);
+	ck_assert_int_gt(poll(watched, admission.count, -1), 0);
+	admission_attend(&admission, watched, &server);
+}
+
+static void report(size_t index, enum news news)
+{
+	ck_assert_int_eq(write(started[index].channel, &(char){ (char)news }, 1), 1);
+	attend();
+}
+
+static bool was_told_to_end(size_t index)
+{
+	return fd_wait(started[index].channel, POLLIN, 0) == 0;
+}
+
+static void strangers_arrive(size_t count)
+{
+	while (count-- > 0)
+		say(arrive(), BANNER);
+}
+
+START_TEST(ninth_stranger_takes_the_place_of_the_oldest_after_five_seconds)
+{
+	strangers_arrive(AT_ONCE + 1);
+	ck_assert_int_eq(admit(), now_ms + 5000);
+	now_ms += 4999;
+	admit();
+	ck_assert_uint_eq(started_count, AT_ONCE);
+	ck_assert(!was_told_to_end(0));
+	now_ms++;
+	ck_assert_int_eq(admit(), NEVER);
+	ck_assert_uint_eq(started_count, AT_ONCE + 1);
+	ck_assert(was_told_to_end(0) && !was_told_to_end(1));
+}
+END_TEST
+
+START_TEST(stranger_keeps_its_place_while_nobody_waits)
+{
+	strangers_arrive(AT_ONCE);
+	admit();
+	now_ms += 60000;
+	ck_assert_int_eq(admit(), NEVER);
+	ck_assert(!was_told_to_end(0));
+}
+END_TEST
+
+START_TEST(login_by_key_frees_a_place_and_is_never_ended_for_a_stranger)
+{
+	strangers_arrive(3 * (size_t)AT_ONCE);
+	admit();
+	report(0, NEWS_KEY_LOGIN);
+	ck_assert_str_eq(last_login, "publickey");
+	admit();
+	ck_assert_uint_eq(started_count, AT_ONCE + 1);
+	now_ms += 5000;
+	admit();
+	ck_assert(!was_told_to_end(0) && was_told_to_end(1));
+}
+END_TEST
+
+START_TEST(owner_does_not_queue_behind_strangers)
+{
+	strangers_arrive(100);
+	admit();
+
+	const int owner = owner_arrives();
+
+	admit();
+	ck_assert_uint_eq(started_count, AT_ONCE + 1);
+	ck_assert(started[AT_ONCE].client.proved && is_client(&started[AT_ONCE].client, owner));
+}
+END_TEST
+
+START_TEST(owners_key_exchanges_are_paced_but_not_capped)
+{
+	for (int i = 0; i < 2 * AT_ONCE + 1; i++)
+		owner_arrives();
+	ck_assert_int_eq(admit(), now_ms + 1000);
+	ck_assert_uint_eq(started_count, AT_ONCE);
+	report(0, NEWS_KEYLESS_LOGIN);
+	ck_assert_str_eq(last_login, "munge");
+	admit();
+	ck_assert_uint_eq(started_count, AT_ONCE + 1);
+	now_ms += 1000;
+	ck_assert_int_eq(admit(), NEVER);
+	ck_assert_uint_eq(admission.count, 2 * AT_ONCE + 1);
+}
+END_TEST
+
+START_TEST(pacing_stops_while_the_waiting_list_is_full)
+{
+	for (int i = 0; i < AT_ONCE + 1; i++)
+		owner_arrives();
+	strangers_arrive(AT_ONCE);
+	admit();
+	ck_assert(waiting_has_ready(&waiting, true));
+	strangers_arrive(WAITING_MAX - 1);
+	admit();
+	ck_assert(!waiting_has_ready(&waiting, true));
+}
+END_TEST
+
+START_TEST(only_a_login_counts_as_connected)
+{
+	strangers_arrive(1);
+	admit();
+	ck_assert(!admission_has_connected(&admission) && !admission_has_owner(&admission));
+	report(0, NEWS_KEY_LOGIN);
+	ck_assert(admission_has_connected(&admission) && admission_has_owner(&admission));
+	report(0, NEWS_LEFT);
+	ck_assert(!admission_has_connected(&admission) && admission_has_owner(&admission));
+	close(started[0].channel);
+	attend();
+	ck_assert_uint_eq(admission.count, 0);
+}
+END_TEST
+
+START_TEST(closing_tells_every_supervisor)
+{
+	strangers_arrive(1);
+	owner_arrives();
+	admit();
+	admission_close(&admission);
+	ck_assert(was_told_to_end(0) && was_told_to_end(1));
+}
+END_TEST
+
+void unit_add_tests(TCase *tests)
+{
+	tcase_add_test(tests, ninth_stranger_takes_the_place_of_the_oldest_after_five_seconds);
+	tcase_add_test(tests, stranger_keeps_its_place_while_nobody_waits);
+	tcase_add_test(tests, login_by_key_frees_a_place_and_is_never_ended_for_a_stranger);
+	tcase_add_test(tests, owner_does_not_queue_behind_strangers);
+	tcase_add_test(tests, owners_key_exchanges_are_paced_but_not_capped);
+	tcase_add_test(tests, pacing_stops_while_the_waiting_list_is_full);
+	tcase_add_test(tests, only_a_login_counts_as_connected);
+	tcase_add_test(tests, closing_tells_every_supervisor);
+}
