@@ -28,6 +28,7 @@ Host habit
 
 
 def set_up() -> None:
+    Path("/etc/ssh/ssh_config").write_text("")
     stanza = cluster.run("login", "devssh-resolve", "--ssh-config=login")
     known_hosts = cluster.run("login", "devssh-resolve", "--known-hosts") + "\n"
     cluster.write_for_alice(LAPTOP / ".ssh/config", stanza + PEERS)

@@ -35,6 +35,8 @@ accounts_create() {
 
 	cp "$TEMPLATES/pam-sshd" /etc/pam.d/sshd
 	sed "s|@PATH@|$path|" "$TEMPLATES/sshd_config" >/etc/ssh/sshd_config
+	# The default, post-quantum exchange would take a quarter of the suite's time.
+	echo 'KexAlgorithms curve25519-sha256,ecdh-sha2-nistp256' >/etc/ssh/ssh_config
 	make_key /etc/ssh/ssh_host_ed25519_key cluster
 	echo "login,node1,node2 $(</etc/ssh/ssh_host_ed25519_key.pub)" >/etc/ssh/ssh_known_hosts
 }

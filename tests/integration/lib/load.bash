@@ -44,3 +44,6 @@ start_crowd() {
 	eventually has_printed crowd "$1 connected"
 	eventually assert_prints 0 backlog
 }
+
+# Load is measured with OpenSSH's own choice of key exchange.
+: >/etc/ssh/ssh_config
