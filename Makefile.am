@@ -29,6 +29,7 @@ common_sources = \
 	common/util/search.c common/util/search.h \
 	common/util/tcp.c common/util/tcp.h \
 	common/util/text.c common/util/text.h \
+	common/util/variables.c common/util/variables.h \
 	common/util/worker.c common/util/worker.h \
 	common/slurm/cluster.c common/slurm/cluster.h \
 	common/slurm/comment_tag.c common/slurm/comment_tag.h \

@@ -8,7 +8,6 @@
 
 #include "common/util/fd.h"
 #include "common/util/memory.h"
-#include "common/util/text.h"
 
 void list_free(struct list *list)
 {
@@ -92,54 +91,4 @@ int list_write(char *const *items)
 	for (char *const *item = items; item && *item; item++)
 		end = stpcpy(end, *item) + 1;
 	return fd_from_bytes(data, length);
-}
-
-static const char *value_of(const char *item, const char *name)
-{
-	const char *rest = text_after(item, name);
-
-	return rest && *rest == '=' ? rest + 1 : NULL;
-}
-
-const char *list_get(const struct list *list, const char *name)
-{
-	for (size_t i = 0; i < list->count; i++) {
-		const char *value = value_of(list->items[i], name);
-
-		if (value)
-			return value;
-	}
-	return NULL;
-}
-
-/* In one pass: removing them one by one would take quadratic time. */
-static void remove_matches(struct list *list, const char *(*match)(const char *, const char *),
-			   const char *pattern)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < list->count; i++) {
-		if (match(list->items[i], pattern))
-			free(list->items[i]);
-		else
-			list->items[kept++] = list->items[i];
-	}
-	if (kept < list->count)
-		list->items[kept] = NULL;
-	list->count = kept;
-}
-
-void list_set(struct list *list, const char *name, const char *value)
-{
-	char *item = value ? memory_format("%s=%s", name, value) : NULL;
-
-	remove_matches(list, value_of, name);
-	if (item)
-		append(list, item);
-}
-
-void list_drop(struct list *list, const char *const *prefixes)
-{
-	for (; *prefixes; prefixes++)
-		remove_matches(list, text_after, *prefixes);
 }

@@ -27,12 +27,3 @@ int list_read(struct list *list, int fd);
 
 /* The reverse: a file in memory, or -1. */
 int list_write(char *const *items);
-
-/* The rest treat the list as an environment of NAME=VALUE. */
-const char *list_get(const struct list *list, const char *name);
-
-/* A NULL `value` removes the variable. `value` may point into the list. */
-void list_set(struct list *list, const char *name, const char *value);
-
-/* Removes every variable whose NAME=VALUE starts with one of the NULL-terminated `prefixes`. */
-void list_drop(struct list *list, const char *const *prefixes);

@@ -16,6 +16,7 @@
 #include "common/util/list.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "helper/base/program.h"
 #include "helper/base/status.h"
 #include "spank/ipc/attach.h"
@@ -30,11 +31,11 @@ static void make_environment(struct list *environment)
 	static const char *const kept[] = { "SLURM_CONF", "SLURM_CONF_SERVER" };
 
 	list_add_all(environment, environ);
-	list_drop(environment, options);
+	variables_drop(environment, options);
 	for (size_t i = 0; i < COUNT_OF(kept); i++)
-		list_set(environment, kept[i], getenv(kept[i]));
+		variables_set(environment, kept[i], getenv(kept[i]));
 	/* So that the list is never NULL, which would mean ours. */
-	list_set(environment, "SLURM_EXPORT_ENV", "ALL");
+	variables_set(environment, "SLURM_EXPORT_ENV", "ALL");
 }
 
 static void make_arguments(struct list *argv, const char *cluster, const struct place *place,

@@ -12,6 +12,7 @@
 
 #include "common/util/fd.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "spank/enter/namespaces.h"
 #include "spank/enter/tools.h"
 
@@ -136,7 +137,7 @@ int entry_enter(struct error *err)
 
 const char *entry_home(void)
 {
-	const char *home = list_get(&entry.environment, "HOME");
+	const char *home = variables_get(&entry.environment, "HOME");
 
 	return home && *home ? home : entry.target.facts.home;
 }

@@ -5,6 +5,7 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 
 /* These name the terminal, login or editor from which the job was submitted. */
 static const char *const of_submit_host[] = {
@@ -39,21 +40,21 @@ static const char *const fallbacks[] = { "HOME", "USER", "LOGNAME", "PATH", "TZ"
 
 static void drop_submit_host(struct list *environment)
 {
-	const char *display = list_get(environment, "DISPLAY");
-	const char *runtime = list_get(environment, "XDG_RUNTIME_DIR");
+	const char *display = variables_get(environment, "DISPLAY");
+	const char *runtime = variables_get(environment, "XDG_RUNTIME_DIR");
 
-	if (list_get(environment, "VSCODE_IPC_HOOK_CLI")) {
-		list_set(environment, "GIT_ASKPASS", NULL);
-		list_set(environment, "BROWSER", NULL);
+	if (variables_get(environment, "VSCODE_IPC_HOOK_CLI")) {
+		variables_set(environment, "GIT_ASKPASS", NULL);
+		variables_set(environment, "BROWSER", NULL);
 	}
 	/* A forwarded display, unlike one that the image or the job runs. */
 	if (display && text_after(display, "localhost:")) {
-		list_set(environment, "DISPLAY", NULL);
-		list_set(environment, "XAUTHORITY", NULL);
+		variables_set(environment, "DISPLAY", NULL);
+		variables_set(environment, "XAUTHORITY", NULL);
 	}
 	if (runtime && access(runtime, W_OK) < 0)
-		list_set(environment, "XDG_RUNTIME_DIR", NULL);
-	list_drop(environment, of_submit_host);
+		variables_set(environment, "XDG_RUNTIME_DIR", NULL);
+	variables_drop(environment, of_submit_host);
 }
 
 static bool takes_from_sshd(const struct list *environment, const char *name, bool forwards_x11)
@@ -62,7 +63,7 @@ static bool takes_from_sshd(const struct list *environment, const char *name, bo
 		return forwards_x11;
 	for (size_t i = 0; i < COUNT_OF(fallbacks); i++)
 		if (strcmp(name, fallbacks[i]) == 0)
-			return !list_get(environment, name);
+			return !variables_get(environment, name);
 	return strcmp(name, "MAIL") != 0;
 }
 
@@ -75,13 +76,13 @@ void environment_for_session(struct list *environment, char *const *from_sshd)
 	drop_submit_host(environment);
 	/* xauth has written the cookie where sshd's environment says. */
 	if (forwards_x11)
-		list_set(environment, "XAUTHORITY", NULL);
+		variables_set(environment, "XAUTHORITY", NULL);
 	for (; *from_sshd; from_sshd++) {
 		AUTO_FREE char *name = memory_format("%s", *from_sshd);
 		char *value = name;
 
 		strsep(&value, "=");
 		if (value && takes_from_sshd(environment, name, forwards_x11))
-			list_set(environment, name, value);
+			variables_set(environment, name, value);
 	}
 }

@@ -10,6 +10,7 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 
 /* Most of these ignore most of what libpam would be given. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -106,9 +107,9 @@ char **pam_getenvlist(struct pam_handle *handle)
 {
 	struct list variables = { 0 };
 
-	list_set(&variables, "HOME", entry_home());
+	variables_set(&variables, "HOME", entry_home());
 	if (access(entry_home(), W_OK) < 0)
-		list_set(&variables, "XAUTHORITY", entry.x11_cookies);
+		variables_set(&variables, "XAUTHORITY", entry.x11_cookies);
 	return variables.items;
 }
 

@@ -7,6 +7,7 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "spank/enter/entry.h"
 #include "spank/enter/environment.h"
 #include "spank/enter/shell.h"
@@ -39,7 +40,7 @@ static void name_directory(struct list *environment)
 {
 	AUTO_FREE char *directory = getcwd(NULL, 0);
 
-	list_set(environment, "PWD", directory);
+	variables_set(environment, "PWD", directory);
 }
 
 STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
@@ -58,7 +59,7 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 	}
 	environment_for_session(environment, envp);
 	tools_offer(&entry.target, environment, command);
-	list_set(environment, "SHELL", shell);
+	variables_set(environment, "SHELL", shell);
 	name_directory(environment);
 	shell_arguments(&arguments, shell, command);
 	real_execve(shell, arguments.items, environment->items);

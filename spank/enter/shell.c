@@ -6,10 +6,11 @@
 
 #include "common/util/memory.h"
 #include "common/util/search.h"
+#include "common/util/variables.h"
 
 static char *find(const char *name, const struct list *environment)
 {
-	const char *path = list_get(environment, "PATH");
+	const char *path = variables_get(environment, "PATH");
 	AUTO_FREE char *directories = memory_format("/bin:/usr/bin:%s", path ? path : "");
 
 	return search_program(directories, name);

@@ -12,6 +12,7 @@
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/memory.h"
+#include "common/util/variables.h"
 #include "spank/ipc/lend.h"
 
 static char directory[PATH_MAX] = LEND_DIRECTORY;
@@ -55,23 +56,23 @@ void tools_open(const struct target *target, int control)
 static void lend(struct list *environment, const char *kind)
 {
 	AUTO_FREE char *path =
-		memory_format("%s:%s%s", list_get(environment, "PATH"), directory, kind);
+		memory_format("%s:%s%s", variables_get(environment, "PATH"), directory, kind);
 
-	list_set(environment, "PATH", path);
-	list_set(environment, LEND_SOCKET, socket_name.text);
+	variables_set(environment, "PATH", path);
+	variables_set(environment, LEND_SOCKET, socket_name.text);
 }
 
 static void keep_path_in_login_shells(struct list *environment, const char *script)
 {
-	const char *own = list_get(environment, "BASH_ENV");
+	const char *own = variables_get(environment, "BASH_ENV");
 
 	/* A job that was submitted from a session has the script already. */
-	if (own && !list_get(environment, LEND_JOB_PATH))
-		list_set(environment, LEND_JOB_BASH_ENV, own);
-	list_set(environment, "BASH_ENV", script);
-	list_set(environment, LEND_JOB_PATH, list_get(environment, "PATH"));
+	if (own && !variables_get(environment, LEND_JOB_PATH))
+		variables_set(environment, LEND_JOB_BASH_ENV, own);
+	variables_set(environment, "BASH_ENV", script);
+	variables_set(environment, LEND_JOB_PATH, variables_get(environment, "PATH"));
 	/* Or VS Code would replace its environment with that of an interactive login shell. */
-	list_set(environment, "VSCODE_CLI", "1");
+	variables_set(environment, "VSCODE_CLI", "1");
 }
 
 void tools_offer(const struct target *target, struct list *environment, const char *command)

@@ -22,7 +22,8 @@ static void copy_slurm_variables(struct list *environment)
 
 	list_add(environment, "PATH=/usr/bin:/bin");
 	for (size_t i = 0; i < COUNT_OF(names); i++)
-		list_set(environment, names[i], getenv(names[i]));
+		if (getenv(names[i]))
+			list_add(environment, "%s=%s", names[i], getenv(names[i]));
 }
 
 static void describe_step(struct list *argv, spank_t spank, const struct request *request)

@@ -2,6 +2,7 @@
 #include "common/slurm/settings.h"
 
 #include "common/util/list.h"
+#include "common/util/variables.h"
 #include "tests/fuzz/fuzz.h"
 
 #define WORDS_MAX 32
@@ -11,7 +12,7 @@ static bool is_last(const struct list *words, const char *name, const char *valu
 	const char *last = NULL;
 
 	for (size_t i = 0; i < words->count; i++) {
-		const char *found = list_get(&(struct list){ words->items + i, 1 }, name);
+		const char *found = variables_get(&(struct list){ words->items + i, 1 }, name);
 
 		last = found ? found : last;
 	}
@@ -28,13 +29,13 @@ static void check_values(const struct settings *settings, const struct list *wor
 	REQUIRE(settings->slurm_commands != is_last(words, "slurm_commands", "no"));
 	REQUIRE(settings->require_munge == is_last(words, "require_munge", "yes"));
 	REQUIRE(settings->sshd[0] == '/');
-	REQUIRE(!list_get(words, "sshd") || is_last(words, "sshd", settings->sshd));
-	if (list_get(words, "sshd_config"))
+	REQUIRE(!variables_get(words, "sshd") || is_last(words, "sshd", settings->sshd));
+	if (variables_get(words, "sshd_config"))
 		REQUIRE(settings->sshd_config && settings->sshd_config[0] == '/' &&
 			is_last(words, "sshd_config", settings->sshd_config));
 	else
 		REQUIRE(!settings->sshd_config);
-	if (list_get(words, "ports"))
+	if (variables_get(words, "ports"))
 		REQUIRE(ports.first >= 1024 && ports.first <= ports.last);
 	else
 		REQUIRE(ports.first == 0 && ports.last == 0);

@@ -8,6 +8,7 @@
 #include "common/util/child.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/variables.h"
 #include "spank/server/connection/keys.h"
 #include "spank/server/connection/sshd_options.h"
 
@@ -99,11 +100,11 @@ pid_t sshd_start(const struct server *server, const struct sshd_client *client, 
 	list_add(&argv, "-oAuthorizedKeysFile=%s", fd_path(client->keys).text);
 	list_add_all(&argv, server->sshd_options.items);
 
-	list_set(&environment, "LD_PRELOAD", fd_path(server->library).text);
-	list_set(&environment, ENTER_CONNECTION, "1");
-	list_set(&environment, ENTER_CONTROL, client->control);
-	list_set(&environment, ENTER_USER, server->owner.name);
-	list_set(&environment, ENTER_KEYLESS, client->keyless ? "1" : NULL);
+	variables_set(&environment, "LD_PRELOAD", fd_path(server->library).text);
+	variables_set(&environment, ENTER_CONNECTION, "1");
+	variables_set(&environment, ENTER_CONTROL, client->control);
+	variables_set(&environment, ENTER_USER, server->owner.name);
+	variables_set(&environment, ENTER_KEYLESS, client->keyless ? "1" : NULL);
 
 	/* Only the library puts the client on sshd's stdin: no library, no connection. */
 	const struct child sshd = {

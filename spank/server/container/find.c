@@ -10,6 +10,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "spank/server/container/files.h"
 #include "spank/server/container/snapshot.h"
 
@@ -107,7 +108,7 @@ static bool came_from_a_session(const struct server *server, pid_t pid)
 
 	snapshot_environment(&its, pid);
 
-	const char *connection = list_get(&its, "SSH_CONNECTION");
+	const char *connection = variables_get(&its, "SSH_CONNECTION");
 	const char *last = connection ? strrchr(connection, ' ') : NULL;
 
 	if (!last || !text_to_number(last + 1, &port) || port != server->port)
@@ -115,7 +116,7 @@ static bool came_from_a_session(const struct server *server, pid_t pid)
 	/* The job itself may come from a session in another, which had the same port. */
 	list_read(&jobs, server->task.job_environment);
 
-	const char *submitted_by = list_get(&jobs, "SSH_CONNECTION");
+	const char *submitted_by = variables_get(&jobs, "SSH_CONNECTION");
 
 	return !submitted_by || strcmp(submitted_by, connection) != 0;
 }

@@ -8,6 +8,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/container/choose_target.h"
 #include "spank/server/container/files.h"
@@ -131,8 +132,8 @@ void inspect_report(const struct server *server, struct purpose purpose, int out
 	} else {
 		list_read(&environment, target.fds[TARGET_ENVIRONMENT]);
 
-		const char *path = list_get(&environment, "PATH");
-		const char *home = list_get(&environment, "HOME");
+		const char *path = variables_get(&environment, "PATH");
+		const char *home = variables_get(&environment, "HOME");
 
 		text_print(out, "ok sessions land in %s", target.facts.place);
 		inspect_glibc(out, target.fds[TARGET_ROOT]);

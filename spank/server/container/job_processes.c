@@ -9,6 +9,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "spank/ipc/attach.h"
 
 #define STEP_LABEL "/step_"
@@ -84,10 +85,10 @@ static bool describe_server(struct job_process *member, uint32_t job)
 	if (list_read(&argv, fd) < 0)
 		return false;
 
-	const char *job_text = list_get(&argv, "--job");
-	const char *its_step = list_get(&argv, "--step");
+	const char *job_text = variables_get(&argv, "--job");
+	const char *its_step = variables_get(&argv, "--step");
 
-	member->is_attach_server = list_get(&argv, "--" ATTACH_OPTION);
+	member->is_attach_server = variables_get(&argv, "--" ATTACH_OPTION);
 	return job_text && its_step && text_to_number(job_text, &its_job) && its_job == job &&
 	       step_parse(&member->step, its_step);
 }

@@ -10,6 +10,7 @@
 
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/variables.h"
 #include "spank/server/base/processes.h"
 
 static const char *const namespace_files[] = {
@@ -149,6 +150,6 @@ void snapshot_image_environment(struct list *environment, const struct target *t
 		const char *name = strsep(&value, "=");
 
 		if (value && *name != '#')
-			list_set(environment, name, value);
+			variables_set(environment, name, value);
 	}
 }

@@ -9,6 +9,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/search.h"
+#include "common/util/variables.h"
 #include "spank/server/container/snapshot.h"
 
 /* Returns a socket from which the library can read the caller's place. */
@@ -53,10 +54,10 @@ pid_t copy_tool_start(const struct server *server, struct command_request *reque
 	if (place < 0)
 		return error_set(err, "cannot bring %s into the container: %s", name,
 				 strerror(errno));
-	list_drop(&request->environment, of_the_image);
-	list_set(&request->environment, "LD_PRELOAD", fd_path(server->library).text);
-	list_set(&request->environment, ENTER_USER, server->owner.name);
-	list_set(&request->environment, ENTER_AT_ONCE, "1");
+	variables_drop(&request->environment, of_the_image);
+	variables_set(&request->environment, "LD_PRELOAD", fd_path(server->library).text);
+	variables_set(&request->environment, ENTER_USER, server->owner.name);
+	variables_set(&request->environment, ENTER_AT_ONCE, "1");
 
 	/* Only the library hands it its streams, so it never works on the host's files. */
 	const struct child tool = {

@@ -9,6 +9,7 @@
 #include "common/util/memory.h"
 #include "common/util/search.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "config.h"
 #include "spank/server/container/files.h"
 #include "spank/server/container/snapshot.h"
@@ -21,7 +22,7 @@ static char *host_search_path(const struct server *server)
 
 	list_read(&job, server->task.job_environment);
 
-	const char *path = list_get(&job, "PATH");
+	const char *path = variables_get(&job, "PATH");
 
 	return memory_format("%s:" SLURM_BINDIR ":" BINDIR ":/usr/bin:/bin", path ? path : "");
 }
@@ -37,7 +38,7 @@ static bool has_directory(const char *path, const char *directory)
 /* A new job gets this PATH, and may run on the host. */
 static void merge_paths(struct list *environment, const char *host_path)
 {
-	const char *own = list_get(environment, "PATH");
+	const char *own = variables_get(environment, "PATH");
 	AUTO_FREE char *both = memory_format("%s:%s", own ? own : "", host_path);
 	AUTO_FREE char *merged = memory_format("%s", "");
 
@@ -52,7 +53,7 @@ static void merge_paths(struct list *environment, const char *host_path)
 
 		merged = memory_format("%s%s%s", old, *old ? ":" : "", directory);
 	}
-	list_set(environment, "PATH", merged);
+	variables_set(environment, "PATH", merged);
 }
 
 static void bring_to_host(struct list *environment, const struct server *server,
@@ -72,15 +73,16 @@ static void bring_to_host(struct list *environment, const struct server *server,
 	static const char *const of_plugins[] = { "_SLURM_SPANK_OPTION_",
 						  "SLURM_SPANK__SLURM_SPANK_OPTION_", NULL };
 
-	if (list_get(environment, LEND_JOB_PATH))
-		list_set(environment, "BASH_ENV", list_get(environment, LEND_JOB_BASH_ENV));
-	list_drop(environment, of_the_session);
-	list_drop(environment, of_plugins);
+	if (variables_get(environment, LEND_JOB_PATH))
+		variables_set(environment, "BASH_ENV",
+			      variables_get(environment, LEND_JOB_BASH_ENV));
+	variables_drop(environment, of_the_session);
+	variables_drop(environment, of_plugins);
 	merge_paths(environment, host_path);
-	list_set(environment, "HOME", server->owner.home);
-	list_set(environment, "USER", server->owner.name);
-	list_set(environment, "LOGNAME", server->owner.name);
-	list_set(environment, "SLURM_CONF", getenv("SLURM_CONF"));
+	variables_set(environment, "HOME", server->owner.home);
+	variables_set(environment, "USER", server->owner.name);
+	variables_set(environment, "LOGNAME", server->owner.name);
+	variables_set(environment, "SLURM_CONF", getenv("SLURM_CONF"));
 }
 
 static void enter_directory(const struct server *server, struct command_request *request,
@@ -92,14 +94,14 @@ static void enter_directory(const struct server *server, struct command_request 
 	AUTO_FREE char *inside = files_inside_path(directory);
 
 	if (on_host && chdir(on_host) == 0) {
-		list_set(&request->environment, "PWD", on_host);
+		variables_set(&request->environment, "PWD", on_host);
 		return;
 	}
 
 	const char *instead =
 		chdir(server->owner.home) == 0 || chdir("/") < 0 ? server->owner.home : "/";
 
-	list_set(&request->environment, "PWD", instead);
+	variables_set(&request->environment, "PWD", instead);
 	if (strcmp(name, "sbatch") == 0 || strcmp(name, "srun") == 0)
 		text_print(
 			request->fds[LEND_STDERR],

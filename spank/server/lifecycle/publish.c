@@ -7,6 +7,7 @@
 #include "common/util/memory.h"
 #include "common/util/tcp.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 
 static int load(struct jobs *jobs, const struct server *server, struct error *err)
 {
@@ -44,7 +45,7 @@ static struct comment_tag own_tag(const struct server *server)
 	list_read(&environment, server->task.job_environment);
 	text_copy(tag.node, sizeof(tag.node), server->node);
 	tcp_own_address(tag.address, sizeof(tag.address),
-			list_get(&environment, "SLURM_LAUNCH_NODE_IPADDR"));
+			variables_get(&environment, "SLURM_LAUNCH_NODE_IPADDR"));
 	return tag;
 }
 

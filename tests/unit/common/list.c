@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/util/fd.h"
+#include "common/util/variables.h"
 #include "tests/unit/unit.h"
 
 #define BYTES(text) text, sizeof(text) - 1
@@ -59,7 +60,7 @@ START_TEST(longest_list_is_read_and_emptied)
 	ck_assert_int_eq(ftruncate(file, ITEMS_MAX), 0);
 	ck_assert_int_eq(list_read(&list, file), 0);
 	ck_assert_uint_eq(list.count, ITEMS_MAX);
-	list_drop(&list, (const char *const[]){ "", NULL });
+	variables_drop(&list, (const char *const[]){ "", NULL });
 	assert_holds(&list, (char *const[]){ NULL });
 }
 END_TEST
@@ -93,7 +94,7 @@ START_TEST(variable_is_found_by_its_whole_name)
 	AUTO_LIST struct list list = { 0 };
 
 	list_add_all(&list, environment);
-	ck_assert_pstr_eq(list_get(&list, lookups[_i].name), lookups[_i].value);
+	ck_assert_pstr_eq(variables_get(&list, lookups[_i].name), lookups[_i].value);
 }
 END_TEST
 
@@ -112,7 +113,7 @@ START_TEST(setting_a_variable_replaces_every_copy)
 	AUTO_LIST struct list list = { 0 };
 
 	list_add_all(&list, environment);
-	list_set(&list, changes[_i].name, changes[_i].value);
+	variables_set(&list, changes[_i].name, changes[_i].value);
 	assert_holds(&list, changes[_i].items);
 }
 END_TEST
@@ -122,8 +123,8 @@ START_TEST(value_may_come_from_the_list)
 	AUTO_LIST struct list list = { 0 };
 
 	list_add_all(&list, environment);
-	list_set(&list, "A", list_get(&list, "A"));
-	ck_assert_pstr_eq(list_get(&list, "A"), "2=3");
+	variables_set(&list, "A", variables_get(&list, "A"));
+	ck_assert_pstr_eq(variables_get(&list, "A"), "2=3");
 }
 END_TEST
 
@@ -132,7 +133,7 @@ START_TEST(variables_are_dropped_by_prefix)
 	AUTO_LIST struct list list = { 0 };
 
 	list_add_all(&list, environment);
-	list_drop(&list, (const char *const[]){ "A=", "EM", NULL });
+	variables_drop(&list, (const char *const[]){ "A=", "EM", NULL });
 	assert_holds(&list, (char *const[]){ "AB=1", "BARE", NULL });
 }
 END_TEST
