@@ -15,6 +15,9 @@
 #include "common/util/text.h"
 #include "config.h"
 
+/* Hidden partitions too. Unless told to stay local, libslurm first asks for the federation. */
+#define SHOWN (SHOW_ALL | SHOW_LOCAL)
+
 #define SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
 _Static_assert(STEP_BATCH == SLURM_BATCH_SCRIPT && STEP_EXTERN == SLURM_EXTERN_CONT &&
@@ -69,9 +72,9 @@ static int request_steps(job_step_info_response_msg_t **answer, uint32_t job)
 #if SINCE(26, 5)
 	slurm_step_id_t id = whole_job(job);
 
-	return slurm_get_job_steps(&id, answer, SHOW_ALL);
+	return slurm_get_job_steps(&id, answer, SHOWN);
 #else
-	return slurm_get_job_steps(0, job, NO_VAL, answer, SHOW_ALL);
+	return slurm_get_job_steps(0, job, NO_VAL, answer, SHOWN);
 #endif
 }
 
@@ -223,21 +226,31 @@ int cluster_load_own_jobs(struct jobs *jobs, struct error *err)
 	job_info_msg_t *answer = NULL;
 
 	cluster_free_jobs(jobs);
-	if (slurm_load_job_user(&answer, getuid(), SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS)
+	if (slurm_load_job_user(&answer, getuid(), SHOWN) != SLURM_SUCCESS)
 		return failed(err);
 	keep_jobs(jobs, answer, 0);
 	return 0;
 }
 
-int cluster_load_job(struct jobs *jobs, uint32_t id, struct error *err)
+static int load_by_id(struct jobs *jobs, uint32_t id, uint32_t only, struct error *err)
 {
 	job_info_msg_t *answer = NULL;
 
 	cluster_free_jobs(jobs);
-	if (request_job(&answer, id, SHOW_ALL) != SLURM_SUCCESS)
+	if (request_job(&answer, id, SHOWN) != SLURM_SUCCESS)
 		return errno == ESLURM_INVALID_JOB_ID ? 0 : failed(err);
-	keep_jobs(jobs, answer, id);
+	keep_jobs(jobs, answer, only);
 	return 0;
+}
+
+int cluster_load_job(struct jobs *jobs, uint32_t id, struct error *err)
+{
+	return load_by_id(jobs, id, id, err);
+}
+
+int cluster_load_family(struct jobs *jobs, uint32_t id, struct error *err)
+{
+	return load_by_id(jobs, id, 0, err);
 }
 
 void cluster_free_jobs(struct jobs *jobs)
@@ -313,7 +326,7 @@ char *cluster_node_gres(uint32_t job, const char *node)
 	job_info_msg_t *answer = NULL;
 	char *devices = NULL;
 
-	if (request_job(&answer, job, SHOW_ALL | SHOW_DETAIL) != SLURM_SUCCESS)
+	if (request_job(&answer, job, SHOWN | SHOW_DETAIL) != SLURM_SUCCESS)
 		return NULL;
 	for (uint32_t i = 0; i < answer->record_count && !devices; i++) {
 		const job_info_t *info = &answer->job_array[i];
@@ -367,7 +380,7 @@ void cluster_load_nodes(struct nodes *nodes, const char *only)
 	AUTO_FREE char *name = memory_format("%s", or_empty(only));
 	node_info_msg_t *answer = NULL;
 	const int result = only ? slurm_load_node_single(&answer, name, SHOW_ALL) :
-				  slurm_load_node(0, &answer, SHOW_ALL | SHOW_LOCAL);
+				  slurm_load_node(0, &answer, SHOWN);
 
 	cluster_free_nodes(nodes);
 	if (result == SLURM_SUCCESS)

@@ -45,6 +45,10 @@ char *cluster_plugstack(void);
 /* The caller's own jobs; or the one job with this very id, if the controller still lists it. */
 int cluster_load_own_jobs(struct jobs *jobs, struct error *err);
 int cluster_load_job(struct jobs *jobs, uint32_t id, struct error *err);
+
+/* The caller's own records that go by this id: one job, a whole array, or a heterogeneous job. */
+int cluster_load_family(struct jobs *jobs, uint32_t id, struct error *err);
+
 void cluster_free_jobs(struct jobs *jobs);
 
 /* The running steps of one job, or of EVERY_JOB. */

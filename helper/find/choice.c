@@ -142,6 +142,14 @@ static size_t list_equals(struct listing *listing, const struct jobs *jobs, cons
 	return count;
 }
 
+bool choice_has_id(const struct jobs *jobs, const struct specifier *specifier)
+{
+	for (size_t i = 0; i < jobs->count; i++)
+		if (fit_by_id(&jobs->items[i], specifier) != FIT_NONE)
+			return true;
+	return false;
+}
+
 enum status choice_make(struct job *chosen, const struct jobs *jobs,
 			const struct specifier *specifier, struct error *err)
 {

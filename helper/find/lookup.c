@@ -163,6 +163,18 @@ static uint32_t oldest_named(const struct jobs *jobs, const char *name)
 	return oldest;
 }
 
+/* All of a user's jobs may be a large answer, which only a name needs. Digits may be one. */
+static int load_candidates(struct jobs *jobs, const struct specifier *specifier, struct error *err)
+{
+	if (specifier->form != FORM_NAME) {
+		if (cluster_load_family(jobs, specifier->id, err) < 0)
+			return -1;
+		if (choice_has_id(jobs, specifier))
+			return 0;
+	}
+	return cluster_load_own_jobs(jobs, err);
+}
+
 void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
@@ -170,7 +182,7 @@ void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 	struct job job;
 
 	*outcome = (struct outcome){ .finding = FOUND_NO_ANSWER, .status = STATUS_FAILED };
-	if (cluster_load_own_jobs(&jobs, err) < 0) {
+	if (load_candidates(&jobs, specifier, err) < 0) {
 		guard_explain(err);
 		return;
 	}

@@ -39,7 +39,7 @@ requests() {
 }
 
 job_lookups() {
-	requests REQUEST_JOB_USER_INFO
+	requests 'REQUEST_JOB_USER_INFO|REQUEST_JOB_INFO_SINGLE'
 }
 
 # has_had_lookups COUNT

@@ -103,3 +103,19 @@ load ../lib/resolve
 	start_job -J shy --partition=unseen
 	assert_prints "$(job_endpoint "$job")" resolve shy
 }
+
+@test "an id asks the controller for that job alone" {
+	local array parts before id
+	array=$(submit --hold --array=1-5)
+	parts=$(as_alice sbatch --parsable --hold -n1 : -n1 --wrap true)
+	start_job
+	before=$(requests 'REQUEST_JOB_USER_INFO|REQUEST_FED_INFO')
+	resolve "$job"
+	for id in "${array}_4" "$parts+1"; do
+		resolve_fails 4 "job $id is queued" "$id"
+	done
+	assert_prints "$before" requests 'REQUEST_JOB_USER_INFO|REQUEST_FED_INFO'
+
+	start_job -J "${array}_9"
+	assert_prints "$(job_endpoint "$job")" resolve "${array}_9"
+}
