@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034 # the tests use our variables
 # One container job, train.lab, that the tests of a file share, and what its clients need.
 
-load lib/conda
+load ../lib/conda
 
 # First in the job's PATH, and dropped by the image's /etc/profile. The job mounts its `python` there.
 JOB_BIN=/opt/image/bin

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # the tests use QUICK_SSH, and set `job`
 # Many connections to one job, and what they cost it.
 
-load lib/cgroups
+load ../lib/cgroups
 
 # For the login node. The key exchange is the cheapest, since one machine plays every host.
 QUICK_SSH=(ssh -F/dev/null -oKexAlgorithms=ecdh-sha2-nistp256 -oBatchMode=yes -oLogLevel=ERROR

@@ -2,7 +2,7 @@
 # Jobs whose script starts a container runtime, and what must hold in a session in each.
 # A file sets KINDS to the runtime's command lines, less the payload, after loading this.
 
-load lib/kinds
+load ../lib/kinds
 
 ROOTFS=${DEBIAN%.sqsh}
 

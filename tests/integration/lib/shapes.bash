@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154 # sessions expand the quotes; `job` is the tests'
 # Telling where a login landed, and jobs and sites that are out of the ordinary.
 
-load lib/resolve
+load ../lib/resolve
 
 IN_DEBIAN=--container-image=$DEBIAN
 IN_BUSYBOX=--container-image=$BUSYBOX
