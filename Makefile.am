@@ -27,6 +27,7 @@ common_sources = \
 	common/util/local.c common/util/local.h \
 	common/util/memory.c common/util/memory.h \
 	common/util/search.c common/util/search.h \
+	common/util/stand_in.c common/util/stand_in.h \
 	common/util/tcp.c common/util/tcp.h \
 	common/util/text.c common/util/text.h \
 	common/util/variables.c common/util/variables.h \
@@ -49,6 +50,8 @@ common_sources = \
 	spank/ipc/hold.h \
 	spank/ipc/launch.h \
 	spank/ipc/lend.h \
+	spank/ipc/oom.c spank/ipc/oom.h \
+	spank/ipc/runtime_directory.c spank/ipc/runtime_directory.h \
 	spank/ipc/target.c spank/ipc/target.h
 libcommon_a_SOURCES = $(common_sources)
 libguest_a_SOURCES = $(common_sources)
@@ -60,6 +63,7 @@ plugindir = $(libdir)/slurm
 plugin_PROGRAMS = spank_devssh.so
 spank_devssh_so_SOURCES = \
 	spank/plugin/launch.c spank/plugin/launch.h \
+	spank/plugin/task_end.c spank/plugin/task_end.h \
 	spank/plugin/task_hold.c spank/plugin/task_hold.h \
 	spank/plugin/request.c spank/plugin/request.h \
 	spank/plugin/spank.c \
@@ -85,13 +89,15 @@ libserver_a_SOURCES = \
 	spank/server/preauth/waiting.c spank/server/preauth/waiting.h \
 	spank/server/lifecycle/hold_timer.c spank/server/lifecycle/hold_timer.h \
 	spank/server/lifecycle/idle.c spank/server/lifecycle/idle.h \
+	spank/server/lifecycle/last_login.c spank/server/lifecycle/last_login.h \
 	spank/server/lifecycle/other_servers.c spank/server/lifecycle/other_servers.h \
 	spank/server/lifecycle/publish.c spank/server/lifecycle/publish.h \
+	spank/server/lifecycle/run_clock.c spank/server/lifecycle/run_clock.h \
 	spank/server/lifecycle/startup.c spank/server/lifecycle/startup.h \
 	spank/server/lifecycle/task.c spank/server/lifecycle/task.h \
 	spank/server/connection/client.h \
-	spank/server/connection/end_sessions.c spank/server/connection/end_sessions.h \
 	spank/server/connection/keys.c spank/server/connection/keys.h \
+	spank/server/connection/sessions.c spank/server/connection/sessions.h \
 	spank/server/connection/sshd.c spank/server/connection/sshd.h \
 	spank/server/connection/sshd_options.c spank/server/connection/sshd_options.h \
 	spank/server/connection/supervisor.c spank/server/connection/supervisor.h \
@@ -106,9 +112,11 @@ libserver_a_SOURCES = \
 	spank/server/container/inspect.c spank/server/container/inspect.h \
 	spank/server/container/job_processes.c spank/server/container/job_processes.h \
 	spank/server/container/snapshot.c spank/server/container/snapshot.h \
+	spank/server/base/cgroup.c spank/server/base/cgroup.h \
 	spank/server/base/children.c spank/server/base/children.h \
 	spank/server/base/journal.c spank/server/base/journal.h \
 	spank/server/base/log.c spank/server/base/log.h \
+	spank/server/base/outlet.c spank/server/base/outlet.h \
 	spank/server/base/processes.c spank/server/base/processes.h \
 	spank/server/base/server.h
 
@@ -116,7 +124,8 @@ libserver_a_SOURCES = \
 
 pkglibexec_PROGRAMS += libdevssh-enter.so
 libdevssh_enter_so_SOURCES = \
-	spank/enter/agent.c \
+	spank/enter/agent.c spank/enter/agent.h \
+	spank/enter/command.c spank/enter/command.h \
 	spank/enter/entry.c spank/enter/entry.h \
 	spank/enter/environment.c spank/enter/environment.h \
 	spank/enter/identity.c \

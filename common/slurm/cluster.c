@@ -421,6 +421,19 @@ bool cluster_lists_node(const char *nodes, const char *node)
 	return found;
 }
 
+size_t cluster_count_nodes(const char *nodes)
+{
+	node_list list = slurm_hostlist_create(nodes);
+
+	if (!list)
+		return 0;
+
+	const int count = slurm_hostlist_count(list);
+
+	slurm_hostlist_destroy(list);
+	return (size_t)count;
+}
+
 bool cluster_first_node(char *out, size_t size, const char *nodes)
 {
 	node_list list = slurm_hostlist_create(nodes);

@@ -71,4 +71,5 @@ const char *cluster_node_address(const struct nodes *nodes, const char *node);
 
 /* These take a list of nodes as Slurm writes it: gpu[01-04]. */
 bool cluster_lists_node(const char *nodes, const char *node);
+size_t cluster_count_nodes(const char *nodes);
 bool cluster_first_node(char *out, size_t size, const char *nodes);

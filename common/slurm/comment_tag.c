@@ -61,6 +61,8 @@ static bool parse_field(struct comment_tag *tag, unsigned int *seen, char *field
 		return copy_host(tag->address, sizeof(tag->address), field);
 	if (strcmp(key, "earlier") == 0)
 		return parse_earlier(&tag->earlier, field);
+	if (strcmp(key, "seen") == 0)
+		tag->has_seen = text_to_number(field, &tag->seen);
 	if (strcmp(key, "state") == 0)
 		tag->starting = strcmp(field, "starting") == 0;
 	return true;
@@ -116,6 +118,8 @@ bool comment_tag_fall_back(struct comment_tag *tag)
 				       .complete = true,
 				       .job = tag->job,
 				       .restart = tag->restart,
+				       .has_seen = tag->has_seen,
+				       .seen = tag->seen,
 				       .step = tag->earlier.step };
 
 	if (earlier.port == 0)
@@ -172,10 +176,11 @@ char *comment_tag_replace(const char *comment, const struct comment_tag *tag)
 	AUTO_FREE char *kept = without_tags(comment);
 	AUTO_FREE char *earlier_key = memory_format(
 		",earlier=%s@%s:%u", step_text(earlier->step).text, earlier->node, earlier->port);
+	AUTO_FREE char *seen_key = memory_format(",seen=%u", tag->seen);
 
-	return memory_format("%s%sdevssh=%s:%u,job=%u,restart=%u,step=%s%s%s%s%s", kept,
+	return memory_format("%s%sdevssh=%s:%u,job=%u,restart=%u,step=%s%s%s%s%s%s", kept,
 			     *kept ? " " : "", tag->node, tag->port, tag->job, tag->restart,
 			     step_text(tag->step).text, *tag->address ? ",addr=" : "", tag->address,
 			     tag->starting ? ",state=starting" : "",
-			     earlier->port ? earlier_key : "");
+			     earlier->port ? earlier_key : "", tag->has_seen ? seen_key : "");
 }

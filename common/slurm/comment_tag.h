@@ -2,7 +2,7 @@
  * The server's tag in the job comment:
  *
  *     devssh=NODE:PORT,job=ID,restart=COUNT,step=STEP[,addr=ADDRESS][,state=starting]
- *             [,earlier=STEP@NODE:PORT]
+ *             [,earlier=STEP@NODE:PORT][,seen=TIME]
  *
  * Running jobs outlive upgrades, so keys may be added, but none may change its meaning.
  */
@@ -24,6 +24,8 @@ struct comment_tag {
 	bool complete; /* it names its job, restart count and step */
 	bool starting; /* its task has not begun: the container is being made */
 	uint32_t job, restart, step;
+	bool has_seen; /* --devssh-idle is counting, so a server that ends should set `seen` */
+	uint32_t seen; /* the last login to such a server, in seconds since 1970; 0 for none */
 	/* An older step's server, whose tag this one replaced. Its port is 0 if there is none. */
 	struct earlier_server {
 		char node[256];

@@ -6,12 +6,10 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
-#include "common/util/memory.h"
 
 #define OUTPUT_MAX ((size_t)1 << 20)
 
@@ -70,22 +68,6 @@ pid_t child_start(const struct child *child, struct error *err)
 int child_exit_status(int wait_status)
 {
 	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-}
-
-int child_end_like(int wait_status)
-{
-	if (WIFSIGNALED(wait_status)) {
-		sigset_t fatal;
-
-		/* A core of ours would be of no use, and might overwrite the child's. */
-		prctl(PR_SET_DUMPABLE, 0);
-		signal(WTERMSIG(wait_status), SIG_DFL);
-		sigemptyset(&fatal);
-		sigaddset(&fatal, WTERMSIG(wait_status));
-		sigprocmask(SIG_UNBLOCK, &fatal, NULL);
-		raise(WTERMSIG(wait_status));
-	}
-	return child_exit_status(wait_status);
 }
 
 int child_wait(pid_t pid)

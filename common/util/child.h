@@ -27,9 +27,6 @@ int child_wait(pid_t pid);
 /* The exit status that a shell gives for a status from wait(). */
 int child_exit_status(int wait_status);
 
-/* Dies of the same signal as a child did; or else returns its exit status, for main() to return. */
-int child_end_like(int wait_status);
-
 /*
  * Runs a program to its end. Returns what it wrote to stdout, for the caller to free; or NULL,
  * with the last line of its stderr in `err`.

@@ -13,10 +13,7 @@
 
 #include "common/util/clock.h"
 
-/* The same on every architecture that Slurm runs on; older headers lack them. */
-#ifndef SYS_pidfd_open
-#define SYS_pidfd_open 434
-#endif
+/* The same on every architecture that Slurm runs on; older headers lack it. */
 #ifndef SYS_close_range
 #define SYS_close_range 436
 #endif
@@ -164,11 +161,6 @@ int fd_from_bytes(const void *data, size_t length)
 	AUTO_CLOSE int fd = memfd_create("devssh", MFD_CLOEXEC);
 
 	return fd < 0 || fd_write_all(fd, data, length) < 0 ? -1 : fd_take(&fd);
-}
-
-int fd_for_process(pid_t pid)
-{
-	return (int)syscall(SYS_pidfd_open, pid, 0);
 }
 
 struct fd_path fd_path(int fd)

@@ -34,9 +34,6 @@ bool fd_is_same_file(int one, int other);
 /* A file in memory that holds `data`. */
 int fd_from_bytes(const void *data, size_t length);
 
-/* A descriptor that turns readable when process `pid` ends. */
-int fd_for_process(pid_t pid);
-
 /* A name by which our children can open our `fd`, though they close what they inherit. */
 struct fd_path {
 	char text[sizeof("/proc/2147483647/fd/2147483647")];

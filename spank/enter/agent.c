@@ -1,46 +1,70 @@
 /*
- * From OpenSSH 10.1, the agent's socket goes in ~/.ssh/agent, and a container's home may be
- * read-only or missing. sshd's idea of the home is a placeholder in /tmp, so make that when it is
- * wanted.
+ * sshd would make the agent's socket in /tmp or, from OpenSSH 10.1, in the home, and leave it there
+ * if it is killed. Both are turned into the placeholder, and from there into the runtime directory.
  */
+#include "spank/enter/agent.h"
+
+#include <dlfcn.h>
 #include <fcntl.h>
-#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
 #include <unistd.h>
 
-#include "common/util/memory.h"
+#include "common/util/list.h"
+#include "common/util/local.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "spank/enter/entry.h"
+#include "spank/ipc/runtime_directory.h"
+
+static struct sockaddr_un real = { .sun_family = AF_UNIX };
 
 static bool is_in_placeholder(const char *path)
 {
-	const char *rest = entry.entered ? text_after(path, entry.placeholder_home) : NULL;
+	return entry.entered && text_after(path, ENTRY_PLACEHOLDER "/");
+}
 
-	return rest && *rest == '/';
+STAND_IN char *mkdtemp(char *template)
+{
+	char *(*const next)(char *) = (char *(*)(char *))dlsym(RTLD_NEXT, "mkdtemp");
+
+	if (!entry.has_target || strcmp(template, "/tmp/ssh-XXXXXXXXXX") != 0)
+		return next(template);
+	text_copy(template, strlen(template) + 1, ENTRY_PLACEHOLDER);
+	return template;
 }
 
 STAND_IN int mkdir(const char *path, mode_t mode)
 {
-	static bool made;
+	return is_in_placeholder(path) ? 0 : mkdirat(AT_FDCWD, path, mode);
+}
 
-	/* In a shared /tmp, only a directory that we made ourselves will do. */
-	if (!made && is_in_placeholder(path)) {
-		if (mkdirat(AT_FDCWD, entry.placeholder_home, 0700) < 0)
-			return -1;
-		made = true;
-	}
-	return mkdirat(AT_FDCWD, path, mode);
+STAND_IN int bind(int fd, __CONST_SOCKADDR_ARG wanted, socklen_t length)
+{
+	const struct sockaddr_un *address = wanted.__sockaddr_un__;
+	const struct runtime_directory *directory = &entry.target.facts.directory;
+
+	if (address->sun_family != AF_UNIX || !is_in_placeholder(address->sun_path))
+		return (int)syscall(SYS_bind, fd, address, length);
+	snprintf(real.sun_path, sizeof(real.sun_path), "%s/agent-%.16s", directory->path,
+		 strchr(local_random_name().text, '-') + 1);
+	if (runtime_directory_make(directory) < 0)
+		return -1;
+	return (int)syscall(SYS_bind, fd, &real, sizeof(real));
 }
 
 STAND_IN int unlink(const char *path)
 {
-	const int result = unlinkat(AT_FDCWD, path, 0);
+	return unlinkat(AT_FDCWD, is_in_placeholder(path) ? real.sun_path : path, 0);
+}
 
-	if (result == 0 && is_in_placeholder(path)) {
-		AUTO_FREE char *emptied = memory_format("%s", path);
-
-		while (is_in_placeholder(emptied) && rmdir(dirname(emptied)) == 0)
-			continue;
-	}
-	return result;
+void agent_name_socket(struct list *environment)
+{
+	if (*real.sun_path)
+		variables_set(environment, "SSH_AUTH_SOCK", real.sun_path);
 }

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <netdb.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +12,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/util/child.h"
+#include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "common/util/worker.h"
 #include "spank/enter/namespaces.h"
 #include "spank/enter/tools.h"
+
+#define HOME_MS 8000
 
 struct entry entry;
 
@@ -81,8 +88,6 @@ __attribute__((constructor)) static void begin(void)
 	entry.may_be_keyless = getenv(ENTER_KEYLESS);
 	copy_variable(entry.user, sizeof(entry.user), ENTER_USER);
 	copy_variable(entry.control.text, sizeof(entry.control.text), ENTER_CONTROL);
-	snprintf(entry.placeholder_home, sizeof(entry.placeholder_home), "/tmp/%.24s",
-		 local_random_name().text);
 	snprintf(entry.x11_cookies, sizeof(entry.x11_cookies), "/tmp/%.24s.xauth",
 		 local_random_name().text);
 	if (getenv(ENTER_AT_ONCE)) {
@@ -113,6 +118,27 @@ int entry_fetch_target(struct error *err)
 	return 0;
 }
 
+static bool home_hangs(void)
+{
+	struct worker probe;
+
+	if (worker_fork(&probe) == 0) {
+		/* If it hangs, it must not keep the connection open. */
+		dup2(probe.channel, STDIN_FILENO);
+		fd_close_from(STDOUT_FILENO);
+		_exit(access(entry_home(), W_OK) < 0);
+	}
+
+	AUTO_CLOSE int channel = probe.channel;
+	const bool hangs = channel >= 0 && fd_wait(channel, POLLIN, clock_now() + HOME_MS) < 0;
+
+	if (hangs)
+		kill(probe.pid, SIGKILL);
+	else if (probe.pid > 0)
+		child_wait(probe.pid);
+	return hangs;
+}
+
 int entry_enter(struct error *err)
 {
 	struct target *target = &entry.target;
@@ -128,6 +154,8 @@ int entry_enter(struct error *err)
 	if (!getcwd(entry.directory, sizeof(entry.directory)))
 		text_copy(entry.directory, sizeof(entry.directory), "/");
 	sched_setaffinity(0, sizeof(target->facts.cpus), &target->facts.cpus);
+	entry.home_hangs = home_hangs();
+	entry.memory_events = fd_take(&target->fds[TARGET_MEMORY]);
 	tools_open(target, entry.supervisor);
 	fd_close(&entry.supervisor);
 	target_close(target);

@@ -15,6 +15,12 @@
 /* The shell that sshd believes in. session.c runs the real one in its place. */
 #define ENTRY_SHELL "/bin/sh"
 
+/*
+ * sshd copies the user's home before it has authenticated anyone, and so before the target is
+ * chosen. It gets this name instead, which nobody can make, and which we know when it comes back.
+ */
+#define ENTRY_PLACEHOLDER "/proc/devssh-home"
+
 struct entry {
 	/* From the constructor. */
 	uid_t uid;
@@ -22,13 +28,7 @@ struct entry {
 	char user[LOGIN_NAME_MAX];
 	struct local_name control;
 	bool may_be_keyless;
-	/*
-	 * sshd copies the user's home before it has authenticated anyone, and so before the target
-	 * is chosen. It gets this name instead, which session.c knows when it comes back.
-	 */
-	char placeholder_home[32];
-	/* For a home that cannot be written. Others see this name, so it is not the above. */
-	char x11_cookies[40];
+	char x11_cookies[40]; /* for a home that cannot be written */
 
 	/* From authentication on. */
 	bool keyless;
@@ -40,6 +40,8 @@ struct entry {
 	/* From entering on. */
 	bool entered;
 	char directory[PATH_MAX]; /* the task's */
+	bool home_hangs;
+	int memory_events;
 };
 
 extern struct entry entry;

@@ -23,7 +23,7 @@ static struct passwd *owner_if(bool asked_for)
 		.pw_uid = entry.uid,
 		.pw_gid = entry.gid,
 		.pw_gecos = "",
-		.pw_dir = entry.entered ? (char *)entry_home() : entry.placeholder_home,
+		.pw_dir = entry.entered ? (char *)entry_home() : ENTRY_PLACEHOLDER,
 		.pw_shell = ENTRY_SHELL,
 	};
 	return asked_for && *entry.user ? &owner : NULL;

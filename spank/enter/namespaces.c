@@ -2,12 +2,18 @@
 
 #include <errno.h>
 #include <linux/capability.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/util/child.h"
+#include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/worker.h"
 #include "spank/enter/seccomp.h"
 
 static int join_each(const struct target *target)
@@ -35,15 +41,42 @@ static int drop_capabilities(void)
 	return syscall(SYS_geteuid) == 0 ? 0 : (int)syscall(SYS_capset, &header, none);
 }
 
+/* Orphans there would go to the container's init, out of the supervisor's sight. */
+static _Noreturn void adopt_orphans(pid_t child, int report)
+{
+	int status;
+
+	prctl(PR_SET_NAME, KEEP_NAME);
+	dup2(report, STDIN_FILENO);
+	fd_close_from(STDOUT_FILENO);
+	for (pid_t pid; (pid = waitpid(-1, &status, 0)) > 0 || errno == EINTR;)
+		if (pid == child)
+			send(STDIN_FILENO, &status, sizeof(status), MSG_NOSIGNAL);
+	_exit(EXIT_SUCCESS);
+}
+
 /* Only children are born into a PID namespace, and only there does /proc/self exist. */
 static int continue_in_child(void)
 {
-	const pid_t child = fork();
+	struct worker reaper;
+	int status = W_EXITCODE(EXIT_FAILURE, 0);
 
-	if (child <= 0)
+	if (worker_fork(&reaper) < 0)
+		return -1;
+	if (reaper.pid == 0) {
+		prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+		const pid_t child = fork();
+
+		if (child > 0)
+			adopt_orphans(child, reaper.channel);
+		fd_close(&reaper.channel);
 		return child;
-	fd_close_from(0);
-	_exit(child_wait(child));
+	}
+	reaper.channel = dup2(reaper.channel, STDIN_FILENO);
+	fd_close_from(STDOUT_FILENO);
+	worker_finish(&reaper, &status, sizeof(status), NEVER);
+	_exit(child_exit_status(status));
 }
 
 int namespaces_join(const struct target *target, struct error *err)

@@ -108,7 +108,7 @@ char **pam_getenvlist(struct pam_handle *handle)
 	struct list variables = { 0 };
 
 	variables_set(&variables, "HOME", entry_home());
-	if (access(entry_home(), W_OK) < 0)
+	if (entry.home_hangs || access(entry_home(), W_OK) < 0)
 		variables_set(&variables, "XAUTHORITY", entry.x11_cookies);
 	return variables.items;
 }
@@ -143,4 +143,5 @@ const char *pam_strerror(struct pam_handle *handle, int status)
 {
 	return status == PAM_SUCCESS ? "Success" : "Refused by devssh";
 }
+
 /* NOLINTEND(misc-unused-parameters) */

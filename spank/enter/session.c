@@ -8,6 +8,8 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "spank/enter/agent.h"
+#include "spank/enter/command.h"
 #include "spank/enter/entry.h"
 #include "spank/enter/environment.h"
 #include "spank/enter/shell.h"
@@ -27,12 +29,17 @@ static int real_execve(const char *path, char *const argv[], char *const envp[])
 
 STAND_IN int chdir(const char *path)
 {
-	if (!entry.entered || strcmp(path, entry.placeholder_home) != 0)
+	if (!entry.entered || strcmp(path, ENTRY_PLACEHOLDER) != 0)
 		return real_chdir(path);
 	in_session = true;
 	target_apply_limits(&entry.target);
 	/* Where there is no home, the session stays in the task's directory. */
-	real_chdir(entry_home());
+	if (!entry.home_hangs)
+		real_chdir(entry_home());
+	else
+		text_print(STDERR_FILENO,
+			   "devssh: your home, %s, does not answer, so this session starts in %s",
+			   entry_home(), entry.directory);
 	return 0;
 }
 
@@ -58,10 +65,13 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 		text_print(STDERR_FILENO, "devssh: %s", entry.target.facts.place);
 	}
 	environment_for_session(environment, envp);
+	agent_name_socket(environment);
 	tools_offer(&entry.target, environment, command);
 	variables_set(environment, "SHELL", shell);
 	name_directory(environment);
 	shell_arguments(&arguments, shell, command);
+	if (!isatty(STDIN_FILENO))
+		command_watch(entry.memory_events);
 	real_execve(shell, arguments.items, environment->items);
 	text_print(
 		STDERR_FILENO,

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ptrace.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -13,41 +12,77 @@
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/stand_in.h"
 #include "common/util/text.h"
 #include "spank/ipc/hold.h"
 
 #define CAPTURE_MS 5000
+#define CANCEL_MS 1000
 
-/* The child is traced until its exec, so that not even `false` ends before devsshd has seen it. */
-static void resume(pid_t child, int signal_number)
+/* When each last came. To end a step, Slurm sends both at once; TERM alone is only a signal. */
+struct warnings {
+	int64_t cont, term;
+	bool cancelled;
+};
+
+static void note(struct warnings *warnings, int signal_number)
 {
-	if (signal_number != SIGTRAP) {
-		ptrace(PTRACE_CONT, child, NULL, (long)signal_number);
-		return;
-	}
-	fd_wait(HOLD_SOCKET_FD, POLLIN, clock_now() + CAPTURE_MS);
-	ptrace(PTRACE_DETACH, child, NULL, NULL);
+	const int64_t now = clock_now();
+
+	if (signal_number == SIGCONT)
+		warnings->cont = now;
+	if (signal_number == SIGTERM)
+		warnings->term = now;
+	if (now - warnings->cont < CANCEL_MS && now - warnings->term < CANCEL_MS)
+		warnings->cancelled = true;
 }
 
-/* Returns the child's wait status. `cancelled` says whether Slurm has told the step to end. */
-static int attend(pid_t child, const sigset_t *signals, bool *cancelled)
+/* The child stops at its exec, so that not even `false` ends before devsshd has seen it. */
+static bool resume_after_exec(pid_t child)
 {
+	if (fd_wait(HOLD_EXEC_WATCH_FD, POLLIN, 0) < 0)
+		return false;
+	fd_wait(HOLD_SOCKET_FD, POLLIN, clock_now() + CAPTURE_MS);
+	kill(child, SIGCONT);
+	return true;
+}
+
+/* Passes signals on, and returns the child's wait status. */
+static int attend(pid_t child, struct warnings *warnings)
+{
+	sigset_t signals;
+	bool began = false;
+
+	/* The plugin has blocked them all since before the fork, so none is lost. */
+	sigfillset(&signals);
 	for (;;) {
 		siginfo_t info;
 		int status;
 
-		while (waitpid(child, &status, WNOHANG) == child) {
-			if (!WIFSTOPPED(status))
+		while (waitpid(child, &status, WNOHANG | WUNTRACED) == child) {
+			if (!WIFSTOPPED(status)) {
+				/* The child may have ended on the first of the two. */
+				sigpending(&signals);
+				if (sigismember(&signals, SIGCONT))
+					note(warnings, SIGCONT);
 				return status;
-			resume(child, WSTOPSIG(status));
+			}
+			began = began || resume_after_exec(child);
 		}
 		/* What a terminal sends has reached the child already. */
-		if (sigwaitinfo(signals, &info) < 0 || info.si_signo == SIGCHLD ||
+		if (sigwaitinfo(&signals, &info) < 0 || info.si_signo == SIGCHLD ||
 		    info.si_code == SI_KERNEL)
 			continue;
-		*cancelled = *cancelled || info.si_signo == SIGTERM;
+		note(warnings, info.si_signo);
 		kill(child, info.si_signo);
 	}
+}
+
+/* Ctrl-C and kill are the user's wish, not a crash. */
+static bool is_crash(int status)
+{
+	return status != 0 && !(WIFSIGNALED(status) &&
+				(WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM));
 }
 
 static void hold(int exit_status)
@@ -69,8 +104,7 @@ static void hold(int exit_status)
 
 int main(int argc, char **argv)
 {
-	bool cancelled = false;
-	sigset_t signals;
+	struct warnings warnings = { 0 };
 	uint32_t child;
 
 	if (argc == 2 && strcmp(argv[1], HOLD_TRIAL) == 0)
@@ -81,15 +115,18 @@ int main(int argc, char **argv)
 			   "devssh-hold is started by the devssh plugin; use srun --devssh-hold");
 		return EXIT_FAILURE;
 	}
-	/* The plugin has blocked them all since before the fork, so none is lost. */
-	sigfillset(&signals);
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
 
-	const int status = attend((pid_t)child, &signals, &cancelled);
+	/* Out of the program's process group, or a signal to that would reach it twice. */
+	const pid_t group = getpgrp();
 
-	/* Ctrl-C is the user's wish, not a crash. */
-	if (status != 0 && !cancelled && !(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT))
+	setpgid(0, getpgid(getppid()));
+
+	const int status = attend((pid_t)child, &warnings);
+
+	setpgid(0, group);
+	if (is_crash(status) && !warnings.cancelled)
 		hold(child_exit_status(status));
-	return child_end_like(status);
+	return stand_in_end_like(status);
 }

@@ -9,6 +9,11 @@
 #pragma once
 
 #define HOLD_PROGRAM PKGLIBEXECDIR "/devssh-hold"
-#define HOLD_SOCKET_FD 3
+
+enum {
+	HOLD_SOCKET_FD = 3,
+	HOLD_EXEC_WATCH_FD, /* reaches end of file when the child execs, which also stops it */
+	HOLD_FD_COUNT
+};
 /* With this argument it only shows that it can run. */
 #define HOLD_TRIAL "--trial"

@@ -2,7 +2,8 @@
 #pragma once
 
 /* The line in the job's stderr when there will be no server. */
-#define LAUNCH_FAILURE "devssh: %s (the job goes on without devssh)"
+#define LAUNCH_GOES_ON " (the job goes on without devssh)"
+#define LAUNCH_FAILURE "devssh: %s" LAUNCH_GOES_ON
 
 /* The option of devssh-resolve by which the plugin has a --devssh-keys file checked. */
 #define READ_KEYS_OPTION "read-keys"
@@ -14,5 +15,6 @@ enum launch_fd {
 	LAUNCH_EXEC_WATCH,  /* reaches end of file when the task execs */
 	LAUNCH_ENVIRONMENT, /* the job's, before any container changed it */
 	LAUNCH_HOLD,	    /* while open, it keeps a held task, or an attach step, from ending */
+	LAUNCH_TASK_END,    /* brings the task's wait status; devsshd shuts it down as it leaves */
 	LAUNCH_FD_COUNT,
 };

@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "common/util/error.h"
+#include "spank/ipc/runtime_directory.h"
 
 /* sshd's whole environment, but for LD_PRELOAD. */
 #define ENTER_CONNECTION "DEVSSH_CONNECTION" /* set while ENTER_CONNECTION_FD holds the client */
@@ -36,8 +37,8 @@ enum target_fd {
 	TARGET_ROOT,
 	TARGET_DIRECTORY,
 	TARGET_ENVIRONMENT,
-	TARGET_PROCESS, /* turns readable when the target ends; -1 if it lasts as long as we do */
-	TARGET_TOOLS,	/* the directory of programs that the host lends */
+	TARGET_MEMORY, /* for oom_kills(); may be -1 */
+	TARGET_TOOLS,  /* the directory of programs that the host lends */
 	TARGET_FD_COUNT,
 };
 
@@ -49,7 +50,9 @@ struct target {
 		char shell[256];
 		bool in_container;
 		bool slurm_commands;
+		struct runtime_directory directory;
 		pid_t pid;
+		bool ends_with_it; /* else it lasts as long as the server */
 		uint32_t step;
 		mode_t umask;
 		cpu_set_t cpus;

@@ -9,10 +9,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/util/child.h"
 #include "common/util/fd.h"
 #include "common/util/list.h"
 #include "common/util/local.h"
+#include "common/util/stand_in.h"
 #include "common/util/text.h"
 #include "spank/ipc/lend.h"
 
@@ -80,7 +80,7 @@ int main(int argc, char **argv)
 		if (poll(watched, COUNT_OF(watched), -1) > 0 && watched[1].revents)
 			pass_signal_on(watched[1].fd, server);
 	if (server >= 0 && local_receive(server, &status, sizeof(status), NULL, 0) == 0)
-		return child_end_like(status);
+		return stand_in_end_like(status);
 	if (server >= 0)
 		text_print(
 			STDERR_FILENO,

@@ -13,6 +13,7 @@
 #include "common/util/list.h"
 #include "spank/ipc/attach.h"
 #include "spank/ipc/launch.h"
+#include "spank/plugin/task_end.h"
 #include "spank/plugin/task_hold.h"
 
 /* What libslurm needs to find its configuration. Nothing of the job's reaches the server. */
@@ -84,7 +85,8 @@ static int start(spank_t spank, const struct request *request, char *const *sett
 			 [LAUNCH_STDERR] = STDERR_FILENO,
 			 [LAUNCH_EXEC_WATCH] = exec_watch,
 			 [LAUNCH_ENVIRONMENT] = variables,
-			 [LAUNCH_HOLD] = hold_socket },
+			 [LAUNCH_HOLD] = hold_socket,
+			 [LAUNCH_TASK_END] = task_end_socket() },
 		.fd_count = LAUNCH_FD_COUNT,
 		.own_session = true,
 	};
@@ -113,7 +115,7 @@ int launch_server(spank_t spank, const struct request *request, int setting_coun
 	if (attach && strcmp(attach, ATTACH_STDIO) == 0)
 		return 0;
 	if (attach || request->values[OPTION_HOLD]) {
-		hold_socket = attach ? task_hold_attached(err) : task_hold_failed(err);
+		hold_socket = attach ? task_hold_attached(err) : task_hold_failed(spank, err);
 		if (hold_socket < 0)
 			return -1;
 	}

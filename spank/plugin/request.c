@@ -183,9 +183,8 @@ static bool is_under_its_salloc(spank_t spank)
 	       spank_get_item(spank, S_JOB_ID, &job) == ESPANK_SUCCESS && job == allocation;
 }
 
-const struct request *request_collect(spank_t spank)
+void request_collect(spank_t spank)
 {
-	static const char *const prefixes[] = { OF_STEP, OF_ALLOCATION, INHERITED };
 	uint32_t step = 0;
 	char keys[PATH_MAX];
 
@@ -200,10 +199,20 @@ const struct request *request_collect(spank_t spank)
 	if (request.values[OPTION_KEYS] &&
 	    spank_getenv(spank, KEYS_PATH, keys, sizeof(keys)) == ESPANK_SUCCESS)
 		remember(OPTION_KEYS, keys);
+}
+
+const struct request *request_of_step(void)
+{
+	return &request;
+}
+
+void request_hide(spank_t spank)
+{
+	static const char *const prefixes[] = { OF_STEP, OF_ALLOCATION, INHERITED };
+
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		for (int option = 0; option < OPTION_COUNT; option++)
 			spank_unsetenv(spank, variable(prefixes[i], option).name);
 	spank_unsetenv(spank, INHERITED_FROM);
 	spank_unsetenv(spank, KEYS_PATH);
-	return &request;
 }

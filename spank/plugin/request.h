@@ -28,8 +28,12 @@ struct request {
 void request_register(spank_t spank);
 void request_disinherit(void);
 
-/* On a node: what this step asks for. It takes all trace of that out of the job's environment. */
-const struct request *request_collect(spank_t spank);
+/* On a node: first find what this step asks for, then read that. */
+void request_collect(spank_t spank);
+const struct request *request_of_step(void);
+
+/* In a task: takes all trace of the request out of its environment. */
+void request_hide(spank_t spank);
 
 /* The name of an option, without its dashes. */
 const char *request_option_name(enum request_option option);

@@ -12,6 +12,7 @@
 #include "spank/ipc/launch.h"
 #include "spank/plugin/launch.h"
 #include "spank/plugin/request.h"
+#include "spank/plugin/task_end.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #pragma GCC visibility push(default)
@@ -36,6 +37,18 @@ EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
 	request_register(spank);
 	if (context == S_CTX_LOCAL || context == S_CTX_ALLOCATOR)
 		request_disinherit();
+	return 0;
+}
+
+EXPORTED int slurm_spank_init_post_opt(spank_t spank, int count, char **settings)
+{
+	(void)count;
+	(void)settings;
+	if (spank_context() != S_CTX_REMOTE)
+		return 0;
+	request_collect(spank);
+	if (request_of_step()->made)
+		task_end_prepare();
 	return 0;
 }
 
@@ -67,10 +80,11 @@ static int check_site(const struct request *request, int count, char **words, st
 
 EXPORTED int slurm_spank_task_init(spank_t spank, int count, char **settings)
 {
-	const struct request *request = request_collect(spank);
+	const struct request *request = request_of_step();
 	struct error err;
 	uint32_t task = UINT32_MAX;
 
+	request_hide(spank);
 	if (!request->made)
 		return 0;
 	spank_get_item(spank, S_TASK_GLOBAL_ID, &task);
@@ -82,5 +96,19 @@ EXPORTED int slurm_spank_task_init(spank_t spank, int count, char **settings)
 	}
 	if (task == 0 && launch_server(spank, request, count, settings, &err) < 0)
 		text_print(STDERR_FILENO, LAUNCH_FAILURE, err.text);
+	return 0;
+}
+
+EXPORTED int slurm_spank_task_exit(spank_t spank, int count, char **settings)
+{
+	uint32_t task = UINT32_MAX;
+	int wait_status = 0;
+
+	(void)count;
+	(void)settings;
+	spank_get_item(spank, S_TASK_GLOBAL_ID, &task);
+	spank_get_item(spank, S_TASK_EXIT_STATUS, &wait_status);
+	if (task == 0)
+		task_end_report(wait_status);
 	return 0;
 }

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -26,14 +25,16 @@ static int make_socket(int *ours, int *servers, struct error *err)
 	return 0;
 }
 
-static _Noreturn void become_holder(pid_t child, int hold_socket)
+static _Noreturn void become_holder(pid_t child, int hold_socket, int exec_watch)
 {
+	const int fds[] = { fcntl(hold_socket, F_DUPFD, HOLD_FD_COUNT),
+			    fcntl(exec_watch, F_DUPFD, HOLD_FD_COUNT) };
 	char pid[16];
 
 	snprintf(pid, sizeof(pid), "%d", child);
-	dup2(hold_socket, HOLD_SOCKET_FD);
-	fcntl(HOLD_SOCKET_FD, F_SETFD, 0);
-	fd_close_from(HOLD_SOCKET_FD + 1);
+	dup2(fds[0], HOLD_SOCKET_FD);
+	dup2(fds[1], HOLD_EXEC_WATCH_FD);
+	fd_close_from(HOLD_FD_COUNT);
 	execve(HOLD_PROGRAM, (char *const[]){ HOLD_PROGRAM, pid, NULL }, (char *const[]){ NULL });
 	text_print(STDERR_FILENO,
 		   "devssh: cannot run " HOLD_PROGRAM ": %s; ask the admin to install devssh again",
@@ -53,10 +54,12 @@ static bool holder_runs(void)
 	return pid > 0 && child_wait(pid) == 0;
 }
 
-int task_hold_failed(struct error *err)
+int task_hold_failed(spank_t spank, struct error *err)
 {
 	AUTO_CLOSE int holders = -1;
 	AUTO_CLOSE int servers = -1;
+	int exec_pipe[2];
+	char pid[16];
 	sigset_t all;
 	sigset_t before;
 
@@ -65,20 +68,29 @@ int task_hold_failed(struct error *err)
 				 " is missing or damaged; ask the admin to install devssh again");
 	if (make_socket(&holders, &servers, err) < 0)
 		return -1;
+	if (pipe2(exec_pipe, O_CLOEXEC) < 0)
+		return error_set(err, "cannot make a pipe: %s", strerror(errno));
+
+	AUTO_CLOSE int exec_watch = exec_pipe[0];
+
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
 
 	const pid_t child = fork();
 
 	if (child > 0)
-		become_holder(child, holders);
+		become_holder(child, holders, exec_watch);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (child < 0)
 		return error_set(err, "cannot fork: %s", strerror(errno));
 	/* Slurm's SIGKILL may be for its task alone. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	/* Where Yama forbids this, only a program that fails within a millisecond is not held. */
-	ptrace(PTRACE_TRACEME, 0, NULL, NULL);
+	/* The kernel stops us when exec closes the writing end. ptrace would undo a setuid bit. */
+	fcntl(exec_watch, F_SETOWN, getpid());
+	fcntl(exec_watch, F_SETSIG, SIGSTOP);
+	fcntl(exec_watch, F_SETFL, O_ASYNC);
+	snprintf(pid, sizeof(pid), "%d", getpid());
+	spank_setenv(spank, "SLURM_TASK_PID", pid, 1);
 	return fd_take(&servers);
 }
 

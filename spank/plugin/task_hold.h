@@ -4,10 +4,13 @@
  */
 #pragma once
 
+#include <slurm/spank.h>
+#include <stdint.h>
+
 #include "common/util/error.h"
 
 /* Returns in a child, which goes on as the task. See spank/ipc/hold.h. */
-int task_hold_failed(struct error *err);
+int task_hold_failed(spank_t spank, struct error *err);
 
 /* The task of an attach step is `cat`. This makes that socket its stdin. */
 int task_hold_attached(struct error *err);

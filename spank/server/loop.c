@@ -2,15 +2,18 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "spank/ipc/launch.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/journal.h"
 #include "spank/server/base/log.h"
+#include "spank/server/connection/supervisor.h"
 #include "spank/server/lifecycle/hold_timer.h"
 #include "spank/server/lifecycle/idle.h"
 #include "spank/server/lifecycle/other_servers.h"
@@ -24,12 +27,15 @@
 enum {
 	WATCH_EXEC,
 	WATCH_TASK,
+	WATCH_TASK_PROCESS,
 	WATCH_SIGNALS,
 	WATCH_STARTUP,
 	WATCH_LISTENER,
 	WATCH_OTHER_SERVERS,
 	WATCH_HOLD,
+	WATCH_IDLE,
 	WATCH_JOURNAL,
+	WATCH_LOG,
 	WATCH_FIXED
 };
 
@@ -40,6 +46,9 @@ struct loop {
 	struct startup startup;
 	struct waiting waiting;
 	struct admission admission;
+	int64_t last_login; /* when someone was last connected; 0 if never */
+	bool connected;
+	struct run_clock clock;
 	struct idle idle;
 	struct hold_timer hold_timer;
 };
@@ -49,18 +58,21 @@ static bool is_open(const struct loop *loop)
 	return loop->prepared && loop->server->task.exec_watch < 0;
 }
 
-static void watch_fixed(const struct loop *loop, struct pollfd *watched)
+static void watch_fixed(const struct loop *loop, struct pollfd *watched, bool accepts)
 {
 	const struct task *task = &loop->server->task;
 	const int fds[WATCH_FIXED] = {
 		[WATCH_EXEC] = task->exec_watch,
 		[WATCH_TASK] = task->ended,
+		[WATCH_TASK_PROCESS] = task->process,
 		[WATCH_SIGNALS] = loop->signals,
 		[WATCH_STARTUP] = loop->startup.heard ? -1 : loop->startup.worker.channel,
-		[WATCH_LISTENER] = is_open(loop) ? loop->listener : -1,
+		[WATCH_LISTENER] = accepts ? loop->listener : -1,
 		[WATCH_OTHER_SERVERS] = loop->other_servers,
 		[WATCH_HOLD] = loop->hold_timer.socket,
+		[WATCH_IDLE] = loop->idle.asker.channel,
 		[WATCH_JOURNAL] = loop->journal,
+		[WATCH_LOG] = log_deliver(),
 	};
 
 	for (int i = 0; i < WATCH_FIXED; i++)
@@ -71,16 +83,14 @@ static void explain_lost_startup(const struct loop *loop, int status)
 {
 	if (status > 128) {
 		log_to_job(
-			loop->server,
-			"the server's start-up was killed by signal %d; if the job is short of memory, ask for more (the job goes on without devssh)",
+			"the server's start-up was killed by signal %d; if the job is short of memory, ask for more" LAUNCH_GOES_ON,
 			status - 128);
 		return;
 	}
 	/* libslurm exits on a configuration that it cannot read. */
 	journal_collect(loop->journal);
 	log_to_job(
-		loop->server,
-		"the server's start-up ended with status %d (%s); ask the admin to check this node's Slurm (the job goes on without devssh)",
+		"the server's start-up ended with status %d (%s); ask the admin to check this node's Slurm" LAUNCH_GOES_ON,
 		status, journal_last_line());
 }
 
@@ -92,7 +102,7 @@ static bool attend_signals(struct loop *loop)
 
 	children_reap(&loop->startup.worker.pid, &startup_status);
 	if (terminated && !task_has_ended(&loop->server->task))
-		log_to_job(loop->server, "the server was told to stop");
+		log_to_job("the server was told to stop");
 	if (startup_status != 0 && startup_status != STARTUP_GAVE_UP)
 		explain_lost_startup(loop, startup_status);
 	return !terminated && startup_status == 0;
@@ -107,16 +117,21 @@ static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 	}
 	if (watched[WATCH_JOURNAL].revents)
 		journal_collect(loop->journal);
-	if (watched[WATCH_TASK].revents ||
+	if (watched[WATCH_TASK].revents || watched[WATCH_TASK_PROCESS].revents ||
 	    (watched[WATCH_SIGNALS].revents && !attend_signals(loop)))
 		return false;
 	if (watched[WATCH_STARTUP].revents)
 		loop->prepared = startup_receive(&loop->startup, loop->server) == 0;
 	if (watched[WATCH_HOLD].revents)
-		hold_timer_hear(&loop->hold_timer, loop->server);
+		hold_timer_hear(&loop->hold_timer, loop->server, loop->clock.now);
+	/* Someone may have logged in this very moment. */
+	if (watched[WATCH_IDLE].revents && !admission_has_connected(&loop->admission))
+		idle_hear(&loop->idle, loop->server, &loop->clock);
 	if (watched[WATCH_OTHER_SERVERS].revents &&
-	    other_servers_answer(loop->server, loop->other_servers))
-		hold_timer_renew(&loop->hold_timer, loop->server);
+	    other_servers_answer(loop->server, loop->other_servers, loop->last_login)) {
+		hold_timer_renew(&loop->hold_timer, loop->server, loop->clock.now);
+		loop->startup.tag_is_doubted = true;
+	}
 	if (watched[WATCH_LISTENER].revents)
 		waiting_accept(&loop->waiting, loop->listener);
 	return true;
@@ -131,11 +146,14 @@ static int64_t attend_timers(struct loop *loop)
 	/* An attach step also stays for what its sessions left running. */
 	const bool in_use = server->attach ? admission_has_owner(&loop->admission) : connected;
 	const int64_t idleness =
-		is_open(loop) ? idle_attend(&loop->idle, server, connected) : NEVER;
-	const int64_t hold_timer = hold_timer_attend(&loop->hold_timer, server, in_use);
+		is_open(loop) ? idle_attend(&loop->idle, server, connected, &loop->clock) : NEVER;
+	const int64_t hold = hold_timer_attend(&loop->hold_timer, server, in_use, loop->clock.now);
+	const int64_t upkeep = clock_earlier(startup_restore_tag(&loop->startup, server),
+					     log_attend(server, false));
 
-	return clock_earlier(clock_earlier(admission, idleness),
-			     clock_earlier(hold_timer, log_attend(server, false)));
+	loop->connected = connected;
+	return clock_earlier(clock_earlier(admission, upkeep),
+			     run_clock_wake(&loop->clock, clock_earlier(idleness, hold)));
 }
 
 static bool turn(struct loop *loop)
@@ -145,16 +163,51 @@ static bool turn(struct loop *loop)
 	AUTO_FREE struct pollfd *watched = memory_resize(NULL, count, sizeof(*watched));
 	struct pollfd *clients = watched + WATCH_FIXED;
 	struct pollfd *admitted = clients + loop->waiting.count;
+	const bool paused = clock_now() < loop->waiting.paused_until;
+	const uint64_t logins = loop->admission.logins;
 
-	watch_fixed(loop, watched);
+	watch_fixed(loop, watched, is_open(loop) && !paused);
+	if (paused)
+		deadline = clock_earlier(deadline, loop->waiting.paused_until);
 	deadline = clock_earlier(deadline, waiting_watch(&loop->waiting, clients));
 
 	admission_watch(&loop->admission, admitted);
 	if (poll(watched, count, clock_timeout(deadline)) < 0)
 		return errno == EINTR;
+	run_clock_advance(&loop->clock, loop->server->task.pid);
 	waiting_attend(&loop->waiting, clients, loop->server);
 	admission_attend(&loop->admission, admitted, loop->server);
+	if (loop->connected || loop->admission.logins > logins)
+		loop->last_login = clock_now();
+	if (loop->admission.logins > logins)
+		loop->startup.tag_is_doubted = true;
 	return attend_fixed(loop, watched);
+}
+
+/* Slurm allows little time for this, so what users would miss most comes first. */
+static void wind_down(struct loop *loop)
+{
+	struct server *server = loop->server;
+	struct notice farewell = { .ends = true };
+
+	snprintf(farewell.text, sizeof(farewell.text),
+		 "step %s of job %u has ended, and this session with it",
+		 step_text(server->step).text, server->job);
+	if (task_has_ended(&server->task))
+		admission_tell(&loop->admission, &farewell);
+	admission_close(&loop->admission);
+	runtime_directory_remove(&server->directory);
+	fd_close(&loop->listener);
+	fd_close(&loop->other_servers);
+	fd_close(&server->job_stdout);
+	target_close(&server->task.target);
+	waiting_close(&loop->waiting);
+	fd_close(&loop->hold_timer.socket);
+	worker_finish(&loop->idle.asker, &(int64_t){ 0 }, sizeof(int64_t), 0);
+	startup_withdraw(&loop->startup, server, loop->last_login);
+	log_attend(server, true);
+	log_deliver();
+	children_end(loop->signals, clock_now() + WIND_DOWN_MS);
 }
 
 int loop_run(struct server *server, int listener, int hold_socket, struct error *err)
@@ -164,6 +217,7 @@ int loop_run(struct server *server, int listener, int hold_socket, struct error 
 			     .other_servers = other_servers_listen(),
 			     .signals = children_adopt(),
 			     .journal = journal_open(),
+			     .idle.asker.channel = -1,
 			     .hold_timer = hold_timer_begin(server, hold_socket) };
 
 	if (loop.signals < 0)
@@ -173,16 +227,6 @@ int loop_run(struct server *server, int listener, int hold_socket, struct error 
 	while (turn(&loop))
 		continue;
 
-	fd_close(&loop.listener);
-	fd_close(&loop.other_servers);
-	fd_close(&server->job_stdout);
-	fd_close(&server->job_stderr);
-	target_close(&server->task.target);
-	waiting_close(&loop.waiting);
-	admission_close(&loop.admission);
-	fd_close(&loop.hold_timer.socket);
-	log_attend(server, true);
-	startup_withdraw(&loop.startup, server);
-	children_end(loop.signals, clock_now() + WIND_DOWN_MS);
+	wind_down(&loop);
 	return 0;
 }

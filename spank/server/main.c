@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
@@ -11,6 +12,8 @@
 #include "common/util/text.h"
 #include "spank/ipc/launch.h"
 #include "spank/server/arguments.h"
+#include "spank/server/base/log.h"
+#include "spank/server/lifecycle/last_login.h"
 #include "spank/server/lifecycle/other_servers.h"
 #include "spank/server/lifecycle/publish.h"
 #include "spank/server/lifecycle/task.h"
@@ -29,14 +32,13 @@ static int adopt(enum launch_fd fd)
 	return moved;
 }
 
-/* Signals that are meant for the job's program reach us too at some sites. */
-static void ignore_job_signals(void)
+/* At some sites, the signals that are meant for the job's program reach us too. */
+static void block_signals(void)
 {
-	static const int others[] = { SIGHUP,  SIGINT,	SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE,
-				      SIGTSTP, SIGTTOU, SIGTTIN, SIGXCPU, SIGXFSZ };
+	sigset_t all;
 
-	for (size_t i = 0; i < COUNT_OF(others); i++)
-		signal(others[i], SIG_IGN);
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
 }
 
 static void raise_file_limit(void)
@@ -57,19 +59,18 @@ static bool refer_to_other_server(struct server *server)
 	return server->port;
 }
 
-static int run(struct server *server, struct error *err)
+static int run(struct server *server, int job_stderr, struct error *err)
 {
-	const int exec_watch = adopt(LAUNCH_EXEC_WATCH);
-	const int job_environment = adopt(LAUNCH_ENVIRONMENT);
 	const int hold_socket = adopt(LAUNCH_HOLD);
 
+	server->task.exec_watch = adopt(LAUNCH_EXEC_WATCH);
+	server->task.job_environment = adopt(LAUNCH_ENVIRONMENT);
+	server->task.ended = adopt(LAUNCH_TASK_END);
 	if (getuid() == 0)
 		return error_set(err, "root's jobs get no server; submit as an ordinary user");
-	if (owner_look_up(&server->owner, err) < 0 ||
-	    task_follow(&server->task, getppid(), server->holder, exec_watch, job_environment,
-			err) < 0)
+	if (owner_look_up(&server->owner, err) < 0)
 		return -1;
-
+	task_follow(&server->task, getppid(), server->holder);
 	if (server->attach && refer_to_other_server(server))
 		return 0;
 
@@ -78,7 +79,8 @@ static int run(struct server *server, struct error *err)
 	if (listener < 0)
 		return -1;
 	server->library = open(ENTER_LIBRARY, O_RDONLY | O_CLOEXEC);
-	ignore_job_signals();
+	server->key_lock = fd_from_bytes("", 0);
+	server->directory = runtime_directory_name();
 	raise_file_limit();
 
 	/* The task goes on once its child has ended; a child of its own would upset its wait(). */
@@ -88,7 +90,7 @@ static int run(struct server *server, struct error *err)
 		return error_set(err, "cannot fork: %s", strerror(errno));
 	if (daemon > 0)
 		_exit(EXIT_SUCCESS);
-	return loop_run(server, listener, hold_socket, err);
+	return log_open(job_stderr, err) < 0 ? -1 : loop_run(server, listener, hold_socket, err);
 }
 
 int main(int argc, char **argv)
@@ -96,16 +98,25 @@ int main(int argc, char **argv)
 	static struct server server;
 	struct error err;
 
+	block_signals();
+	if (argc == 2 && text_after(argv[1], LAST_LOGIN_OPTION) &&
+	    text_to_number(argv[1] + strlen(LAST_LOGIN_OPTION), &server.job)) {
+		last_login_print(server.job);
+		return EXIT_SUCCESS;
+	}
 	fd_close_from(LAUNCH_FD_COUNT);
 	if (arguments_parse(&server, argc, argv, &err) < 0) {
 		text_print(STDERR_FILENO, "devssh: %s", err.text);
 		return EXIT_FAILURE;
 	}
 	server.job_stdout = adopt(LAUNCH_STDOUT);
-	server.job_stderr = adopt(LAUNCH_STDERR);
-	if (run(&server, &err) < 0) {
-		text_print(server.job_stderr, LAUNCH_FAILURE, err.text);
-		return EXIT_FAILURE;
-	}
-	return EXIT_SUCCESS;
+
+	const int job_stderr = adopt(LAUNCH_STDERR);
+	const int result = run(&server, job_stderr, &err);
+
+	if (result < 0)
+		text_print(job_stderr, LAUNCH_FAILURE, err.text);
+	/* Under contain_spank, slurmstepd keeps a copy of our end, so closing would not show. */
+	shutdown(server.task.ended, SHUT_RDWR);
+	return result < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

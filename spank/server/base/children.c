@@ -1,7 +1,9 @@
 #include "spank/server/base/children.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -36,6 +38,14 @@ static bool is_among(int fd, const int *fds, size_t count)
 	return false;
 }
 
+/* Its descendants inherit this, so the kernel kills them all before it touches a task. */
+static void go_first_when_out_of_memory(void)
+{
+	AUTO_CLOSE int fd = process_open(getpid(), "oom_score_adj", O_WRONLY);
+
+	dprintf(fd, "1000");
+}
+
 pid_t children_fork(struct worker *worker, const char *name, const int *fds, size_t count)
 {
 	const pid_t pid = worker ? worker_fork(worker) : fork();
@@ -45,6 +55,7 @@ pid_t children_fork(struct worker *worker, const char *name, const int *fds, siz
 	if (pid != 0)
 		return pid;
 	prctl(PR_SET_NAME, name);
+	go_first_when_out_of_memory();
 	for (size_t i = 0; i < count; i++)
 		last = fds[i] > last ? fds[i] : last;
 	for (int fd = STDERR_FILENO + 1; fd < last; fd++)
@@ -79,14 +90,24 @@ bool children_reap(pid_t *watched, int *status)
 	return pid == 0;
 }
 
-bool children_has_other_than(const char *name)
+bool children_runs(pid_t *pid)
 {
-	AUTO_PROCESSES struct processes all = processes_below();
+	siginfo_t info = { 0 };
+
+	if (*pid <= 0 || waitid(P_PID, (id_t)*pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
+	    info.si_pid != 0)
+		*pid = 0;
+	return *pid != 0;
+}
+
+pid_t children_find_other_than(const char *name)
+{
+	AUTO_PROCESSES struct processes all = processes_below(getpid());
 
 	for (size_t i = 0; i < all.count; i++)
-		if (all.items[i].parent == getpid() && strcmp(all.items[i].name, name) != 0)
-			return true;
-	return false;
+		if (strcmp(all.items[i].name, name) != 0)
+			return all.items[i].pid;
+	return 0;
 }
 
 static bool ends_by(int signals, int64_t deadline)
@@ -103,11 +124,10 @@ void children_end(int signals, int64_t deadline)
 {
 	/* In rounds, since a descendant may fork while the list is read. */
 	for (int round = 0; round < KILL_ROUNDS && !ends_by(signals, deadline); round++) {
-		AUTO_PROCESSES struct processes all = processes_below();
+		AUTO_PROCESSES struct processes all = processes_below(getpid());
 
 		for (size_t i = 0; i < all.count; i++)
-			if (processes_descends(&all, &all.items[i], getpid()))
-				kill(all.items[i].pid, SIGKILL);
+			kill(all.items[i].pid, SIGKILL);
 		deadline = clock_now() + KILL_ROUND_MS;
 	}
 }

@@ -1,14 +1,17 @@
 #include "spank/server/base/log.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <syslog.h>
+#include <unistd.h>
 
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "spank/server/base/journal.h"
+#include "spank/server/base/outlet.h"
 
 #define FLOOD_ENDS_MS 2000
 
@@ -25,7 +28,48 @@ struct allowance {
 static struct allowance logins = { .kind = "login", .priority = LOG_INFO, .burst = 300 };
 static struct allowance refusals = { .kind = "refused", .priority = LOG_NOTICE, .burst = 20 };
 
-void log_to_job(const struct server *server, const char *format, ...)
+static pid_t server_pid;
+
+static void write_to_job(int fd, const char *line)
+{
+	text_print(fd, "devssh: %s", line);
+}
+
+/* The line's first character is its priority. */
+static void write_to_syslog(int fd, const char *line)
+{
+	AUTO_FREE char *name = memory_format("devsshd[%d]", server_pid);
+
+	(void)fd;
+	openlog(name, 0, LOG_AUTHPRIV);
+	syslog(line[0] - '0', "%s", line + 1);
+	closelog();
+}
+
+static struct outlet job_outlet = { .deliver = write_to_job };
+static struct outlet syslog_outlet = { .deliver = write_to_syslog, .fd = -1 };
+
+int log_open(int job_stderr, struct error *err)
+{
+	server_pid = getpid();
+	job_outlet.fd = job_stderr;
+	if (outlet_open(&job_outlet) < 0 || outlet_open(&syslog_outlet) < 0)
+		return error_set(err, "cannot make a socket: %s", strerror(errno));
+	return 0;
+}
+
+int log_descriptor(void)
+{
+	return job_outlet.queue[1];
+}
+
+int log_deliver(void)
+{
+	outlet_attend(&syslog_outlet);
+	return outlet_attend(&job_outlet);
+}
+
+void log_to_job(const char *format, ...)
 {
 	char text[1536];
 	va_list arguments;
@@ -33,7 +77,7 @@ void log_to_job(const struct server *server, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	text_print(server->job_stderr, "devssh: %s", text);
+	outlet_add(&job_outlet, text);
 	journal_inform(text);
 }
 
@@ -72,10 +116,9 @@ static void write_line(struct allowance *allowance, const char *text)
 
 	allowance->left_out = 0;
 	journal_audit(counted);
-	text_escape(line, sizeof(line), counted);
-	openlog("devsshd", LOG_PID, LOG_AUTHPRIV);
-	syslog(allowance->priority, "%s", line);
-	closelog();
+	line[0] = (char)('0' + allowance->priority);
+	text_escape(line + 1, sizeof(line) - 1, counted);
+	outlet_add(&syslog_outlet, line);
 }
 
 static void audit(struct allowance *allowance, const char *text)

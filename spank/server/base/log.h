@@ -1,10 +1,18 @@
 /* Lines for the job's stderr and the node's syslog. The journal gets a copy of each. */
 #pragma once
 
+#include <inttypes.h>
+
 #include "spank/server/base/server.h"
 
-/* One line in the job's stderr. */
-void log_to_job(const struct server *server, const char *format, ...) PRINTF_LIKE(2, 3);
+int log_open(int job_stderr, struct error *err);
+
+/* One line in the job's stderr. It never waits. A child must keep log_descriptor() for it. */
+void log_to_job(const char *format, ...) PRINTF_LIKE(1, 2);
+int log_descriptor(void);
+
+/* Has the lines so far written. Returns what to watch for more, as outlet_attend() does. */
+int log_deliver(void);
 
 /* These are rate-limited, each by itself, so only the main process calls them. */
 void log_login(const struct server *server, const char *peer, const char *method);

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +34,7 @@ char *process_read(pid_t pid, const char *name)
 	return fd < 0 ? NULL : fd_read_all(fd, PROC_FILE_MAX, NULL);
 }
 
-static bool describe(struct process *process, pid_t pid)
+bool process_describe(struct process *process, pid_t pid)
 {
 	AUTO_CLOSE int fd = process_open(pid, "stat", O_RDONLY);
 	char text[1024] = "";
@@ -58,10 +59,24 @@ static bool describe(struct process *process, pid_t pid)
 		.parent = (pid_t)strtol(fields[STAT_PARENT], NULL, 10),
 		.session = (pid_t)strtol(fields[STAT_SESSION], NULL, 10),
 		.start = strtoull(fields[STAT_START], NULL, 10),
+		.state = fields[STAT_STATE][0],
 	};
 	text_copy(process->name, sizeof(process->name), name + 1);
 	/* A process whose first thread has ended looks dead, though the others run on. */
 	return fields[STAT_STATE][0] != 'Z' || strcmp(fields[STAT_THREADS], "1") != 0;
+}
+
+bool process_runs(const struct process *process)
+{
+	struct process now;
+
+	if (process_describe(&now, process->pid))
+		return now.start == process->start;
+
+	/* With hidepid, one that has become setuid or the like can only be signalled. */
+	AUTO_CLOSE int directory = process_open(process->pid, "", O_PATH);
+
+	return directory < 0 && kill(process->pid, 0) == 0;
 }
 
 static int by_pid(const void *one, const void *other)
@@ -75,7 +90,12 @@ static void add(struct processes *processes, pid_t pid)
 	if ((processes->count & (processes->count - 1)) == 0)
 		processes->items = memory_resize(processes->items, 2 * processes->count,
 						 sizeof(struct process));
-	processes->count += describe(&processes->items[processes->count], pid);
+
+	struct process *process = &processes->items[processes->count];
+
+	*process = (struct process){ .pid = pid };
+	processes->count +=
+		process_describe(process, pid) || process_runs(&(struct process){ .pid = pid });
 }
 
 static struct processes sorted(struct processes processes)
@@ -126,12 +146,24 @@ static bool add_children(struct processes *processes, pid_t parent)
 	return true;
 }
 
-struct processes processes_below(void)
+static struct processes below_by_scan(pid_t ancestor)
+{
+	AUTO_PROCESSES struct processes all = processes_list();
+	struct processes below = { 0 };
+
+	for (size_t i = 0; i < all.count; i++)
+		if (processes_descends(&all, &all.items[i], ancestor))
+			add(&below, all.items[i].pid);
+	return sorted(below);
+}
+
+/* With hundreds of connections, each must not read the processes of all the rest. */
+struct processes processes_below(pid_t ancestor)
 {
 	struct processes below = { 0 };
 
-	if (!add_children(&below, getpid()))
-		return processes_list();
+	if (!add_children(&below, ancestor))
+		return below_by_scan(ancestor);
 	for (size_t i = 0; i < below.count; i++)
 		add_children(&below, below.items[i].pid);
 	return sorted(below);

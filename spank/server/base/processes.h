@@ -1,4 +1,4 @@
-/* Our user's processes, from /proc. */
+/* Processes, from /proc. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,6 +11,7 @@
 struct process {
 	pid_t pid, parent, session;
 	uint64_t start; /* in clock ticks since boot */
+	char state;
 	char name[16];
 };
 
@@ -19,13 +20,17 @@ struct processes {
 	size_t count;
 };
 
+/* False if it is dead, or /proc hides it. */
+bool process_describe(struct process *process, pid_t pid);
+
+/* Whether a process that was described before still runs. */
+bool process_runs(const struct process *process);
+
+/* Our user's. */
 struct processes processes_list(void);
 
-/*
- * Our descendants, and all the others too if the kernel lists no children. With hundreds of
- * connections, each must not read the processes of all the rest.
- */
-struct processes processes_below(void);
+struct processes processes_below(pid_t ancestor);
+
 void processes_free(struct processes *processes);
 
 /* NULL if there is none. */

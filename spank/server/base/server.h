@@ -14,8 +14,9 @@
 
 struct task {
 	pid_t pid;
-	int ended;	     /* turns readable when it ends */
-	int exec_watch;	     /* turns readable when it execs; -1 once it has been seen */
+	int ended;	/* turns readable when slurmstepd reports its end */
+	int process;	/* a pidfd, or -1: under --wait-for-children, that report waits for us */
+	int exec_watch; /* turns readable when it execs; -1 once it has been seen */
 	int job_environment; /* as it was before any container changed it */
 	struct target target;
 };
@@ -32,16 +33,18 @@ struct server {
 	bool attach;	  /* this is an attach step */
 	struct settings settings;
 	int job_stdout; /* only of an attach step */
-	int job_stderr;
 
 	/* From the start. */
 	struct owner owner;
 	uint16_t port;
 	int library; /* held open, so that an upgrade cannot pair us with another release's */
 	struct task task;
+	struct runtime_directory directory;
 
 	/* From the start-up child. */
 	struct cluster cluster;
 	struct list sshd_options;
 	struct list key_files;
+	int host_key; /* a copy in memory, so that no connection waits for the home */
+	int key_lock; /* held by the one process that may be reading the key files */
 };

@@ -1,18 +1,25 @@
 #include "spank/server/connection/keys.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/auth/key_file.h"
 #include "common/auth/key_text.h"
+#include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/worker.h"
+#include "spank/server/base/children.h"
 #include "spank/server/base/log.h"
 
+#define READ_MS 10000
 #define IGNORING "ignoring the keys in %s: %s"
 
 static char *expand(const char *pattern, const struct owner *owner)
@@ -83,18 +90,37 @@ static int copy_option_file(int all, const char *path, const char *home)
 	return keys ? fd_write_all(all, keys, strlen(keys)) : 0;
 }
 
-int keys_gather(const struct server *server)
+static int copy_files(int all, const struct server *server)
 {
-	AUTO_CLOSE int all = fd_from_bytes("", 0);
 	const char *home = server->owner.home;
 
-	for (size_t i = 0; all >= 0 && i < server->key_files.count; i++) {
+	for (size_t i = 0; i < server->key_files.count; i++) {
 		const char *path = server->key_files.items[i];
 
 		if ((is_from_option(server, i) ? copy_option_file(all, path, home) :
 						 copy_own_file(all, path, home)) < 0)
 			return -1;
 	}
+	return 0;
+}
+
+/* A process that waits for a hung home may be past killing, so only one at a time goes there. */
+int keys_gather(const struct server *server)
+{
+	AUTO_CLOSE int all = fd_from_bytes("", 0);
+	const int kept[] = { all, server->key_lock };
+	struct worker reader;
+	bool copied = false;
+
+	if (children_fork(&reader, "devssh-keys", kept, COUNT_OF(kept)) == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		copied = lockf(server->key_lock, F_LOCK, 0) == 0 && copy_files(all, server) == 0;
+		_exit(send(reader.channel, &copied, sizeof(copied), MSG_NOSIGNAL) < 0);
+	}
+	if (!worker_finish(&reader, &copied, sizeof(copied), clock_now() + READ_MS) || !copied)
+		text_print(STDERR_FILENO,
+			   "the key files could not be read in %d s; is the home reachable?",
+			   READ_MS / 1000);
 	return fd_take(&all);
 }
 
@@ -110,6 +136,6 @@ void keys_warn(const struct server *server)
 						   key_file_read(path, home, NULL, &err);
 
 		if (!keys && (asked_for || errno != ENOENT))
-			log_to_job(server, IGNORING, path, err.text);
+			log_to_job(IGNORING, path, err.text);
 	}
 }

@@ -1,7 +1,9 @@
 #include "spank/server/connection/sshd.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/auth/host_key.h"
@@ -11,6 +13,8 @@
 #include "common/util/variables.h"
 #include "spank/server/connection/keys.h"
 #include "spank/server/connection/sshd_options.h"
+
+#define HOST_KEY_MAX ((size_t)1 << 20)
 
 int sshd_check_files(const struct server *server, struct error *err)
 {
@@ -41,6 +45,7 @@ static char *effective_settings(const struct server *server, struct error *err)
 
 	list_add(&argv, "%s", server->settings.sshd);
 	list_add(&argv, "-T");
+	list_add(&argv, "-h%s", fd_path(server->host_key).text);
 	/* There is no quoting a comma here, and part of a name could match another user's block. */
 	list_add(&argv, "-Cuser=%s,host=localhost,addr=127.0.0.1",
 		 strchr(server->owner.name, ',') ? "" : server->owner.name);
@@ -63,9 +68,23 @@ static char *effective_settings(const struct server *server, struct error *err)
 	return NULL;
 }
 
+static int copy_host_key(struct server *server, struct error *err)
+{
+	AUTO_FREE char *path = host_key_path(server->owner.home);
+	size_t length;
+	AUTO_FREE char *key = fd_read_path(AT_FDCWD, path, HOST_KEY_MAX, &length);
+
+	server->host_key = key ? fd_from_bytes(key, length) : -1;
+	if (server->host_key < 0 || fchmod(server->host_key, 0600) < 0)
+		return error_set(err, "cannot read the host key %s: %s; restore it, or remove it",
+				 path, strerror(errno));
+	return 0;
+}
+
 int sshd_prepare(struct server *server, struct error *err)
 {
 	if (sshd_check_files(server, err) < 0 || host_key_ensure(server->owner.home, err) < 0 ||
+	    copy_host_key(server, err) < 0 ||
 	    sshd_options_for_job(&server->sshd_options, server, err) < 0)
 		return -1;
 
@@ -96,6 +115,7 @@ pid_t sshd_start(const struct server *server, const struct sshd_client *client, 
 
 	list_add(&argv, "%s", server->settings.sshd);
 	list_add(&argv, "-ie");
+	list_add(&argv, "-h%s", fd_path(server->host_key).text);
 	sshd_options_for_client(&argv, client->keyless);
 	list_add(&argv, "-oAuthorizedKeysFile=%s", fd_path(client->keys).text);
 	list_add_all(&argv, server->sshd_options.items);

@@ -3,7 +3,8 @@
 
 #include "spank/server/base/server.h"
 
-/* Makes sure that sshd can serve this job, and fills in `sshd_options` and `key_files`. */
+/* Makes sure that sshd can serve this job, and fills in `host_key`, `sshd_options` and `key_files`.
+ */
 int sshd_prepare(struct server *server, struct error *err);
 
 /* Whether sshd and the library are still installed. */

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "common/auth/host_key.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
@@ -127,7 +126,6 @@ int sshd_options_for_job(struct list *options, const struct server *server, stru
 	const char *site_file = server->settings.sshd_config;
 	AUTO_FREE char *site = site_file ? fd_read_path(AT_FDCWD, site_file, CONFIG_MAX, NULL) :
 					   memory_format("%s", "");
-	AUTO_FREE char *host_key = host_key_path(server->owner.home);
 
 	if (!site)
 		return error_set(
@@ -136,7 +134,6 @@ int sshd_options_for_job(struct list *options, const struct server *server, stru
 	if (check_site_file(site_file, site, err) < 0)
 		return -1;
 	list_add(options, "-f%s", site_file ? site_file : "/dev/null");
-	list_add(options, "-h%s", host_key);
 	for (size_t i = 0; i < COUNT_OF(fixed); i++)
 		list_add(options, "-o%s", fixed[i]);
 	for (size_t i = 0; i < COUNT_OF(defaults); i++)

@@ -13,10 +13,12 @@
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "spank/ipc/oom.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/journal.h"
-#include "spank/server/connection/end_sessions.h"
+#include "spank/server/base/processes.h"
 #include "spank/server/connection/keys.h"
+#include "spank/server/connection/sessions.h"
 #include "spank/server/connection/sshd.h"
 #include "spank/server/container/choose_target.h"
 #include "spank/server/container/inspect.h"
@@ -25,23 +27,21 @@
 #define HANG_UP_MS 500
 #define REQUEST_MS 5000
 
-enum {
-	WATCH_SIGNALS,
-	WATCH_SERVER,
-	WATCH_TASK,
-	WATCH_TARGET,
-	WATCH_CONTROL,
-	WATCH_LIBRARY,
-	WATCH_LEND,
-	WATCH_COUNT
-};
+/* For what no kernel that we run on has a descriptor to wait on. Only after a login. */
+#define LOOK_EVERY_MS 250
+
+enum { WATCH_SIGNALS, WATCH_SERVER, WATCH_CONTROL, WATCH_LIBRARY, WATCH_LEND, WATCH_COUNT };
 
 struct supervisor {
 	const struct server *server;
 	struct purpose purpose;
 	pid_t sshd;
 	bool logged_in;
-	uint32_t step; /* where the sessions are */
+	uint32_t step;	       /* where the sessions are */
+	struct process target; /* with which they end; pid 0 if none */
+	struct process left;   /* once sshd has ended: something that they left running */
+	int memory_events;
+	uint32_t oom_kills;
 	struct pollfd watched[WATCH_COUNT];
 };
 
@@ -54,10 +54,11 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 {
 	const struct local_name control = local_random_name();
 	AUTO_CLOSE int connection = client->fd;
+	const bool keyless = client->proved && self->server->settings.keyless;
 	const struct sshd_client sshd_client = {
 		.connection = connection,
-		.keys = keys_gather(self->server),
-		.keyless = client->proved && self->server->settings.keyless,
+		.keys = keyless ? fd_from_bytes("", 0) : keys_gather(self->server),
+		.keyless = keyless,
 		.control = control.text,
 	};
 
@@ -90,7 +91,10 @@ static void answer_library(struct supervisor *self)
 		text_print(STDERR_FILENO, "%s", target.facts.refusal.text);
 	target_send(library, &target);
 	self->step = target.facts.step;
-	self->watched[WATCH_TARGET].fd = fd_take(&target.fds[TARGET_PROCESS]);
+	if (target.facts.ends_with_it && !process_describe(&self->target, target.facts.pid))
+		self->target.pid = target.facts.pid;
+	self->memory_events = fd_take(&target.fds[TARGET_MEMORY]);
+	self->oom_kills = oom_kills(self->memory_events);
 	self->watched[WATCH_LIBRARY].fd = fd_take(&library);
 	target_close(&target);
 }
@@ -115,7 +119,23 @@ static bool is_in_use(struct supervisor *self)
 		return false;
 	if (was_connected && !self->sshd)
 		report(self, NEWS_LEFT);
-	return self->sshd || children_has_other_than(KEEP_NAME);
+	if (self->sshd || (self->left.pid && process_runs(&self->left)))
+		return true;
+
+	const pid_t other = children_find_other_than(KEEP_NAME);
+
+	if (!process_describe(&self->left, other))
+		self->left.pid = 0;
+	return other != 0;
+}
+
+static void watch_memory(struct supervisor *self)
+{
+	const uint32_t kills = oom_kills(self->memory_events);
+
+	if (kills > self->oom_kills)
+		sessions_tell_terminals(OOM_NOTICE);
+	self->oom_kills = kills;
 }
 
 /* Returns why the sessions must end, or NULL if none are left. */
@@ -123,20 +143,27 @@ static char *serve(struct supervisor *self)
 {
 	const struct server *server = self->server;
 	const struct pollfd *watched = self->watched;
+	struct notice notice;
 
-	while (poll(self->watched, WATCH_COUNT, -1) >= 0 || errno == EINTR) {
-		if (watched[WATCH_TASK].revents || watched[WATCH_TARGET].revents)
+	while (poll(self->watched, WATCH_COUNT, self->logged_in ? LOOK_EVERY_MS : -1) >= 0 ||
+	       errno == EINTR) {
+		if (watched[WATCH_SERVER].revents) {
+			if (recv(watched[WATCH_SERVER].fd, &notice, sizeof(notice), 0) <= 0)
+				break;
+			if (notice.ends)
+				return memory_format("%s", notice.text);
+			sessions_tell_terminals(notice.text);
+		}
+		if (self->target.pid && !process_runs(&self->target))
 			return memory_format(
 				"step %s of job %u has ended, and this session with it",
-				step_text(watched[WATCH_TASK].revents ? server->step : self->step)
-					.text,
-				server->job);
-		if (watched[WATCH_SERVER].revents ||
-		    (watched[WATCH_SIGNALS].revents &&
-		     children_read_signals(watched[WATCH_SIGNALS].fd)))
+				step_text(self->step).text, server->job);
+		if (watched[WATCH_SIGNALS].revents &&
+		    children_read_signals(watched[WATCH_SIGNALS].fd))
 			break;
-		if (watched[WATCH_SIGNALS].revents && !is_in_use(self))
+		if (!is_in_use(self))
 			return NULL;
+		watch_memory(self);
 		if (watched[WATCH_CONTROL].revents)
 			answer_library(self);
 		else if (watched[WATCH_LIBRARY].revents)
@@ -150,7 +177,9 @@ static char *serve(struct supervisor *self)
 
 static int supervise(const struct server *server, const struct client *client, int channel)
 {
-	struct supervisor self = { .server = server, .purpose = client->purpose };
+	struct supervisor self = { .server = server,
+				   .purpose = client->purpose,
+				   .memory_events = -1 };
 	struct error err;
 
 	if (client->purpose.kind == PURPOSE_CHECK) {
@@ -164,7 +193,6 @@ static int supervise(const struct server *server, const struct client *client, i
 	for (int i = 0; i < WATCH_COUNT; i++)
 		self.watched[i] = (struct pollfd){ -1, POLLIN, 0 };
 	self.watched[WATCH_SERVER].fd = channel;
-	self.watched[WATCH_TASK].fd = server->task.ended;
 	if (start_sshd(&self, client, &err) < 0) {
 		text_print(STDERR_FILENO, "%s: %s", client->peer.text, err.text);
 		return EXIT_FAILURE;
@@ -174,16 +202,17 @@ static int supervise(const struct server *server, const struct client *client, i
 	const bool has_sessions = reason && self.logged_in;
 
 	if (has_sessions)
-		end_sessions(reason);
+		sessions_end(reason);
 	children_end(self.watched[WATCH_SIGNALS].fd, clock_now() + (has_sessions ? HANG_UP_MS : 0));
 	return EXIT_SUCCESS;
 }
 
 int supervisor_start(const struct server *server, const struct client *client)
 {
-	int kept[TARGET_FD_COUNT + 4] = { [TARGET_FD_COUNT] = client->fd,
+	int kept[TARGET_FD_COUNT + 5] = { [TARGET_FD_COUNT] = client->fd,
 					  server->library,
-					  server->task.ended,
+					  server->host_key,
+					  server->key_lock,
 					  server->task.job_environment };
 	struct worker worker;
 

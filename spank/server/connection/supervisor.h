@@ -10,5 +10,11 @@
 /* One byte each, from a supervisor. */
 enum news { NEWS_KEY_LOGIN, NEWS_KEYLESS_LOGIN, NEWS_LEFT };
 
+/* One packet, to a supervisor. */
+struct notice {
+	bool ends; /* its sessions; else it is for their terminals */
+	char text[256];
+};
+
 /* Returns a socket, on which news arrives, or -1. Closing it ends the sessions. */
 int supervisor_start(const struct server *server, const struct client *client);

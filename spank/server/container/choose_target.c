@@ -8,9 +8,9 @@
 
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
-#include "common/util/fd.h"
 #include "common/util/text.h"
 #include "spank/ipc/lend.h"
+#include "spank/server/base/cgroup.h"
 #include "spank/server/container/find.h"
 #include "spank/server/container/snapshot.h"
 
@@ -46,8 +46,7 @@ static void land_beside(struct target *target, const struct server *server,
 	const pid_t pid = member->process.pid;
 	AUTO_LIST struct list environment = { 0 };
 
-	if (snapshot_place(target, pid) < 0 ||
-	    (ends_with_it && (target->fds[TARGET_PROCESS] = fd_for_process(pid)) < 0)) {
+	if (snapshot_place(target, pid) < 0) {
 		if (errno == EACCES)
 			snapshot_refuse_hidden(target);
 		else
@@ -62,6 +61,7 @@ static void land_beside(struct target *target, const struct server *server,
 	}
 	target->fds[TARGET_ENVIRONMENT] = list_write(environment.items);
 	target->facts.step = member->step;
+	target->facts.ends_with_it = ends_with_it;
 }
 
 static void land_on_host(struct target *target, const struct server *server,
@@ -146,6 +146,8 @@ void choose_target(struct target *target, const struct server *server, struct pu
 	else
 		land_by_search(target, server, purpose);
 	target->fds[TARGET_TOOLS] = open(LEND_DIRECTORY, O_PATH | O_CLOEXEC);
+	target->fds[TARGET_MEMORY] = cgroup_open_memory_events();
+	facts->directory = server->directory;
 	facts->slurm_commands = server->settings.slurm_commands;
 	text_copy(facts->home, sizeof(facts->home), server->owner.home);
 	text_copy(facts->shell, sizeof(facts->shell), server->owner.shell);

@@ -81,24 +81,6 @@ static bool is_listed(const struct found *found, const struct job_process *membe
 	return false;
 }
 
-static bool is_attach_step(const struct job_processes *in_job, uint32_t step)
-{
-	for (size_t i = 0; i < in_job->count; i++)
-		if (in_job->items[i].step == step && in_job->items[i].is_attach_server)
-			return true;
-	return false;
-}
-
-/* While Pyxis makes a container, helpers of its own run in it. */
-static bool has_task_before_exec(const struct job_processes *in_job, uint32_t step)
-{
-	for (size_t i = 0; i < in_job->count; i++)
-		if (in_job->items[i].step == step &&
-		    strcmp(in_job->items[i].process.name, "slurmstepd") == 0)
-			return true;
-	return false;
-}
-
 /* A step is no descendant of the session that ran its srun, but its environment names our port. */
 static bool came_from_a_session(const struct server *server, pid_t pid)
 {
@@ -121,22 +103,50 @@ static bool came_from_a_session(const struct server *server, pid_t pid)
 	return !submitted_by || strcmp(submitted_by, connection) != 0;
 }
 
+/* What holds for all of a step. A job may have thousands of processes, but has few steps. */
+struct step_facts {
+	uint32_t step;
+	bool is_left_out;
+	bool has_task_before_exec; /* while Pyxis makes a container, helpers of its own run in it */
+};
+
+static struct step_facts facts_of(uint32_t step, const struct job_processes *in_job,
+				  const struct server *server, struct purpose purpose)
+{
+	struct step_facts facts = { .step = step };
+	pid_t first = 0;
+
+	for (size_t i = 0; i < in_job->count; i++) {
+		const struct job_process *member = &in_job->items[i];
+
+		if (member->step != step)
+			continue;
+		facts.is_left_out |= member->is_attach_server;
+		facts.has_task_before_exec |=
+			member->is_hidden || strcmp(member->process.name, "slurmstepd") == 0;
+		if (!first && !text_after(member->process.name, "devssh"))
+			first = member->process.pid;
+	}
+	facts.is_left_out |= purpose.kind == PURPOSE_STEP ? step != purpose.step :
+							    came_from_a_session(server, first);
+	return facts;
+}
+
 struct found find_containers(const struct server *server, struct purpose purpose)
 {
-	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server);
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job);
+	struct step_facts step = { .step = STEP_NONE };
 	struct found found = { 0 };
 	const struct job_process *hidden = NULL;
 
 	for (size_t i = 0; i < in_job.count && found.count < FOUND_MAX; i++) {
 		const struct job_process *member = &in_job.items[i];
 
-		if ((purpose.kind == PURPOSE_STEP && member->step != purpose.step) ||
-		    text_after(member->process.name, "devssh") ||
-		    is_attach_step(&in_job, member->step) ||
-		    (purpose.kind != PURPOSE_STEP &&
-		     came_from_a_session(server, member->process.pid)))
+		if (member->step != step.step)
+			step = facts_of(member->step, &in_job, server, purpose);
+		if (step.is_left_out || text_after(member->process.name, "devssh"))
 			continue;
-		if (has_task_before_exec(&in_job, member->step)) {
+		if (step.has_task_before_exec) {
 			found.starting = *member;
 			continue;
 		}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/auth/hello.h"
+#include "spank/server/base/server.h"
 #include "spank/server/container/job_processes.h"
 
 #define FOUND_MAX 16

@@ -1,9 +1,10 @@
 #include "spank/server/container/job_processes.h"
 
 #include <fcntl.h>
+#include <fts.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/slurm/step.h"
 #include "common/util/fd.h"
@@ -11,86 +12,156 @@
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "spank/ipc/attach.h"
+#include "spank/server/base/cgroup.h"
+#include "spank/server/container/snapshot.h"
 
 #define STEP_LABEL "/step_"
+#define CGROUP_PROCS_MAX ((size_t)64 << 20)
 
-/*
- * Our line of /proc/PID/cgroup, up to the step's id; NULL if Slurm has us in no cgroup. What comes
- * before that names the job, in a way that differs between releases.
- */
-static char *own_cgroup_stem(void)
+static void add(struct job_processes *in_job, const struct job_process *member)
 {
-	AUTO_FREE char *cgroups = process_read(getpid(), "cgroup");
-
-	for (char *rest = cgroups; rest;) {
-		const char *line = strsep(&rest, "\n");
-		const char *step = strstr(line, STEP_LABEL);
-
-		if (step)
-			return memory_format("%.*s" STEP_LABEL, (int)(step - line), line);
-	}
-	return NULL;
+	/* It doubles whenever the count reaches a power of two. */
+	if ((in_job->count & (in_job->count - 1)) == 0)
+		in_job->items =
+			memory_resize(in_job->items, 2 * in_job->count + 1, sizeof(*member));
+	in_job->items[in_job->count++] = *member;
 }
 
-static bool step_after(uint32_t *step, char *text, const char *stem)
+/* A part of a heterogeneous step is named as in 0+1. */
+static bool step_after(uint32_t *step, const char *text, const char *label)
 {
-	char *found = text ? strstr(text, stem) : NULL;
+	const char *found = text ? strstr(text, label) : NULL;
 
 	if (!found)
 		return false;
-	found += strlen(stem);
-	return step_parse(step, strsep(&found, "/] \n"));
+	found += strlen(label);
+
+	AUTO_FREE char *id = memory_format("%.*s", (int)strcspn(found, "/]+ "), found);
+
+	return step_parse(step, id);
 }
 
-static bool step_by_cgroup(uint32_t *step, pid_t pid, const char *stem)
+static void add_pid(struct job_processes *in_job, pid_t pid, uint32_t step)
 {
-	AUTO_FREE char *cgroups = process_read(pid, "cgroup");
+	struct job_process member = { .process.pid = pid, .step = step };
 
-	return step_after(step, cgroups, stem);
-}
-
-/* With no cgroups: by the title of its slurmstepd, "slurmstepd: [12.0]". */
-static bool step_by_ancestry(uint32_t *step, const struct processes *all,
-			     const struct process *process, uint32_t job)
-{
-	AUTO_FREE char *stem = memory_format("slurmstepd: [%u.", job);
-	const struct process *parent = process;
-
-	for (size_t hops = 0; parent && hops < all->count; hops++) {
-		process = parent;
-		parent = processes_find(all, process->parent);
+	if (!process_describe(&member.process, pid)) {
+		member =
+			(struct job_process){ .process.pid = pid, .step = step, .is_hidden = true };
+		if (!process_runs(&member.process))
+			return;
+	} else if (strcmp(member.process.name, "slurmstepd") == 0 && kill(pid, 0) < 0) {
+		/* The real one, not a task that has yet to exec. */
+		return;
 	}
-
-	AUTO_FREE char *title = process_read(process->parent, "cmdline");
-
-	return step_after(step, title, stem);
+	add(in_job, &member);
 }
 
-static bool is_of_a_server(const struct processes *all, const struct process *process)
+static void add_cgroup(struct job_processes *in_job, const char *directory, uint32_t step)
 {
-	for (size_t i = 0; i < all->count; i++)
-		if (strcmp(all->items[i].name, SERVER_NAME) == 0 &&
-		    processes_descends(all, process, all->items[i].pid))
-			return true;
-	return false;
+	AUTO_FREE char *path = memory_format("%s/cgroup.procs", directory);
+	AUTO_FREE char *pids = fd_read_path(AT_FDCWD, path, CGROUP_PROCS_MAX, NULL);
+	uint32_t pid;
+
+	for (const char *next = pids; next && (next = text_scan_number(next, &pid)); next++)
+		if (pid != 0)
+			add_pid(in_job, (pid_t)pid, step);
+}
+
+/* A cgroup also lists those of another uid, as in Podman's containers, and those that /proc hides. */
+static bool list_by_cgroup(struct job_processes *in_job)
+{
+	AUTO_FREE char *tracking = cgroup_directory("freezer");
+	AUTO_FREE char *job = tracking ? memory_format("%s", tracking) : cgroup_directory(NULL);
+	uint32_t step;
+
+	if (!job)
+		return false;
+	*strstr(job, STEP_LABEL) = '\0';
+
+	FTS *tree = fts_open((char *const[]){ job, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT,
+			     NULL);
+
+	if (!tree)
+		return false;
+	for (const FTSENT *entry; (entry = fts_read(tree));)
+		if (entry->fts_info == FTS_D && step_after(&step, entry->fts_path, STEP_LABEL))
+			add_cgroup(in_job, entry->fts_path, step);
+	fts_close(tree);
+	return in_job->count > 0;
+}
+
+/* By the title of its slurmstepd, "slurmstepd: [12.0]", or by its environment if /proc hides that. */
+static bool step_of_task(uint32_t *step, const struct process *task, uint32_t job)
+{
+	AUTO_FREE char *label = memory_format("slurmstepd: [%u.", job);
+	AUTO_FREE char *title = process_read(task->parent, "cmdline");
+	AUTO_LIST struct list environment = { 0 };
+	uint32_t its_job;
+
+	if (title)
+		return step_after(step, title, label);
+	snapshot_environment(&environment, task->pid);
+
+	const char *job_text = variables_get(&environment, "SLURM_JOB_ID");
+	const char *step_id = variables_get(&environment, "SLURM_STEP_ID");
+
+	return job_text && text_to_number(job_text, &its_job) && its_job == job &&
+	       step_parse(step, step_id ? step_id : "batch");
 }
 
 /* A server has no such ancestor, but was told its job and step. */
 static bool describe_server(struct job_process *member, uint32_t job)
 {
-	AUTO_CLOSE int fd = process_open(member->process.pid, "cmdline", O_RDONLY);
 	AUTO_LIST struct list argv = { 0 };
 	uint32_t its_job;
 
-	if (list_read(&argv, fd) < 0)
+	if (strcmp(member->process.name, SERVER_NAME) != 0)
 		return false;
+
+	AUTO_CLOSE int fd = process_open(member->process.pid, "cmdline", O_RDONLY);
+
+	list_read(&argv, fd);
 
 	const char *job_text = variables_get(&argv, "--job");
 	const char *its_step = variables_get(&argv, "--step");
 
-	member->is_attach_server = variables_get(&argv, "--" ATTACH_OPTION);
-	return job_text && its_step && text_to_number(job_text, &its_job) && its_job == job &&
-	       step_parse(&member->step, its_step);
+	member->is_server = job_text && its_step && text_to_number(job_text, &its_job) &&
+			    its_job == job && step_parse(&member->step, its_step);
+	member->is_attach_server = member->is_server && variables_get(&argv, "--" ATTACH_OPTION);
+	return member->is_server;
+}
+
+static void list_by_ancestry(struct job_processes *in_job, uint32_t job)
+{
+	AUTO_PROCESSES struct processes all = processes_list();
+
+	for (size_t i = 0; i < all.count; i++) {
+		struct job_process top = { .process = all.items[i] };
+
+		if (describe_server(&top, job)) {
+			add(in_job, &top);
+		} else if (!processes_find(&all, top.process.parent) &&
+			   step_of_task(&top.step, &top.process, job)) {
+			AUTO_PROCESSES struct processes below = processes_below(top.process.pid);
+
+			add(in_job, &top);
+			for (size_t j = 0; j < below.count; j++)
+				add(in_job, &(struct job_process){ .process = below.items[j],
+								   .step = top.step });
+		}
+	}
+}
+
+static void drop_descendants(struct job_processes *in_job, pid_t server)
+{
+	AUTO_PROCESSES struct processes below = processes_below(server);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < in_job->count; i++)
+		if (!processes_find(&below, in_job->items[i].process.pid))
+			in_job->items[kept++] = in_job->items[i];
+	in_job->count = kept;
 }
 
 static int by_age(const void *one, const void *other)
@@ -101,28 +172,17 @@ static int by_age(const void *one, const void *other)
 	return a->start == b->start ? a->pid - b->pid : a->start < b->start ? -1 : 1;
 }
 
-struct job_processes job_processes_list(const struct server *server)
+struct job_processes job_processes_list(uint32_t job)
 {
-	AUTO_PROCESSES struct processes all = processes_list();
-	AUTO_FREE char *stem = own_cgroup_stem();
-	struct job_processes in_job = { memory_resize(NULL, all.count, sizeof(struct job_process)),
-					0 };
+	struct job_processes in_job = { memory_resize(NULL, 1, sizeof(struct job_process)), 0 };
 
-	for (size_t i = 0; i < all.count; i++) {
-		const struct process *process = &all.items[i];
-		struct job_process member = { .process = *process };
-		bool belongs;
-
-		if (strcmp(process->name, SERVER_NAME) == 0)
-			belongs = describe_server(&member, server->job);
-		else if (stem)
-			belongs = step_by_cgroup(&member.step, process->pid, stem);
-		else
-			belongs = step_by_ancestry(&member.step, &all, process, server->job);
-		if (belongs && !is_of_a_server(&all, process))
-			in_job.items[in_job.count++] = member;
-	}
+	if (!list_by_cgroup(&in_job))
+		list_by_ancestry(&in_job, job);
+	/* A server is older than all that it started, so those come after it. */
 	qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_age);
+	for (size_t i = 0; i < in_job.count; i++)
+		if (describe_server(&in_job.items[i], job))
+			drop_descendants(&in_job, in_job.items[i].process.pid);
 	return in_job;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "spank/server/base/processes.h"
-#include "spank/server/base/server.h"
 
 #define AUTO_JOB_PROCESSES __attribute__((cleanup(job_processes_free)))
 #define SERVER_NAME "devsshd"
@@ -10,7 +9,8 @@
 struct job_process {
 	struct process process;
 	uint32_t step;
-	bool is_attach_server;
+	bool is_server, is_attach_server;
+	bool is_hidden; /* by hidepid, so only its pid is known */
 };
 
 struct job_processes {
@@ -18,5 +18,5 @@ struct job_processes {
 	size_t count;
 };
 
-struct job_processes job_processes_list(const struct server *server);
+struct job_processes job_processes_list(uint32_t job);
 void job_processes_free(struct job_processes *in_job);

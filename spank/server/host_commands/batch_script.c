@@ -12,13 +12,16 @@
 #include "spank/server/container/files.h"
 
 /* Each request has a process of its own, so there is one at most. */
-static char alias_directory[] = "/tmp/devssh-script-XXXXXX";
+static char *alias_directory;
 static char *alias;
 
 /* sbatch names the job after the file, which must be the name that the user gave. */
-static char *under_name(const char *path, const char *name)
+static char *under_name(const char *path, const char *name,
+			const struct runtime_directory *directory)
 {
-	if (strcmp(basename(path), name) == 0 || !mkdtemp(alias_directory))
+	alias_directory = memory_format("%s/script-XXXXXX", directory->path);
+	if (strcmp(basename(path), name) == 0 || runtime_directory_make(directory) < 0 ||
+	    !mkdtemp(alias_directory))
 		return memory_format("%s", path);
 	alias = memory_format("%s/%s", alias_directory, name);
 	return memory_format("%s", symlink(path, alias) == 0 ? alias : path);
@@ -71,7 +74,7 @@ static char *path_on_host(const char *word, bool doubtful, pid_t pid, const stru
 
 	if (!path && inside)
 		path = memory_format("/proc/%d/root%s", pid, inside);
-	return path ? under_name(path, basename(word)) : NULL;
+	return path ? under_name(path, basename(word), &caller->facts.directory) : NULL;
 }
 
 static bool may_take_next_word(const char *word)

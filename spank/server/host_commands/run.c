@@ -69,14 +69,16 @@ static pid_t start(const struct server *server, struct command_request *request,
 /* Passes signals on until the program ends, and returns its wait status. */
 static int attend(pid_t program, int caller)
 {
-	AUTO_CLOSE int ended = fd_for_process(program);
-	struct pollfd watched[] = { { ended, POLLIN, 0 }, { caller, POLLIN, 0 } };
+	AUTO_CLOSE int signals = children_adopt();
+	struct pollfd watched[] = { { signals, POLLIN, 0 }, { caller, POLLIN, 0 } };
 	int status = W_EXITCODE(LEND_CANNOT_RUN, 0);
 
-	while (ended >= 0 && !watched[0].revents) {
+	while (waitpid(program, &status, signals < 0 ? 0 : WNOHANG) == 0) {
 		int number;
 
-		if (poll(watched, COUNT_OF(watched), -1) <= 0 || !watched[1].revents)
+		poll(watched, COUNT_OF(watched), -1);
+		children_read_signals(signals);
+		if (!watched[1].revents)
 			continue;
 		if (local_receive(caller, &number, sizeof(number), NULL, 0) < 0) {
 			/* The caller was killed. On SIGKILL, srun would leave its step running. */
@@ -86,7 +88,6 @@ static int attend(pid_t program, int caller)
 		}
 		kill(program, number);
 	}
-	waitpid(program, &status, 0);
 	return status;
 }
 

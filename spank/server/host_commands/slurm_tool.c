@@ -115,6 +115,7 @@ static int stand_as_caller(const struct server *server, struct command_request *
 	struct target caller;
 
 	target_init(&caller);
+	caller.facts.directory = server->directory;
 
 	const int result = snapshot_place(&caller, request->caller);
 

@@ -14,7 +14,7 @@ struct hold_timer hold_timer_begin(const struct server *server, int hold_socket)
 {
 	struct hold_timer timer = { server->attach || server->hold ? hold_socket : -1, NEVER };
 
-	hold_timer_renew(&timer, server);
+	hold_timer_renew(&timer, server, 0);
 	return timer;
 }
 
@@ -24,7 +24,7 @@ void hold_timer_task_began(const struct hold_timer *timer, const struct server *
 		send(timer->socket, "", 1, MSG_NOSIGNAL);
 }
 
-void hold_timer_hear(struct hold_timer *timer, const struct server *server)
+void hold_timer_hear(struct hold_timer *timer, const struct server *server, int64_t now)
 {
 	unsigned char status;
 
@@ -33,28 +33,28 @@ void hold_timer_hear(struct hold_timer *timer, const struct server *server)
 		fd_close(&timer->socket);
 		return;
 	}
-	timer->until = clock_now() + (int64_t)server->hold * 1000;
+	timer->until = now + (int64_t)server->hold * 1000;
 	log_to_job(
-		server,
 		"the task failed with status %u; holding job %u open for %s, and then for as long as someone is connected",
 		status, server->job, duration_text(server->hold).text);
 }
 
-void hold_timer_renew(struct hold_timer *timer, const struct server *server)
+void hold_timer_renew(struct hold_timer *timer, const struct server *server, int64_t now)
 {
 	if (server->attach)
-		timer->until = clock_now() + ATTACH_LINGERS_MS;
+		timer->until = now + ATTACH_LINGERS_MS;
 }
 
-int64_t hold_timer_attend(struct hold_timer *timer, const struct server *server, bool in_use)
+int64_t hold_timer_attend(struct hold_timer *timer, const struct server *server, bool in_use,
+			  int64_t now)
 {
 	if (server->attach && in_use)
 		timer->until = NEVER;
 	else if (timer->until == NEVER)
-		hold_timer_renew(timer, server);
+		hold_timer_renew(timer, server, now);
 	if (timer->socket < 0 || in_use)
 		return NEVER;
-	if (clock_now() < timer->until)
+	if (now < timer->until)
 		return timer->until;
 	fd_close(&timer->socket);
 	return NEVER;

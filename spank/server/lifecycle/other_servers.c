@@ -26,32 +26,51 @@ int other_servers_listen(void)
 	return local_listen(name_of(getpid()).text, SOCK_SEQPACKET);
 }
 
-bool other_servers_answer(const struct server *server, int listener)
+bool other_servers_answer(const struct server *server, int listener, int64_t last_login)
 {
 	AUTO_CLOSE int asker = local_accept(listener, NULL);
+	const int64_t ago = last_login ? clock_now() - last_login : NEVER;
 
-	return asker >= 0 && local_send(asker, &server->port, sizeof(server->port), NULL, 0) == 0;
+	if (asker < 0 || local_send(asker, &server->port, sizeof(server->port), NULL, 0) < 0)
+		return false;
+	local_send(asker, &ago, sizeof(ago), NULL, 0);
+	return true;
 }
 
-static uint16_t ask(pid_t server)
+struct answer {
+	uint16_t port;
+	int64_t ago;
+};
+
+static bool receive(int fd, void *data, size_t size)
+{
+	return fd >= 0 && fd_wait(fd, POLLIN, clock_now() + ANSWER_MS) == 0 &&
+	       local_receive(fd, data, size, NULL, 0) == 0;
+}
+
+static struct answer ask(pid_t server)
 {
 	AUTO_CLOSE int fd = local_connect(name_of(server).text, SOCK_SEQPACKET, NULL);
-	uint16_t port;
+	struct answer answer = { 0 };
 
-	return fd >= 0 && fd_wait(fd, POLLIN, clock_now() + ANSWER_MS) == 0 &&
-			       local_receive(fd, &port, sizeof(port), NULL, 0) == 0 ?
-		       port :
-		       0;
+	if (receive(fd, &answer.port, sizeof(answer.port)))
+		receive(fd, &answer.ago, sizeof(answer.ago));
+	return answer;
+}
+
+static bool is_other_server(const struct process *process)
+{
+	return strcmp(process->name, SERVER_NAME) == 0 && process->pid != getpid() &&
+	       process->pid != getppid();
 }
 
 uint16_t other_servers_find(const struct server *server, uint32_t *step)
 {
-	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server);
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job);
 
 	for (size_t i = in_job.count; i-- > 0;) {
 		const struct process *process = &in_job.items[i].process;
-		const bool is_server = strcmp(process->name, SERVER_NAME) == 0;
-		const uint16_t port = is_server && process->pid != getpid() ? ask(process->pid) : 0;
+		const uint16_t port = is_other_server(process) ? ask(process->pid).port : 0;
 
 		if (port) {
 			*step = in_job.items[i].step;
@@ -59,4 +78,15 @@ uint16_t other_servers_find(const struct server *server, uint32_t *step)
 		}
 	}
 	return 0;
+}
+
+int64_t other_servers_last_login(uint32_t job)
+{
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(job);
+	int64_t ago = NEVER;
+
+	for (size_t i = 0; i < in_job.count; i++)
+		if (in_job.items[i].is_server && is_other_server(&in_job.items[i].process))
+			ago = clock_earlier(ago, ask(in_job.items[i].process.pid).ago);
+	return ago;
 }

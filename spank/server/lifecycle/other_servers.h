@@ -1,6 +1,6 @@
 /*
- * How an attach step learns the port of a server that the job already has on this node. That one
- * knows the job's options and its task's environment, so it is the better one to use.
+ * What the servers of one job on one node tell each other: their port, then how long ago someone was
+ * logged in. An attach step prefers a server that is there already, which knows the job's options.
  */
 #pragma once
 
@@ -9,8 +9,11 @@
 /* Returns the socket on which other servers ask, or -1. */
 int other_servers_listen(void);
 
-/* Answers one. Returns false if it was not the owner's. */
-bool other_servers_answer(const struct server *server, int listener);
+/* Answers one. `last_login` is by clock_now(), or 0. Returns false if it was not the owner's. */
+bool other_servers_answer(const struct server *server, int listener, int64_t last_login);
 
 /* Returns the port of the job's newest other server here, or 0. */
 uint16_t other_servers_find(const struct server *server, uint32_t *step);
+
+/* Returns the fewest milliseconds since a login; NEVER for none, and 0 if one does not tell. */
+int64_t other_servers_last_login(uint32_t job);

@@ -4,16 +4,48 @@
 
 #include "common/slurm/comment_tag.h"
 #include "common/slurm/step.h"
+#include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/tcp.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "spank/server/container/job_processes.h"
+
+#define SCONTROL_MS 2000
+#define SCONTROL_LOOK_MS 5
 
 static int load(struct jobs *jobs, const struct server *server, struct error *err)
 {
 	if (cluster_load_job(jobs, server->job, err) < 0)
 		return -1;
 	return jobs->count > 0 ? 0 : error_set(err, "the controller does not list the job");
+}
+
+static bool scontrol_runs(const struct server *server)
+{
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job);
+
+	for (size_t i = 0; i < in_job.count; i++)
+		if (strcmp(in_job.items[i].process.name, "scontrol") == 0)
+			return true;
+	return false;
+}
+
+/*
+ * Slurm can only replace a comment whole, so a change between our reading and writing is lost.
+ * Scripts set theirs just as we start, so we let any scontrol of the job's go first.
+ */
+static int load_to_change(struct jobs *jobs, const struct server *server, struct error *err)
+{
+	const int64_t deadline = clock_now() + SCONTROL_MS;
+
+	do {
+		while (scontrol_runs(server) && clock_now() < deadline)
+			clock_sleep(SCONTROL_LOOK_MS);
+		if (load(jobs, server, err) < 0)
+			return -1;
+	} while (scontrol_runs(server) && clock_now() < deadline);
+	return 0;
 }
 
 static bool holds_our_tag(const struct job *job, const struct server *server,
@@ -40,7 +72,10 @@ static bool find_other(struct comment_tag *other, const struct job *job,
 static struct comment_tag own_tag(const struct server *server)
 {
 	AUTO_LIST struct list environment = { 0 };
-	struct comment_tag tag = { .port = server->port, .job = server->job, .step = server->step };
+	struct comment_tag tag = { .port = server->port,
+				   .job = server->job,
+				   .step = server->step,
+				   .has_seen = server->idle > 0 };
 
 	list_read(&environment, server->task.job_environment);
 	text_copy(tag.node, sizeof(tag.node), server->node);
@@ -64,6 +99,7 @@ static void stand_behind(struct comment_tag *newer, const struct comment_tag *ow
 	if (newer->earlier.port && !step_is_newer(own->step, newer->earlier.step))
 		return;
 	set_earlier(newer, own);
+	newer->has_seen = newer->has_seen || own->has_seen;
 
 	AUTO_FREE char *comment = comment_tag_replace(job->comment, newer);
 
@@ -82,14 +118,14 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 				struct error *err)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
+	struct comment_tag own = own_tag(server);
 
-	if (load(&jobs, server, err) < 0)
+	if (load_to_change(&jobs, server, err) < 0)
 		return PUBLISH_UNREACHED;
 	*label = job_label(jobs.items);
 	if (is_published(jobs.items, server, starting))
 		return PUBLISH_DONE;
 
-	struct comment_tag own = own_tag(server);
 	struct comment_tag other;
 
 	own.restart = jobs.items->restarts;
@@ -103,6 +139,8 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 			return PUBLISH_OUTRANKED;
 		}
 		set_earlier(&own, &other);
+		own.has_seen = own.has_seen || other.has_seen;
+		own.seen = other.seen;
 	}
 
 	AUTO_FREE char *comment = comment_tag_replace(jobs.items->comment, &own);
@@ -130,17 +168,25 @@ void publish_to_stdout(const struct server *server)
 	text_print(server->job_stdout, "%s", word);
 }
 
-void publish_withdraw(const struct server *server)
+void publish_withdraw(const struct server *server, uint32_t last_login)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
 	struct comment_tag tag;
 	struct error err;
 
-	if (load(&jobs, server, &err) < 0 || !holds_our_tag(jobs.items, server, &tag))
+	if (load_to_change(&jobs, server, &err) < 0 || jobs.items->phase == PHASE_ENDED ||
+	    !comment_tag_find(&tag, jobs.items->comment, server->job, jobs.items->restarts))
 		return;
 
-	AUTO_FREE char *comment =
-		comment_tag_replace(jobs.items->comment, comment_tag_fall_back(&tag) ? &tag : NULL);
+	const bool ours = holds_our_tag(jobs.items, server, &tag);
+
+	if (tag.has_seen && last_login > tag.seen)
+		tag.seen = last_login;
+	else if (!ours)
+		return;
+
+	AUTO_FREE char *comment = comment_tag_replace(
+		jobs.items->comment, !ours || comment_tag_fall_back(&tag) ? &tag : NULL);
 
 	cluster_set_comment(server->job, comment, &err);
 }

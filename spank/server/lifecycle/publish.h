@@ -18,5 +18,8 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 /* What an attach step does instead. This one never waits. */
 void publish_to_stdout(const struct server *server);
 
-/* Removes the tag, if it is still this server's, and puts back the one that it replaced. */
-void publish_withdraw(const struct server *server);
+/*
+ * Removes the tag, if it is still this server's, and puts back the one that it replaced. It leaves
+ * `last_login` there, in seconds since 1970, if --devssh-idle is counting.
+ */
+void publish_withdraw(const struct server *server, uint32_t last_login);

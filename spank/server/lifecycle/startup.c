@@ -7,27 +7,30 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
-#include "common/util/text.h"
+#include "common/util/variables.h"
 #include "spank/ipc/launch.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/keys.h"
 #include "spank/server/connection/sshd.h"
 #include "spank/server/lifecycle/publish.h"
+#include "spank/server/lifecycle/task.h"
 
 #define SLOW_START_MS 1000 /* a task that takes longer to exec is published as starting */
 #define FIRST_PAUSE_MS 250
 #define LONGEST_PAUSE_MS 30000
 #define REFUSALS_MAX 3
 #define SECOND_LOOK_MS 1000
+#define RESTORE_EVERY_MS 5000
 
-enum { SENT_SSHD_OPTIONS, SENT_KEY_FILES, SENT_COUNT };
+enum { SENT_SSHD_OPTIONS, SENT_KEY_FILES, SENT_HOST_KEY, SENT_COUNT };
 
 static int prepare(struct server *server, int channel, struct error *err)
 {
@@ -37,7 +40,7 @@ static int prepare(struct server *server, int channel, struct error *err)
 
 	AUTO_CLOSE int options = list_write(server->sshd_options.items);
 	AUTO_CLOSE int key_files = list_write(server->key_files.items);
-	const int fds[SENT_COUNT] = { options, key_files };
+	const int fds[SENT_COUNT] = { options, key_files, server->host_key };
 
 	if (local_send(channel, &server->cluster, sizeof(server->cluster), fds, SENT_COUNT) < 0)
 		return error_set(err, "cannot reach devsshd: %s", strerror(errno));
@@ -56,6 +59,7 @@ int startup_receive(struct startup *startup, struct server *server)
 	AUTO_CLOSE int options = fds[SENT_SSHD_OPTIONS];
 	AUTO_CLOSE int key_files = fds[SENT_KEY_FILES];
 
+	server->host_key = fds[SENT_HOST_KEY];
 	return list_read(&server->sshd_options, options) < 0 ?
 		       -1 :
 		       list_read(&server->key_files, key_files);
@@ -75,7 +79,6 @@ static enum publish_result publish_patiently(const struct server *server, struct
 			return result;
 		if (result == PUBLISH_UNREACHED && !warned) {
 			log_to_job(
-				server,
 				"cannot publish the port yet (%s); trying again until the controller answers",
 				err->text);
 			warned = true;
@@ -96,7 +99,7 @@ static int announce(struct server *server, int channel)
 	struct error err;
 
 	if (prepare(server, channel, &err) < 0) {
-		text_print(server->job_stderr, LAUNCH_FAILURE, err.text);
+		log_to_job("%s" LAUNCH_GOES_ON, err.text);
 		return STARTUP_GAVE_UP;
 	}
 	if (!server->attach && fd_wait(channel, POLLIN, clock_now() + SLOW_START_MS) < 0)
@@ -116,12 +119,11 @@ static int announce(struct server *server, int channel)
 	keys_warn(server);
 	if (result == PUBLISH_REFUSED)
 		log_to_job(
-			server,
 			"job %s is ready on %s:%u, but not published, as %s; only --connect can find it: ssh %s.%s",
 			label.text, server->node, server->port, err.text, label.text,
 			server->cluster.name);
 	else
-		log_to_job(server, "job %s is ready on %s:%u; connect with: ssh %s.%s", label.text,
+		log_to_job("job %s is ready on %s:%u; connect with: ssh %s.%s", label.text,
 			   server->node, server->port, label.text, server->cluster.name);
 	if (result == PUBLISH_REFUSED || !(server->inherited || step_is_newer(server->step, 0)))
 		return EXIT_SUCCESS;
@@ -133,11 +135,12 @@ static int announce(struct server *server, int channel)
 
 int startup_start(struct startup *startup, struct server *server, struct error *err)
 {
-	const int kept[] = { server->job_stdout, server->job_stderr, server->task.job_environment };
+	const int kept[] = { server->job_stdout, log_descriptor(), server->task.job_environment };
 
 	if (children_fork(&startup->worker, "devssh-announce", kept, COUNT_OF(kept)) == 0) {
 		/* It must not outlive the server, and publish a port that is closed. */
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		setpgid(0, 0);
 		_exit(announce(server, startup->worker.channel));
 	}
 	return startup->worker.pid < 0 ? error_set(err, "cannot fork: %s", strerror(errno)) : 0;
@@ -148,14 +151,53 @@ void startup_tell_task_began(const struct startup *startup)
 	send(startup->worker.channel, "", 1, MSG_NOSIGNAL);
 }
 
-void startup_withdraw(const struct startup *startup, struct server *server)
+int64_t startup_restore_tag(struct startup *startup, struct server *server)
 {
-	if (startup->worker.pid > 0)
-		kill(startup->worker.pid, SIGKILL);
-	if (*server->cluster.name && !server->attach &&
-	    children_fork(NULL, "devssh-retract", NULL, 0) == 0) {
+	struct job_label label;
+	struct error err;
+
+	if (!startup->tag_is_doubted || server->attach || startup->worker.pid > 0 ||
+	    children_runs(&startup->restorer))
+		return NEVER;
+	if (clock_now() < startup->next_restore)
+		return startup->next_restore;
+	startup->tag_is_doubted = false;
+	startup->next_restore = clock_now() + RESTORE_EVERY_MS;
+	startup->restorer =
+		children_fork(NULL, "devssh-announce", &server->task.job_environment, 1);
+	if (startup->restorer == 0) {
 		cluster_open(&server->cluster);
-		publish_withdraw(server);
+		publish_tag(server, false, &label, &err);
+		_exit(EXIT_SUCCESS);
+	}
+	return NEVER;
+}
+
+/* Then the tag may stay, as no resolver believes it. A first step outside a script is srun's job. */
+static bool ends_with_job(const struct server *server)
+{
+	AUTO_LIST struct list environment = { 0 };
+
+	list_read(&environment, server->task.job_environment);
+	return task_has_ended(&server->task) && !server->attach &&
+	       (step_is_named(server->step) || (server->step == 0 && !server->inherited &&
+						!variables_get(&environment, "ENVIRONMENT")));
+}
+
+void startup_withdraw(struct startup *startup, struct server *server, int64_t last_login)
+{
+	const int64_t seconds_ago = (clock_now() - last_login) / 1000;
+
+	/* With its group, for sshd -T and ssh-keygen. */
+	if (startup->worker.pid > 0 && kill(-startup->worker.pid, SIGKILL) < 0)
+		kill(startup->worker.pid, SIGKILL);
+	if (children_runs(&startup->restorer))
+		kill(startup->restorer, SIGKILL);
+	if (!*server->cluster.name || ends_with_job(server) || (server->attach && !last_login))
+		return;
+	if (children_fork(NULL, "devssh-retract", NULL, 0) == 0) {
+		cluster_open(&server->cluster);
+		publish_withdraw(server, last_login ? (uint32_t)(time(NULL) - seconds_ago) : 0);
 		_exit(EXIT_SUCCESS);
 	}
 }

@@ -14,6 +14,10 @@ struct startup {
 	/* Its pid is 0 once it has ended. Its channel turns readable for startup_receive(). */
 	struct worker worker;
 	bool heard;
+
+	bool tag_is_doubted; /* set it at a connection: the comment may have been written over */
+	pid_t restorer;
+	int64_t next_restore;
 };
 
 int startup_start(struct startup *startup, struct server *server, struct error *err);
@@ -24,5 +28,8 @@ void startup_tell_task_began(const struct startup *startup);
 /* Fills in the server's last fields. Returns -1 if the child has ended instead. */
 int startup_receive(struct startup *startup, struct server *server);
 
-/* Stops it, and starts a short-lived child that removes the tag. */
-void startup_withdraw(const struct startup *startup, struct server *server);
+/* Has a child put a doubted tag back, if it has gone. Returns when to call again. */
+int64_t startup_restore_tag(struct startup *startup, struct server *server);
+
+/* Stops both, and starts a short-lived child that removes the tag. `last_login` may be 0. */
+void startup_withdraw(struct startup *startup, struct server *server, int64_t last_login);

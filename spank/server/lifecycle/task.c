@@ -14,24 +14,18 @@
 /* The pipe closes a little before the new program can be read. */
 #define EXEC_SETTLES_MS 250
 
-int task_follow(struct task *task, pid_t pid, pid_t holder, int exec_watch, int job_environment,
-		struct error *err)
+#define PIDFD_OPEN 434 /* of Linux 5.3, which older headers lack */
+
+void task_follow(struct task *task, pid_t pid, pid_t holder)
 {
-	*task = (struct task){ .pid = pid,
-			       .ended = fd_for_process(holder ? holder : pid),
-			       .exec_watch = exec_watch,
-			       .job_environment = job_environment };
+	task->pid = pid;
+	task->process = (int)syscall(PIDFD_OPEN, holder ? holder : pid, 0);
 	target_init(&task->target);
-	if (task->ended < 0)
-		return error_set(err,
-				 "cannot watch the task: %s; devssh needs pidfd_open, of Linux 5.3",
-				 strerror(errno));
-	return 0;
 }
 
 bool task_has_ended(const struct task *task)
 {
-	return fd_wait(task->ended, POLLIN, 0) == 0;
+	return fd_wait(task->ended, POLLIN, 0) == 0 || fd_wait(task->process, POLLIN, 0) == 0;
 }
 
 /* A setuid or unreadable program hides all but its mounts. We were forked from it, so will do. */

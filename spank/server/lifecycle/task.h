@@ -4,8 +4,7 @@
 #include "spank/server/base/server.h"
 
 /* With a `holder` other than 0, the task counts as running until that ends. */
-int task_follow(struct task *task, pid_t pid, pid_t holder, int exec_watch, int job_environment,
-		struct error *err);
+void task_follow(struct task *task, pid_t pid, pid_t holder);
 
 /* Call it as soon as the task has exec'd, before the program can change what it was given. */
 void task_snapshot(struct task *task);

@@ -47,7 +47,12 @@ static void start_connection(struct admission *admission, struct client *client,
 
 static void drop(struct admission *admission, size_t index)
 {
-	close(admission->connections[index].channel);
+	const int channel = admission->connections[index].channel;
+
+	/* Closing with news unread is a reset, which would overtake our last notice. */
+	while (recv(channel, &(char){ 0 }, 1, MSG_DONTWAIT) > 0)
+		continue;
+	close(channel);
 	memmove(admission->connections + index, admission->connections + index + 1,
 		(--admission->count - index) * sizeof(*admission->connections));
 }
@@ -141,6 +146,7 @@ void admission_attend(struct admission *admission, const struct pollfd *watched,
 		connection->stranger = false;
 		connection->arriving = false;
 		connection->connected = news != NEWS_LEFT;
+		admission->logins += connection->connected;
 		if (connection->connected)
 			log_login(server, connection->peer.text,
 				  news == NEWS_KEYLESS_LOGIN ? "munge" : "publickey");
@@ -161,6 +167,13 @@ bool admission_has_owner(const struct admission *admission)
 		if (!admission->connections[i].stranger)
 			return true;
 	return false;
+}
+
+void admission_tell(const struct admission *admission, const struct notice *notice)
+{
+	for (size_t i = 0; i < admission->count; i++)
+		send(admission->connections[i].channel, notice, sizeof(*notice),
+		     MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 void admission_close(struct admission *admission)

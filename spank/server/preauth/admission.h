@@ -3,6 +3,7 @@
 
 #include <poll.h>
 
+#include "spank/server/connection/supervisor.h"
 #include "spank/server/preauth/waiting.h"
 
 struct connection;
@@ -10,6 +11,7 @@ struct connection;
 struct admission {
 	struct connection *connections; /* oldest first */
 	size_t count;
+	uint64_t logins; /* so far */
 };
 
 /* Starts a supervisor for each client that may have one. Returns when to try again. */
@@ -29,5 +31,8 @@ bool admission_has_connected(const struct admission *admission);
 /* Whether any supervisor is known to be the owner's, connected or not. */
 bool admission_has_owner(const struct admission *admission);
 
-/* Tells every supervisor to end its sessions. */
+/* Sends it to every supervisor. */
+void admission_tell(const struct admission *admission, const struct notice *notice);
+
+/* Has every supervisor end its sessions. */
 void admission_close(struct admission *admission);

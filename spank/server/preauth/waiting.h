@@ -16,6 +16,7 @@ struct pending;
 struct waiting {
 	struct pending *clients[WAITING_MAX]; /* oldest first */
 	size_t count;
+	int64_t paused_until; /* the listener should be left alone until then */
 };
 
 /* Takes one connection from the listener. If the list is full, one of the oldest goes. */

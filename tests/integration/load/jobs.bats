@@ -29,8 +29,8 @@ rpcs_to_start() {
 	rpcs=$(($(requests 'REQUEST_\w+') - rpcs)) updates=$(($(requests REQUEST_UPDATE_JOB) - updates))
 }
 
-# costs_five_rpcs NODES TASKS
-costs_five_rpcs() {
+# costs_three_rpcs NODES TASKS
+costs_three_rpcs() {
 	local bare
 
 	rpcs_to_start "$@"
@@ -40,7 +40,7 @@ costs_five_rpcs() {
 	figure "$2 tasks on $1 nodes: $((rpcs - bare)) more RPCs than without --devssh, $updates of them updates"
 	# A task that takes over a second to start is published twice.
 	assert_matches "$updates" '^[12]$'
-	assert_below $((rpcs - bare)) $((5 * updates + 1))
+	assert_below $((rpcs - bare)) $((3 * updates + 1))
 
 	# Withdrawing the tag is one update, if Slurm leaves the time for it.
 	updates=$(requests REQUEST_UPDATE_JOB)
@@ -60,9 +60,9 @@ costs_five_rpcs() {
 	assert_prints 100 grep -c ^SSH-2.0-OpenSSH <<<"$output"
 }
 
-@test "a server costs the controller five RPCs, for one task or for 64 on two nodes" {
-	costs_five_rpcs 1 1
-	costs_five_rpcs 2 64
+@test "a server costs the controller three RPCs, for one task or for 64 on two nodes" {
+	costs_three_rpcs 1 1
+	costs_three_rpcs 2 64
 }
 
 @test "a job without --devssh costs the controller just what it does with no plugin" {

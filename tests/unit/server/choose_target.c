@@ -76,7 +76,7 @@ START_TEST(session_lands_where_it_should_or_is_refused)
 	ck_assert_str_eq(target.facts.refusal.text, "");
 	ck_assert_uint_eq(target.facts.step, row->step);
 	ck_assert_int_eq(target.facts.in_container, row->in_tasks_container);
-	ck_assert_int_eq(target.fds[TARGET_PROCESS] >= 0, row->ends_with_target);
+	ck_assert_int_eq(target.facts.ends_with_it, row->ends_with_target);
 }
 END_TEST
 

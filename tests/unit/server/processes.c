@@ -13,7 +13,12 @@
 #define LISTERS 16
 #define ROUNDS 10
 
-static struct processes (*const listers[])(void) = { processes_list, processes_below };
+static struct processes below_us(void)
+{
+	return processes_below(getpid());
+}
+
+static struct processes (*const listers[])(void) = { processes_list, below_us };
 static struct processes (*list)(void);
 
 static bool is_listed(pid_t pid)

@@ -1,0 +1,58 @@
+#include "spank/enter/command.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/util/child.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/stand_in.h"
+#include "common/util/text.h"
+#include "spank/ipc/oom.h"
+
+static int pass_signals_on(pid_t child, const sigset_t *signals)
+{
+	int status = 0;
+
+	while (waitpid(child, &status, WNOHANG) == 0) {
+		const int number = sigwaitinfo(signals, NULL);
+
+		if (number > 0 && number != SIGCHLD)
+			kill(-child, number);
+	}
+	return status;
+}
+
+void command_watch(int memory_events)
+{
+	/* sshd has closed our copy, but has its own. */
+	AUTO_FREE char *path = memory_format("/proc/%d/fd/%d", getppid(), memory_events);
+	AUTO_CLOSE int events = open(path, O_RDONLY | O_CLOEXEC);
+	const uint32_t kills = oom_kills(events);
+	sigset_t all;
+	sigset_t before;
+
+	if (events < 0)
+		return;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+
+	const pid_t child = fork();
+
+	if (child <= 0) {
+		if (child == 0)
+			setsid();
+		sigprocmask(SIG_SETMASK, &before, NULL);
+		return;
+	}
+	close(STDIN_FILENO);
+	close(STDOUT_FILENO);
+
+	const int status = pass_signals_on(child, &all);
+
+	if (child_exit_status(status) == 128 + SIGKILL && oom_kills(events) > kills)
+		text_print(STDERR_FILENO, "devssh: " OOM_NOTICE);
+	_exit(stand_in_end_like(status));
+}
