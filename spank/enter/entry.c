@@ -70,6 +70,7 @@ static void enter_at_once(void)
 		text_print(STDERR_FILENO, "devssh: %s", err.text);
 		_exit(EXIT_FAILURE);
 	}
+	namespaces_enter_directory(&entry.target);
 	close(ENTER_TARGET_FD);
 	target_close(&entry.target);
 	target_apply_limits(&entry.target);
@@ -125,8 +126,11 @@ static bool home_hangs(void)
 	if (worker_fork(&probe) == 0) {
 		/* If it hangs, it must not keep the connection open. */
 		dup2(probe.channel, STDIN_FILENO);
-		fd_close_from(STDOUT_FILENO);
-		_exit(access(entry_home(), W_OK) < 0);
+		entry.target.fds[TARGET_DIRECTORY] =
+			dup2(entry.target.fds[TARGET_DIRECTORY], STDOUT_FILENO);
+		fd_close_from(STDERR_FILENO);
+		_exit(namespaces_enter_directory(&entry.target) < 0 ||
+		      access(entry_home(), W_OK) < 0);
 	}
 
 	AUTO_CLOSE int channel = probe.channel;
@@ -151,10 +155,12 @@ int entry_enter(struct error *err)
 		load_name_service();
 	if (namespaces_join(target, err) < 0)
 		return -1;
+	entry.home_hangs = home_hangs();
+	if ((entry.home_hangs ? chdir("/") : namespaces_enter_directory(target)) < 0)
+		return error_set(err, "cannot enter its directory: %s", strerror(errno));
 	if (!getcwd(entry.directory, sizeof(entry.directory)))
 		text_copy(entry.directory, sizeof(entry.directory), "/");
 	sched_setaffinity(0, sizeof(target->facts.cpus), &target->facts.cpus);
-	entry.home_hangs = home_hangs();
 	entry.memory_events = fd_take(&target->fds[TARGET_MEMORY]);
 	tools_open(target, entry.supervisor);
 	fd_close(&entry.supervisor);

@@ -42,6 +42,7 @@ struct entry {
 	char directory[PATH_MAX]; /* the task's */
 	bool home_hangs;
 	int memory_events;
+	bool in_session; /* this process is about to become a shell, or is sftp */
 };
 
 extern struct entry entry;

@@ -87,7 +87,10 @@ int namespaces_join(const struct target *target, struct error *err)
 	    (has_user && (seccomp_pretend_ownership() < 0 || drop_capabilities() < 0)) ||
 	    (target->fds[TARGET_PID] >= 0 && continue_in_child() < 0))
 		return error_set(err, "cannot enter %s: %s", target->facts.place, strerror(errno));
-	if (fchdir(target->fds[TARGET_DIRECTORY]) < 0 && chdir("/") < 0)
-		return error_set(err, "cannot enter its directory: %s", strerror(errno));
 	return 0;
+}
+
+int namespaces_enter_directory(const struct target *target)
+{
+	return fchdir(target->fds[TARGET_DIRECTORY]) < 0 ? chdir("/") : 0;
 }

@@ -6,3 +6,6 @@
 
 /* If the target has a PID namespace, this returns in a child, for which the caller waits. */
 int namespaces_join(const struct target *target, struct error *err);
+
+/* The target's, or else the root. Apart from the rest, since a filesystem may hang. */
+int namespaces_enter_directory(const struct target *target);

@@ -15,8 +15,6 @@
 #include "spank/enter/shell.h"
 #include "spank/enter/tools.h"
 
-static bool in_session;
-
 static int real_chdir(const char *path)
 {
 	return (int)syscall(SYS_chdir, path);
@@ -31,15 +29,16 @@ STAND_IN int chdir(const char *path)
 {
 	if (!entry.entered || strcmp(path, ENTRY_PLACEHOLDER) != 0)
 		return real_chdir(path);
-	in_session = true;
+	entry.in_session = true;
 	target_apply_limits(&entry.target);
 	/* Where there is no home, the session stays in the task's directory. */
 	if (!entry.home_hangs)
 		real_chdir(entry_home());
 	else
-		text_print(STDERR_FILENO,
-			   "devssh: your home, %s, does not answer, so this session starts in %s",
-			   entry_home(), entry.directory);
+		text_print(
+			STDERR_FILENO,
+			"devssh: your home, %s, or the job's directory does not answer, so this session starts in %s",
+			entry_home(), entry.directory);
 	return 0;
 }
 
@@ -52,7 +51,7 @@ static void name_directory(struct list *environment)
 
 STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 {
-	if (!in_session || strcmp(path, ENTRY_SHELL) != 0)
+	if (!entry.in_session || strcmp(path, ENTRY_SHELL) != 0)
 		return real_execve(path, argv, envp);
 
 	struct list *environment = &entry.environment;

@@ -88,8 +88,9 @@ print_logs() {
 	for log in /home/*/slurm-*.out "$BATS_TEST_TMPDIR"/*.{out,err} /srv/log/syslog; do
 		[[ ! -s $log ]] || tail --verbose --lines=8 "$log"
 	done
-	# Debian's Slurm complains of PMIx at each start.
-	grep -E 'error|fatal' /srv/log/{slurmctld,slurmd-node?}.log | grep -v pmix | tail --lines=8 || true
+	# At each start, Slurm complains of PMIx and of having no saved state.
+	grep -E 'error|fatal' /srv/log/{slurmctld,slurmd-node?}.log | grep -vE 'pmix|state (save )?file' |
+		tail --lines=8 || true
 }
 
 clean_up() {

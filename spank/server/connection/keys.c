@@ -19,7 +19,6 @@
 #include "spank/server/base/children.h"
 #include "spank/server/base/log.h"
 
-#define READ_MS 10000
 #define IGNORING "ignoring the keys in %s: %s"
 
 static char *expand(const char *pattern, const struct owner *owner)
@@ -105,7 +104,7 @@ static int copy_files(int all, const struct server *server)
 }
 
 /* A process that waits for a hung home may be past killing, so only one at a time goes there. */
-int keys_gather(const struct server *server)
+int keys_gather(const struct server *server, int patience_ms)
 {
 	AUTO_CLOSE int all = fd_from_bytes("", 0);
 	const int kept[] = { all, server->key_lock };
@@ -117,10 +116,10 @@ int keys_gather(const struct server *server)
 		copied = lockf(server->key_lock, F_LOCK, 0) == 0 && copy_files(all, server) == 0;
 		_exit(send(reader.channel, &copied, sizeof(copied), MSG_NOSIGNAL) < 0);
 	}
-	if (!worker_finish(&reader, &copied, sizeof(copied), clock_now() + READ_MS) || !copied)
+	if (!worker_finish(&reader, &copied, sizeof(copied), clock_now() + patience_ms) || !copied)
 		text_print(STDERR_FILENO,
 			   "the key files could not be read in %d s; is the home reachable?",
-			   READ_MS / 1000);
+			   patience_ms / 1000);
 	return fd_take(&all);
 }
 

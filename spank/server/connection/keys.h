@@ -7,7 +7,7 @@
 void keys_add_files(struct list *files, const char *setting, const struct owner *owner);
 
 /* Returns a file in memory with the keys of every file that can be trusted, or -1. */
-int keys_gather(const struct server *server);
+int keys_gather(const struct server *server, int patience_ms);
 
 /* Names the other files in the job's stderr, and a --devssh-keys file that is gone or spoilt. */
 void keys_warn(const struct server *server);

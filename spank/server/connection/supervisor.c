@@ -26,6 +26,8 @@
 
 #define HANG_UP_MS 500
 #define REQUEST_MS 5000
+#define KEYS_MS 10000
+#define KEYLESS_KEYS_MS 2000 /* some clients offer a key, though they need none */
 
 /* For what no kernel that we run on has a descriptor to wait on. Only after a login. */
 #define LOOK_EVERY_MS 250
@@ -57,7 +59,7 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 	const bool keyless = client->proved && self->server->settings.keyless;
 	const struct sshd_client sshd_client = {
 		.connection = connection,
-		.keys = keyless ? fd_from_bytes("", 0) : keys_gather(self->server),
+		.keys = keys_gather(self->server, keyless ? KEYLESS_KEYS_MS : KEYS_MS),
 		.keyless = keyless,
 		.control = control.text,
 	};

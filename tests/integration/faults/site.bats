@@ -94,13 +94,12 @@ no_server() {
 	assert_prints /unmounted/key readlink "$HOST_KEY"
 }
 
-@test "a host key that is damaged under a running job is named" {
+@test "a host key that is damaged under a running job stops no login, and is left as it is" {
 	start_served
 	open_session
 	preserve "$HOST_KEY"
 	truncate --size=200 "$HOST_KEY"
-	run -255 ssh_job "$job" true
-	eventually server_has_logged "$HOST_KEY"
+	ssh_job "$job" true
 	assert_prints 200 stat --format=%s "$HOST_KEY"
 	session_answers
 }

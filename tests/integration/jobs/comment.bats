@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The server's tag in the job comment.
+# shellcheck disable=SC2016 # the jobs expand these
 
 load ../helpers
 
@@ -41,4 +42,21 @@ load ../helpers
 	done
 	assert_equal "$(sort -u "$BATS_TEST_TMPDIR/ports" | wc -l)" 4
 	assert_prints untouched job_comment "$other"
+}
+
+@test "a script that sets its own comment as it starts keeps its text" {
+	job=$(submit --devssh --array=1-8 \
+		--wrap 'scontrol update "JobId=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID" Comment=mine; exec sleep 3600')
+	eventually assert_prints 8 pgrep --count --uid alice --exact sleep
+	eventually not pgrep --exact devssh-announce
+	assert_prints 8 grep -c ^mine < <(job_field "$job" %k)
+}
+
+@test "an overwritten tag returns beside the new text at the next connection" {
+	start_job
+	endpoint=$(job_endpoint "$job")
+	as_alice scontrol update "JobId=$job" Comment=epoch-3
+	ssh_from_login "$job" true
+	eventually job_is_ready "$job"
+	assert_matches "$(job_comment "$job")" "^epoch-3 devssh=$endpoint,"
 }

@@ -78,3 +78,32 @@ signals_arrive_once() {
 	finish terminal
 	assert_status 3
 }
+
+@test "a setuid program keeps its bit" {
+	after_test rm /srv/setuid-id
+	install --mode=4755 --owner=bob /usr/bin/id /srv/setuid-id
+	assert_prints bob as_alice srun --devssh-hold=1h /srv/setuid-id --user --name
+}
+
+@test "SLURM_TASK_PID is the program's own" {
+	as_alice srun --devssh-hold=1s sh -c 'test "$SLURM_TASK_PID" = $$'
+}
+
+@test "a program that stops itself stays stopped until it is continued" {
+	job=$(submit --devssh-hold=1h --wrap 'echo "pid $$"; kill -STOP $$; echo continued')
+	eventually job_is_ready "$job"
+	eventually job_has_printed "$job" pid
+	task=$(job_output "$job" | sed -n 's/^pid //p')
+	eventually grep -q '^State:.T' "/proc/$task/status"
+	ssh_from_login "$job" true
+	not job_has_printed "$job" continued
+	kill -CONT "$task"
+	ends_with "$job" COMPLETED 0:0
+}
+
+@test "a program that handles TERM, and fails later, is held" {
+	job=$(submit --devssh-hold=1h --wrap 'trap "exit 5" TERM; echo listening; while :; do sleep 0.1; done')
+	eventually job_has_printed "$job" listening
+	as_alice scancel --signal=TERM --batch "$job"
+	eventually is_held "$job" 5
+}

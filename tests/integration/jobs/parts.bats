@@ -92,13 +92,14 @@ submit_het() {
 	lands_in "$job+1" busybox node2
 }
 
-@test "nor does an idle later part end the first, which is in use" {
+@test "nor does a later part end while someone is in the first" {
 	background srun as_alice srun --devssh-idle=8s -w node1 "$IN_BUSYBOX" sleep 3600 : --devssh-idle=8s -w node2 sleep 3600
 	eventually has_printed srun '+0 is ready'
 	job=$(as_alice squeue --noheader --format=%A | sort -n | head -1)
 	background visitor ssh_job "$job+0" 'echo arrived; sleep 3600'
 	eventually has_printed visitor arrived
-	eventually assert_prints CANCELLED part_field "$job+1" %T
+	eventually job_is "$(submit --devssh-idle=9s)" CANCELLED
+	assert_prints RUNNING part_field "$job+1" %T
 	lands_in "$job+0" busybox node1
 }
 

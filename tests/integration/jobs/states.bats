@@ -52,6 +52,10 @@ is_in_second_run() {
 	lands_in "$job" busybox
 	session_has "$job" SLURM_RESTART_COUNT 1
 
+	# Or it would put its tag back.
+	after_test pkill -CONT --uid alice --exact devsshd
+	pkill -STOP --uid alice --exact devsshd
+	eventually not pgrep --runstates D,R,S --exact devssh-announce
 	set_comment "$job" "$old"
 	resolve_fails 1 'has no devssh server' "$job"
 }
