@@ -188,12 +188,16 @@ libresolve_a_SOURCES = \
 	helper/commands/stanza.c helper/commands/stanza.h \
 	helper/commands/submit.c helper/commands/submit.h \
 	helper/connect/attach_daemon.c helper/connect/attach_daemon.h \
+	helper/connect/daemon.c helper/connect/daemon.h \
 	helper/connect/dial.c helper/connect/dial.h \
 	helper/connect/endpoint.c helper/connect/endpoint.h \
+	helper/connect/mux.c helper/connect/mux.h \
 	helper/connect/relay.c helper/connect/relay.h \
 	helper/connect/route.c helper/connect/route.h \
 	helper/connect/srun.c helper/connect/srun.h \
 	helper/connect/tunnel.c helper/connect/tunnel.h \
+	helper/connect/tunnel_daemon.c helper/connect/tunnel_daemon.h \
+	helper/connect/tunnel_end.c helper/connect/tunnel_end.h \
 	helper/find/choice.c helper/find/choice.h \
 	helper/find/lookup.c helper/find/lookup.h \
 	helper/find/place.c helper/find/place.h \
@@ -261,6 +265,7 @@ unit_tests = \
 	tests/unit/common/key_file tests/unit/common/key_text tests/unit/common/list \
 	tests/unit/common/settings tests/unit/common/step tests/unit/common/text \
 	tests/unit/helper/choice tests/unit/helper/dial tests/unit/helper/list_format \
+	tests/unit/helper/mux \
 	tests/unit/helper/plugstack tests/unit/helper/resolve_options tests/unit/helper/specifier \
 	tests/unit/helper/srun tests/unit/helper/stanza tests/unit/server/admission \
 	tests/unit/server/choose_target tests/unit/server/processes tests/unit/server/waiting

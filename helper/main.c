@@ -25,6 +25,7 @@
 #include "helper/connect/endpoint.h"
 #include "helper/connect/relay.h"
 #include "helper/connect/route.h"
+#include "helper/connect/tunnel_end.h"
 #include "helper/find/wait.h"
 #include "helper/options.h"
 
@@ -182,7 +183,10 @@ static enum status run(int argc, char **argv, struct error *err)
 	if (options.action == ACTION_SSH_CONFIG || options.action == ACTION_KNOWN_HOSTS)
 		return print_setup(&options, &cluster, err);
 	if (options.action == ACTION_TUNNEL_END)
-		return tunnel_serve(&options.tunnel, &cluster, err) < 0 ? STATUS_FAILED : STATUS_OK;
+		return tunnel_end_serve_one(&options.tunnel, &cluster, err) < 0 ? STATUS_FAILED :
+										  STATUS_OK;
+	if (options.action == ACTION_TUNNEL_SHARED)
+		return tunnel_end_serve_many(&cluster, err) < 0 ? STATUS_FAILED : STATUS_OK;
 	if (options.action == ACTION_LIST)
 		return print_list(options.format, err);
 	if (options.action == ACTION_CHECK)

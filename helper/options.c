@@ -99,6 +99,7 @@ static const struct option known[] = {
 	{ "ssh-config", optional_argument, NULL, KEY_ACTION + ACTION_SSH_CONFIG },
 	{ "known-hosts", no_argument, NULL, KEY_ACTION + ACTION_KNOWN_HOSTS },
 	{ TUNNEL_OPTION, required_argument, NULL, KEY_ACTION + ACTION_TUNNEL_END },
+	{ TUNNEL_SHARED_OPTION, no_argument, NULL, KEY_ACTION + ACTION_TUNNEL_SHARED },
 	{ READ_KEYS_OPTION, required_argument, NULL, KEY_ACTION + ACTION_READ_KEYS },
 	{ "help", no_argument, NULL, KEY_ACTION + ACTION_HELP },
 	{ "version", no_argument, NULL, KEY_ACTION + ACTION_VERSION },
@@ -160,7 +161,8 @@ static int take_action(struct options *options, enum action action, const char *
 	if (options->action != ACTION_PRINT && options->action != action)
 		return error_set(err, "--%s and --%s cannot be used together",
 				 action_name(options->action), action_name(action));
-	if (action == ACTION_TUNNEL_END && !tunnel_parse(&options->tunnel, value))
+	if (action == ACTION_TUNNEL_END && (!tunnel_end_parse(&options->tunnel, value) ||
+					    options->tunnel.port == TUNNEL_LAST_PORT))
 		return error_set(err, "--" TUNNEL_OPTION " is for this program's own use");
 	if (action == ACTION_SSH_CONFIG && value && !stanza_takes_login(value))
 		return error_set(

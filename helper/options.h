@@ -6,7 +6,7 @@
 
 #include "common/util/error.h"
 #include "helper/commands/list_format.h"
-#include "helper/connect/tunnel.h"
+#include "helper/connect/tunnel_end.h"
 #include "helper/find/specifier.h"
 
 enum action {
@@ -19,6 +19,7 @@ enum action {
 	ACTION_SSH_CONFIG,
 	ACTION_KNOWN_HOSTS,
 	ACTION_TUNNEL_END,
+	ACTION_TUNNEL_SHARED,
 	ACTION_READ_KEYS,
 	ACTION_HELP,
 	ACTION_VERSION,

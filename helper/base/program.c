@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "common/util/memory.h"
 #include "helper/base/status.h"
@@ -16,6 +17,16 @@ char *program_path(void)
 	if (!running || (target && strcmp(running, target) == 0))
 		return memory_format("%s", installed);
 	return memory_format("%s", running);
+}
+
+void program_raise_file_limit(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
 }
 
 pid_t program_start_slurm(const struct child *child, struct error *err)

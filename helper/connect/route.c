@@ -5,9 +5,7 @@
 #include "helper/connect/attach_daemon.h"
 #include "helper/connect/dial.h"
 #include "helper/connect/tunnel.h"
-
-/* What a way gives in place of a socket, or of -1, when the next one should be tried. */
-#define NO_WAY (-2)
+#include "helper/connect/tunnel_end.h"
 
 struct search {
 	struct route *route;
@@ -48,28 +46,67 @@ static int step_failed(const struct search *search, struct error *err)
 			 err->text);
 }
 
-static int try_attaching(struct search *search, struct comment_tag *server, struct error *err)
+/* A tunnel that runs shows that dialling is in vain. A check must find out why, so it dials. */
+static int try_running_tunnel(const struct search *search, const struct outcome *found,
+			      struct error *err)
 {
-	bool reused;
-
-	if (attach_daemon_share(server, &reused, &search->attachment, err) < 0)
-		return step_failed(search, err);
-
-	const int fd = try_port(search, server, err);
-
-	if (fd >= 0 || !reused || (fd == -1 && errno != ECONNRESET))
-		return fd;
-	/* The daemon's step may have been ending. If it was not, this puts its end off. */
-	if (attach_daemon_start(server, &search->attachment, err) < 0)
-		return step_failed(search, err);
-	return try_port(search, server, err);
+	if (search->purpose.kind == PURPOSE_CHECK)
+		return NO_WAY;
+	return tunnel_reuse(&search->attachment,
+			    found->finding == FOUND_SERVER ? found->server.port : TUNNEL_LAST_PORT,
+			    search->purpose, err);
 }
 
 static int try_tunnel(const struct search *search, uint16_t port, struct error *err)
 {
 	const int fd = tunnel_open(&search->attachment, port, search->purpose, err);
 
-	return fd < 0 ? step_failed(search, err) : fd;
+	search->route->kind = ROUTE_TUNNEL;
+	if (fd < 0)
+		step_failed(search, err);
+	return fd;
+}
+
+/* NO_WAY if the server seems to have ended. */
+static int try_attached(struct search *search, const struct comment_tag *server, struct error *err)
+{
+	const int fd = try_port(search, server, err);
+
+	search->route->kind = ROUTE_ATTACHED;
+	if (fd == NO_WAY)
+		return try_tunnel(search, server->port, err);
+	return fd == -1 && errno == ECONNRESET ? NO_WAY : fd;
+}
+
+static int try_attaching(struct search *search, struct error *err)
+{
+	struct comment_tag server;
+	bool reused;
+
+	if (attach_daemon_share(&server, &reused, &search->attachment, err) < 0)
+		return step_failed(search, err);
+
+	const int fd = try_attached(search, &server, err);
+
+	if (fd != NO_WAY || !reused)
+		return fd;
+	/* The daemon's answer has outlasted its server. */
+	if (attach_daemon_start(&server, &search->attachment, err) < 0)
+		return step_failed(search, err);
+	return try_attached(search, &server, err);
+}
+
+/* The ways that spend no step. */
+static int try_what_runs(struct search *search, const struct outcome *found, struct error *err)
+{
+	*search->route = (struct route){ .kind = ROUTE_TUNNEL, .obstacle = found->message };
+
+	const int fd = try_running_tunnel(search, found, err);
+
+	if (fd != NO_WAY || found->finding != FOUND_SERVER)
+		return fd;
+	search->route->kind = ROUTE_PUBLISHED;
+	return try_port(search, &found->server, err);
 }
 
 int route_open(struct route *route, const struct outcome *found, struct purpose purpose,
@@ -77,21 +114,13 @@ int route_open(struct route *route, const struct outcome *found, struct purpose 
 {
 	struct place place = found->place;
 	struct search search = { route, { cluster, elsewhere, &place }, purpose, 0 };
-	struct comment_tag server = found->server;
+	int fd = try_what_runs(&search, found, err);
 
-	*route = (struct route){ .kind = ROUTE_PUBLISHED, .obstacle = found->message };
-
-	int fd = found->finding == FOUND_SERVER ? try_port(&search, &server, err) : NO_WAY;
-
-	if (fd != NO_WAY)
-		return fd;
-	place_learn_gres(&place);
-	route->kind = ROUTE_ATTACHED;
-	fd = try_attaching(&search, &server, err);
-	if (fd != NO_WAY)
-		return fd;
-	route->kind = ROUTE_TUNNEL;
-	return try_tunnel(&search, server.port, err);
+	if (fd == NO_WAY) {
+		place_learn_gres(&place);
+		fd = try_attaching(&search, err);
+	}
+	return fd < 0 ? -1 : fd;
 }
 
 int route_open_existing(const struct outcome *found, struct purpose purpose,
@@ -107,10 +136,11 @@ int route_open_existing(const struct outcome *found, struct purpose purpose,
 
 	struct place place = found->place;
 	struct search search = { &route, { cluster, elsewhere, &place }, purpose, 0 };
-	const int fd = try_port(&search, &found->server, err);
+	int fd = try_what_runs(&search, found, err);
 
-	if (fd != NO_WAY)
-		return fd;
-	place_learn_gres(&place);
-	return try_tunnel(&search, found->server.port, err);
+	if (fd == NO_WAY) {
+		place_learn_gres(&place);
+		fd = try_tunnel(&search, found->server.port, err);
+	}
+	return fd < 0 ? -1 : fd;
 }

@@ -22,6 +22,7 @@
 #include "spank/ipc/attach.h"
 
 #define LAST_WORDS_MS 2000
+#define TASK_NAME "devssh-step"
 
 /* The caller may be in a job, or have defaults for srun; neither is meant for this step. */
 static void make_environment(struct list *environment)
@@ -67,8 +68,43 @@ static void make_arguments(struct list *argv, const char *cluster, const struct 
 		list_add(argv, "--unbuffered");
 }
 
-int srun_start(struct srun *srun, const char *cluster, const struct place *place, const char *how,
-	       char *const *command, struct error *err)
+/* By number, since shells differ in the names that they know. */
+static char *signals_to_ignore(void)
+{
+	char *numbers = memory_format("%s", "");
+
+	for (int number = 1; number < NSIG; number++) {
+		if (number == SIGKILL || number == SIGSTOP || number == SIGTERM ||
+		    number == SIGCHLD)
+			continue;
+
+		AUTO_FREE char *before = numbers;
+
+		numbers = memory_format("%s %d", before, number);
+	}
+	return numbers;
+}
+
+/*
+ * Slurm sends every step what is meant for the job's program, and keeps the worst status of any as
+ * the job's DerivedExitCode. A shell guards against both on a node of any release. It takes a name
+ * of ours, so that no server mistakes it for a process of the job.
+ */
+static void add_task(struct list *argv, const struct srun_task *task)
+{
+	AUTO_FREE char *ignored = signals_to_ignore();
+
+	list_add_all(argv, (char *const[]){ "/bin/sh", "-c", NULL });
+	list_add(argv,
+		 "trap ''%s; trap 'kill $! 2>/dev/null; exit 0' TERM; { printf " TASK_NAME
+		 " >/proc/self/comm; } 2>/dev/null; %s; exit 0",
+		 ignored, task->script);
+	list_add(argv, TASK_NAME);
+	list_add_all(argv, task->arguments);
+}
+
+int srun_start(struct srun *srun, const char *cluster, const struct place *place,
+	       const struct srun_task *task, struct error *err)
 {
 	AUTO_LIST struct list argv = { 0 };
 	AUTO_LIST struct list environment = { 0 };
@@ -82,8 +118,8 @@ int srun_start(struct srun *srun, const char *cluster, const struct place *place
 	AUTO_CLOSE int theirs = pair[1];
 
 	make_environment(&environment);
-	make_arguments(&argv, cluster, place, how);
-	list_add_all(&argv, command);
+	make_arguments(&argv, cluster, place, task->how);
+	add_task(&argv, task);
 
 	const struct child child = { .argv = argv.items,
 				     .environment = environment.items,
@@ -135,6 +171,19 @@ static int end(struct srun *srun, bool hangs)
 		kill(srun->pid, SIGKILL);
 	fd_close(&srun->stream);
 	return child_wait(srun->pid);
+}
+
+void srun_finish(struct srun *srun)
+{
+	const int64_t deadline = clock_now() + SRUN_ANSWER_MS;
+	char unwanted[4096];
+
+	shutdown(srun->stream, SHUT_WR);
+	while (fd_wait(srun->stream, POLLIN, deadline) == 0 &&
+	       read(srun->stream, unwanted, sizeof(unwanted)) > 0)
+		continue;
+	end(srun, clock_now() >= deadline);
+	fd_close(&srun->errors);
 }
 
 int srun_await(struct srun *srun, const char *prefix, struct srun_line *line, struct error *err)

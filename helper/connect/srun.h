@@ -20,9 +20,25 @@ struct srun_line {
 	char text[1100];
 };
 
-/* `cluster` is NULL for this one. `how` is ATTACH_PORT or ATTACH_STDIO. */
-int srun_start(struct srun *srun, const char *cluster, const struct place *place, const char *how,
-	       char *const *command, struct error *err);
+/* A shell runs it, such that no signal but TERM ends it, and that its exit status is 0. */
+struct srun_task {
+	const char *how; /* ATTACH_PORT or ATTACH_STDIO */
+	const char *script;
+	char *const *arguments;
+};
+
+/*
+ * In the background, since Slurm may send TERM to the shell alone, which would put its trap off
+ * until a command in the foreground has ended.
+ */
+#define SRUN_RUN_ARGUMENTS "exec 3<&0; \"$@\" <&3 3<&- & wait"
+
+/* `cluster` is NULL for this one. */
+int srun_start(struct srun *srun, const char *cluster, const struct place *place,
+	       const struct srun_task *task, struct error *err);
+
+/* Ends the task's input, drops what it still writes, and waits for srun. */
+void srun_finish(struct srun *srun);
 
 /*
  * Reads up to the first line that starts with `prefix`, since a site's TaskProlog may print before

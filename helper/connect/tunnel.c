@@ -1,58 +1,85 @@
 #include "helper/connect/tunnel.h"
 
-#include <unistd.h>
+#include <errno.h>
+#include <string.h>
 
+#include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "helper/base/program.h"
-#include "helper/connect/dial.h"
-#include "helper/connect/relay.h"
 #include "helper/connect/srun.h"
+#include "helper/connect/tunnel_daemon.h"
+#include "helper/connect/tunnel_end.h"
 #include "spank/ipc/attach.h"
 
-/* The far end's first line, once the hello has passed. */
-#define OPEN "devssh-tunnel open"
-
-bool tunnel_parse(struct tunnel *tunnel, const char *text)
+static char *request_for(const struct attachment *attachment, uint16_t port, struct purpose purpose)
 {
-	uint32_t port = 0;
-	const char *rest = text_scan_number(text, &tunnel->job);
-
-	rest = rest && *rest == ',' ? text_scan_number(rest + 1, &port) : NULL;
-	tunnel->port = (uint16_t)port;
-	return rest && *rest == ',' && port > 0 && port <= UINT16_MAX &&
-	       purpose_parse(&tunnel->purpose, rest + 1);
+	return memory_format("%u,%u,%s", attachment->place->job, port, purpose_text(purpose).text);
 }
 
-int tunnel_open(const struct attachment *attachment, uint16_t port, struct purpose purpose,
-		struct error *err)
+static int open_channel(int given, const char *request, struct error *err)
+{
+	AUTO_CLOSE int channel = given;
+	struct srun_line line;
+
+	text_print(channel, "%s", request);
+	if (fd_read_line(channel, line.text, sizeof(line.text), clock_now() + SRUN_ANSWER_MS) < 0) {
+		error_set(err, "it did not answer (%s); check that the job still runs",
+			  strerror(errno));
+		return NO_WAY;
+	}
+	if (strcmp(line.text, TUNNEL_OPEN) == 0)
+		return fd_take(&channel);
+
+	const char *closed = text_after(line.text, TUNNEL_CLOSED);
+	const char *cause = closed ? closed : text_after(line.text, TUNNEL_FAILED);
+
+	error_set(err, "%s", cause ? cause : line.text);
+	return closed ? NO_WAY : -1;
+}
+
+static int open_own_step(const struct attachment *attachment, const char *request,
+			 struct error *err)
 {
 	AUTO_FREE char *program = program_path();
-	AUTO_FREE char *option =
-		memory_format("--" TUNNEL_OPTION "=%u,%u,%s", attachment->place->job, port,
-			      purpose_text(purpose).text);
-	char *const command[] = { program, option, NULL };
+	AUTO_FREE char *option = memory_format("--" TUNNEL_OPTION "=%s", request);
+	const struct srun_task task = { ATTACH_STDIO, SRUN_RUN_ARGUMENTS,
+					(char *const[]){ program, option, NULL } };
 	struct srun_line line;
 	struct srun srun;
 
-	if (srun_start(&srun, attachment->elsewhere, attachment->place, ATTACH_STDIO, command,
-		       err) < 0 ||
-	    srun_await(&srun, OPEN, &line, err) < 0)
-		return -1;
+	if (srun_start(&srun, attachment->elsewhere, attachment->place, &task, err) < 0 ||
+	    srun_await(&srun, TUNNEL_OPEN, &line, err) < 0)
+		return NO_WAY;
 	/* Nobody waits for srun: it ends with the far end, which ends when this socket closes. */
 	fd_close(&srun.errors);
 	return srun.stream;
 }
 
-int tunnel_serve(const struct tunnel *tunnel, const struct cluster *cluster, struct error *err)
+int tunnel_open(const struct attachment *attachment, uint16_t port, struct purpose purpose,
+		struct error *err)
 {
-	const struct endpoint endpoint = { "127.0.0.1", tunnel->port };
-	const int fd = dial_server(&endpoint, tunnel->job, tunnel->purpose, cluster, err);
+	AUTO_FREE char *request = request_for(attachment, port, purpose);
+	struct daemon_reply reply;
 
-	if (fd < 0)
-		return -1;
-	text_print(STDOUT_FILENO, OPEN);
-	relay_run(STDIN_FILENO, STDOUT_FILENO, fd);
-	return 0;
+	if (daemon_share(&reply, &tunnel_daemon, attachment, err) < 0)
+		return NO_WAY;
+	return reply.fd < 0 ? open_own_step(attachment, request, err) :
+			      open_channel(reply.fd, request, err);
+}
+
+int tunnel_reuse(const struct attachment *attachment, uint16_t port, struct purpose purpose,
+		 struct error *err)
+{
+	struct daemon_reply reply;
+
+	if (!daemon_ask(&reply, &tunnel_daemon, attachment) || reply.fd < 0)
+		return NO_WAY;
+
+	AUTO_FREE char *request = request_for(attachment, port, purpose);
+	const int fd = open_channel(reply.fd, request, err);
+
+	/* The last port may be another job's by now, whose refusal means nothing. */
+	return fd < 0 && port == TUNNEL_LAST_PORT ? NO_WAY : fd;
 }

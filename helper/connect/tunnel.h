@@ -1,31 +1,19 @@
-/*
- * The way past a firewall: an attach step runs this program on the node, where it dials the port
- * over loopback, does the hello, and relays srun's standard streams.
- */
+/* The way past a firewall: through the standard streams of a step that runs tunnel_end.h. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/auth/hello.h"
-#include "common/slurm/cluster.h"
 #include "common/util/error.h"
-#include "helper/connect/attach_daemon.h"
+#include "helper/connect/daemon.h"
 
-/* The internal option, whose value is JOB,PORT,PURPOSE. */
-#define TUNNEL_OPTION "tunnel-end"
+/* In place of a socket, or of -1: no server was reached, so another way may be tried. */
+#define NO_WAY (-2)
 
-struct tunnel {
-	uint32_t job;
-	uint16_t port;
-	struct purpose purpose;
-};
-
-bool tunnel_parse(struct tunnel *tunnel, const char *text);
-
-/* The near end. Returns a socket that is ready for its purpose, or -1 with `err` filled in. */
+/* Returns a socket that is ready for its purpose; or NO_WAY or -1, with `err` filled in. */
 int tunnel_open(const struct attachment *attachment, uint16_t port, struct purpose purpose,
 		struct error *err);
 
-/* The far end. */
-int tunnel_serve(const struct tunnel *tunnel, const struct cluster *cluster, struct error *err);
+/* The same, but it starts no step. `port` may be TUNNEL_LAST_PORT. NO_WAY may leave `err` as is. */
+int tunnel_reuse(const struct attachment *attachment, uint16_t port, struct purpose purpose,
+		 struct error *err);

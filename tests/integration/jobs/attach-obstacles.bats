@@ -44,7 +44,6 @@ gets_in_quietly() {
 	gets_in_quietly
 	assert_prints "my own devssh=$(job_endpoint "$job"),job=$job" \
 		sed 's/,restart.*//' <(job_comment "$job")
-	eventually assert_prints '' attach_steps "$job"
 }
 
 @test "a rejected port of a job without --devssh: bytes pass unchanged, and --check tells" {

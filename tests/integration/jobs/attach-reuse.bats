@@ -14,28 +14,16 @@ daemon_socket() {
 	echo "devssh-keeper/$(id -u alice)/lab/$job/0/node1"
 }
 
-# Attach daemons and their sruns.
-kept_for() {
-	processes_of alice | grep -E -- "--jobid=$1 |--connect .* $1\.lab" || true
-}
-
 @test "connections share one step, which ends by itself unless something was left running" {
 	start_plain_job
-	local busy=$job i
+	local busy=$job
 	ssh_job "$busy" 'nohup tail -f /dev/null >/dev/null 2>&1 &'
 
 	start_plain_job
-	for i in 1 2 3 4; do
-		background "racer$i" ssh_job "$job" true
-	done
-	for i in 1 2 3 4; do
-		finish "racer$i"
-		assert_status 0
-	done
+	race 4
 	ssh_job "$job" true
 	assert_prints "$job.0" attach_steps "$job"
-	# No other step has used up a number.
-	assert_prints 1 as_alice srun --jobid="$job" --overlap printenv SLURM_STEP_ID
+	assert_prints 1 steps_spent "$job"
 	assert_contains "$(kept_for "$job")" srun
 
 	PATIENCE=45 eventually assert_prints '' attach_steps "$job"

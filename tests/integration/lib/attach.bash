@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # the helpers set `job`
 # Attach steps, and the obstacles that call for them.
 
 # attach_steps JOB: the ids of those that run.
@@ -27,4 +27,31 @@ refuse_updates() {
 		function slurm_job_modify(change, job, partitions, uid) return slurm.ERROR end
 	EOF
 	set_slurm_conf JobSubmitPlugins=lua
+}
+
+# steps_spent JOB: how many steps it has had. Asking spends one more.
+steps_spent() {
+	as_alice srun --jobid="$1" --overlap --nodes=1 --ntasks=1 printenv SLURM_STEP_ID
+}
+
+# kept_for JOB: its attach and tunnel daemons, and their sruns.
+kept_for() {
+	processes_of alice | grep -E -- "--jobid=$1 |--connect .* $1\.lab" || true
+}
+
+# race COUNT: that many logins to $job at once all get in.
+race() {
+	local i
+
+	for ((i = 0; i < $1; i++)); do
+		background "racer$i" ssh_job "$job" true
+	done
+	for ((i = 0; i < $1; i++)); do
+		finish "racer$i" && assert_status 0 || return
+	done
+}
+
+# has_clean_record JOB: no step of it has failed.
+has_clean_record() {
+	assert_contains "$(as_alice scontrol --details show job "$1")" 'DerivedExitCode=0:0'
 }
