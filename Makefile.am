@@ -192,6 +192,7 @@ libresolve_a_SOURCES = \
 	helper/connect/dial.c helper/connect/dial.h \
 	helper/connect/endpoint.c helper/connect/endpoint.h \
 	helper/connect/mux.c helper/connect/mux.h \
+	helper/connect/pass_fd.c helper/connect/pass_fd.h \
 	helper/connect/relay.c helper/connect/relay.h \
 	helper/connect/route.c helper/connect/route.h \
 	helper/connect/srun.c helper/connect/srun.h \

@@ -23,6 +23,7 @@
 #include "helper/commands/setup.h"
 #include "helper/commands/submit.h"
 #include "helper/connect/endpoint.h"
+#include "helper/connect/pass_fd.h"
 #include "helper/connect/relay.h"
 #include "helper/connect/route.h"
 #include "helper/connect/tunnel_end.h"
@@ -99,8 +100,8 @@ static enum status check(const struct options *options, const struct cluster *cl
 	return outcome.status == STATUS_OK ? STATUS_FAILED : outcome.status;
 }
 
-static enum status relay(const struct outcome *found, const struct options *options,
-			 const struct cluster *cluster, struct error *err)
+static enum status connect_job(const struct outcome *found, const struct options *options,
+			       const struct cluster *cluster, struct error *err)
 {
 	struct route route;
 	const int fd =
@@ -108,6 +109,8 @@ static enum status relay(const struct outcome *found, const struct options *opti
 
 	if (fd < 0)
 		return STATUS_FAILED;
+	if (options->pass_fd)
+		return pass_fd_send(fd, err) < 0 ? STATUS_FAILED : STATUS_OK;
 	if (relay_run(STDIN_FILENO, STDOUT_FILENO, fd))
 		text_print(
 			STDERR_FILENO,
@@ -130,7 +133,7 @@ static enum status reach_job(const struct options *options, const struct cluster
 		return log ? print(log, err) : STATUS_FAILED;
 	}
 	if (options->action == ACTION_CONNECT && route_may_exist(&outcome))
-		return relay(&outcome, options, cluster, err);
+		return connect_job(&outcome, options, cluster, err);
 	if (outcome.status != STATUS_OK) {
 		*err = outcome.message;
 		return outcome.status;
@@ -177,6 +180,8 @@ static enum status run(int argc, char **argv, struct error *err)
 		return print(PROGRAM " " PACKAGE_VERSION "\n", err);
 	if (options.action == ACTION_READ_KEYS)
 		return read_keys(options.value, err);
+	if (options.pass_fd && pass_fd_check(err) < 0)
+		return STATUS_USAGE;
 
 	if (open_cluster(&cluster, &options.cluster, err) < 0)
 		return STATUS_FAILED;

@@ -15,7 +15,7 @@
 const char options_help[] =
 	"Usage: " PROGRAM " [--nc | --connect] [--suffix=TEXT] [--wait[=TIME]]\n"
 	"                      [--submit=SCRIPT] [--node=NODE] [--step=ID | --host]\n"
-	"                      [-M CLUSTER] [--] JOB\n"
+	"                      [--pass-fd] [-M CLUSTER] [--] JOB\n"
 	"       " PROGRAM " --check [JOB]\n"
 	"       " PROGRAM " --log [--node=NODE] JOB\n"
 	"       " PROGRAM " --list [--json | --names]\n"
@@ -26,6 +26,8 @@ const char options_help[] =
 	"\n"
 	"  --nc                  print NODE PORT, as nc takes them\n"
 	"  --connect             relay stdin and stdout to the job, as a ProxyCommand\n"
+	"  --pass-fd             with --connect: hand ssh the socket instead, for its\n"
+	"                        ProxyUseFdpass on this host\n"
 	"  --suffix=TEXT         first strip TEXT from the end of JOB\n"
 	"  --wait[=TIME]         wait until the job is ready, or for TIME: 90s, 30m, 2h\n"
 	"  --submit=SCRIPT       submit SCRIPT under the name JOB, unless such a job is\n"
@@ -60,6 +62,7 @@ enum {
 	KEY_NODE,
 	KEY_STEP,
 	KEY_HOST,
+	KEY_PASS_FD,
 	KEY_CLUSTERS,
 	KEY_ACTION
 };
@@ -81,6 +84,7 @@ static const struct {
 	{ KEY_NODE, DIALLING | BIT(ACTION_LOG) },
 	{ KEY_STEP, DIALLING },
 	{ KEY_HOST, DIALLING },
+	{ KEY_PASS_FD, BIT(ACTION_CONNECT) },
 };
 
 struct parser {
@@ -111,6 +115,7 @@ static const struct option known[] = {
 	{ "node", required_argument, NULL, KEY_NODE },
 	{ "step", required_argument, NULL, KEY_STEP },
 	{ "host", no_argument, NULL, KEY_HOST },
+	{ "pass-fd", no_argument, NULL, KEY_PASS_FD },
 	{ "clusters", required_argument, NULL, KEY_CLUSTERS },
 	{ NULL, 0, NULL, 0 },
 };
@@ -213,6 +218,9 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 		return take_purpose(&parser->purpose, PURPOSE_STEP, value, err);
 	case KEY_HOST:
 		return take_purpose(&parser->purpose, PURPOSE_HOST, value, err);
+	case KEY_PASS_FD:
+		options->pass_fd = true;
+		return 0;
 	case KEY_CLUSTERS:
 		return take_name(&options->cluster, "cluster", value, err);
 	case KEY_WAIT:
@@ -233,6 +241,8 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 
 static const char *actions_for(int key)
 {
+	if (key == KEY_PASS_FD)
+		return "--connect";
 	if (key == KEY_NODE)
 		return "--connect, --check or --log";
 	return key == KEY_STEP || key == KEY_HOST ? "--connect or --check" : "--list";

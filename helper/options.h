@@ -32,6 +32,7 @@ struct options {
 	const char *script;   /* to submit; points into the arguments, or is NULL */
 	const char *cluster;  /* points into the arguments; NULL for this one */
 	struct tunnel tunnel;
+	bool pass_fd;
 	bool wait;
 	uint32_t wait_seconds; /* 0 for no limit */
 	enum list_format format;

@@ -136,3 +136,27 @@ connect() {
 	publish "$job" node1:4000
 	assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
 }
+
+# ssh_by_descriptor COMMAND...: on the login node, with no key.
+ssh_by_descriptor() {
+	as_alice ssh "$NO_KEY" -oBatchMode=yes -oStrictHostKeyChecking=no -oUserKnownHostsFile=/dev/null \
+		-oLogLevel=ERROR -oProxyUseFdpass=yes -oProxyCommand="devssh-resolve --connect --pass-fd $job" job "$@"
+}
+
+@test "--pass-fd hands ssh the socket, and leaves no relay" {
+	start_job
+	background session ssh_by_descriptor 'echo in; sleep 3600'
+	eventually has_printed session in
+	assert_matches "$(on login root ss -Htnp "dport = :$(job_port "$job")")" 'users:\(\("ssh",[^(]*$'
+	not pgrep --uid alice --exact devssh-resolve
+}
+
+@test "--pass-fd gets past a firewall, into a job without --devssh" {
+	block_ports node1 reject
+	start_plain_job
+	assert_prints "$job" ssh_by_descriptor printenv SLURM_JOB_ID
+}
+
+@test "--pass-fd says what it needs, before it submits or starts anything" {
+	resolve_fails 2 'ProxyUseFdpass yes' --connect --pass-fd absent
+}
