@@ -179,6 +179,7 @@ libresolve_a_SOURCES = \
 	helper/commands/check.c helper/commands/check.h \
 	helper/commands/check_job.c helper/commands/check_job.h \
 	helper/commands/check_site.c helper/commands/check_site.h \
+	helper/commands/directives.c helper/commands/directives.h \
 	helper/commands/list.c helper/commands/list.h \
 	helper/commands/list_format.c helper/commands/list_format.h \
 	helper/commands/log.c helper/commands/log.h \
@@ -200,6 +201,7 @@ libresolve_a_SOURCES = \
 	helper/connect/tunnel_daemon.c helper/connect/tunnel_daemon.h \
 	helper/connect/tunnel_end.c helper/connect/tunnel_end.h \
 	helper/find/choice.c helper/find/choice.h \
+	helper/find/cluster_choice.c helper/find/cluster_choice.h \
 	helper/find/lookup.c helper/find/lookup.h \
 	helper/find/place.c helper/find/place.h \
 	helper/find/specifier.c helper/find/specifier.h \
@@ -266,7 +268,7 @@ unit_tests = \
 	tests/unit/common/key_file tests/unit/common/key_text tests/unit/common/list \
 	tests/unit/common/settings tests/unit/common/step tests/unit/common/text \
 	tests/unit/helper/choice tests/unit/helper/dial tests/unit/helper/list_format \
-	tests/unit/helper/mux \
+	tests/unit/helper/cluster_choice tests/unit/helper/directives tests/unit/helper/mux \
 	tests/unit/helper/plugstack tests/unit/helper/resolve_options tests/unit/helper/specifier \
 	tests/unit/helper/srun tests/unit/helper/stanza tests/unit/server/admission \
 	tests/unit/server/choose_target tests/unit/server/processes tests/unit/server/waiting

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "common/auth/key_file.h"
@@ -27,11 +26,24 @@
 #include "helper/connect/relay.h"
 #include "helper/connect/route.h"
 #include "helper/connect/tunnel_end.h"
+#include "helper/find/cluster_choice.h"
 #include "helper/find/wait.h"
 #include "helper/options.h"
 
 /* Short enough for the message to reach an IDE, which gives up after 15 s. */
 #define CONTROLLER_S 8
+
+struct scope {
+	struct cluster cluster; /* the one that is being asked */
+	struct cluster own;
+	bool sbatch_needs_name;
+};
+
+/* What Slurm's commands must be told: NULL for this host's own cluster. */
+static const char *elsewhere(const struct scope *scope)
+{
+	return strcmp(scope->cluster.name, scope->own.name) == 0 ? NULL : scope->cluster.name;
+}
 
 static enum status print(const char *text, struct error *err)
 {
@@ -41,13 +53,13 @@ static enum status print(const char *text, struct error *err)
 	return STATUS_FAILED;
 }
 
-static enum status print_setup(const struct options *options, const struct cluster *cluster,
+static enum status print_setup(const struct options *options, const struct scope *scope,
 			       struct error *err)
 {
-	AUTO_FREE char *text =
-		options->action == ACTION_SSH_CONFIG ?
-			setup_ssh_config(cluster, options->value, options->cluster != NULL, err) :
-			setup_known_hosts(cluster, err);
+	AUTO_FREE char *text = options->action == ACTION_SSH_CONFIG ?
+				       setup_ssh_config(&scope->cluster, options->value,
+							elsewhere(scope) != NULL, err) :
+				       setup_known_hosts(&scope->cluster, err);
 
 	return text ? print(text, err) : STATUS_FAILED;
 }
@@ -67,8 +79,9 @@ static enum status read_keys(const char *path, struct error *err)
 	return keys ? STATUS_OK : STATUS_FAILED;
 }
 
-static void find_job(struct outcome *outcome, const struct options *options)
+static void find_job(struct outcome *outcome, const struct options *options, struct scope *scope)
 {
+	const struct submit_target target = { &scope->cluster, scope->sbatch_needs_name };
 	struct specifier job = options->job;
 	struct waiter waiter;
 
@@ -77,22 +90,20 @@ static void find_job(struct outcome *outcome, const struct options *options)
 		return;
 	}
 	waiter_begin(&waiter, options->wait_seconds);
-	if (!options->script ||
-	    submit_if_absent(outcome, &job, options->script, options->cluster, &waiter))
+	if (!options->script || submit_if_absent(outcome, &job, options->script, target, &waiter))
 		wait_patiently(outcome, &job, &waiter);
 	waiter_end(&waiter);
 }
 
-static enum status check(const struct options *options, const struct cluster *cluster,
-			 struct error *err)
+static enum status check(const struct options *options, struct scope *scope, struct error *err)
 {
 	struct check check = { 0 };
 	struct outcome outcome = { .status = STATUS_OK };
-	const struct site site = check_site(&check, cluster);
+	const struct site site = check_site(&check, &scope->cluster);
 
 	if (*options->job.text && (site.controller_answers || options->wait)) {
-		find_job(&outcome, options);
-		check_job(&check, &outcome, options->job.purpose, cluster, options->cluster,
+		find_job(&outcome, options, scope);
+		check_job(&check, &outcome, options->job.purpose, &scope->cluster, elsewhere(scope),
 			  site.munge_works);
 	}
 	if (check_conclude(&check, err) == 0)
@@ -101,11 +112,11 @@ static enum status check(const struct options *options, const struct cluster *cl
 }
 
 static enum status connect_job(const struct outcome *found, const struct options *options,
-			       const struct cluster *cluster, struct error *err)
+			       const struct scope *scope, struct error *err)
 {
 	struct route route;
-	const int fd =
-		route_open(&route, found, options->job.purpose, cluster, options->cluster, err);
+	const int fd = route_open(&route, found, options->job.purpose, &scope->cluster,
+				  elsewhere(scope), err);
 
 	if (fd < 0)
 		return STATUS_FAILED;
@@ -120,20 +131,19 @@ static enum status connect_job(const struct outcome *found, const struct options
 	return STATUS_OK;
 }
 
-static enum status reach_job(const struct options *options, const struct cluster *cluster,
-			     struct error *err)
+static enum status reach_job(const struct options *options, struct scope *scope, struct error *err)
 {
 	struct outcome outcome;
 	struct endpoint endpoint;
 
-	find_job(&outcome, options);
+	find_job(&outcome, options, scope);
 	if (options->action == ACTION_LOG && route_may_exist(&outcome)) {
-		AUTO_FREE char *log = log_fetch(&outcome, cluster, options->cluster, err);
+		AUTO_FREE char *log = log_fetch(&outcome, &scope->cluster, elsewhere(scope), err);
 
 		return log ? print(log, err) : STATUS_FAILED;
 	}
 	if (options->action == ACTION_CONNECT && route_may_exist(&outcome))
-		return connect_job(&outcome, options, cluster, err);
+		return connect_job(&outcome, options, scope, err);
 	if (outcome.status != STATUS_OK) {
 		*err = outcome.message;
 		return outcome.status;
@@ -147,22 +157,41 @@ static enum status reach_job(const struct options *options, const struct cluster
 	return print(line, err);
 }
 
-/* Leaves in `*name` what Slurm's commands must be told: NULL for this host's own cluster. */
-static int open_cluster(struct cluster *cluster, const char **name, struct error *err)
+/* The one by which Slurm's own command would choose. What concerns this host itself takes none. */
+static const char *clusters_variable(const struct options *options)
+{
+	const char *general = getenv("SLURM_CLUSTERS");
+
+	if (options->script)
+		return general ? general : getenv("SBATCH_CLUSTERS");
+	return *options->job.text || options->action == ACTION_LIST ? general : NULL;
+}
+
+static int open_cluster(struct scope *scope, const struct options *options, struct error *err)
 {
 	guard_arm(PROGRAM, CONTROLLER_S);
-	cluster_open(cluster);
+	cluster_open(&scope->cluster);
+	scope->own = scope->cluster;
 
-	const char *wanted = *name;
+	AUTO_FREE char *directive =
+		options->script ? submit_script_clusters(options->script) : NULL;
+	const struct cluster_hints hints = { scope->own.name, options->cluster, options->suffix,
+					     clusters_variable(options), directive };
+	const struct cluster_choice choice = cluster_choice_make(&hints);
 
-	*name = wanted && strcasecmp(wanted, cluster->name) != 0 ? cluster->name : NULL;
-	return *name ? cluster_switch(cluster, wanted, err) : 0;
+	scope->sbatch_needs_name =
+		!choice.is_own || (hints.variable && *hints.variable) || directive;
+	if (choice.among_several && options->action == ACTION_LIST)
+		text_print(STDERR_FILENO,
+			   PROGRAM ": of SLURM_CLUSTERS, only %s is listed; add -M for another",
+			   choice.name);
+	return choice.is_own ? 0 : cluster_switch(&scope->cluster, choice.name, err);
 }
 
 static enum status run(int argc, char **argv, struct error *err)
 {
 	struct options options;
-	struct cluster cluster;
+	struct scope scope;
 
 	if (getuid() != geteuid() || getgid() != getegid()) {
 		error_set(
@@ -183,20 +212,21 @@ static enum status run(int argc, char **argv, struct error *err)
 	if (options.pass_fd && pass_fd_check(err) < 0)
 		return STATUS_USAGE;
 
-	if (open_cluster(&cluster, &options.cluster, err) < 0)
+	if (open_cluster(&scope, &options, err) < 0)
 		return STATUS_FAILED;
 	if (options.action == ACTION_SSH_CONFIG || options.action == ACTION_KNOWN_HOSTS)
-		return print_setup(&options, &cluster, err);
+		return print_setup(&options, &scope, err);
 	if (options.action == ACTION_TUNNEL_END)
-		return tunnel_end_serve_one(&options.tunnel, &cluster, err) < 0 ? STATUS_FAILED :
-										  STATUS_OK;
+		return tunnel_end_serve_one(&options.tunnel, &scope.cluster, err) < 0 ?
+			       STATUS_FAILED :
+			       STATUS_OK;
 	if (options.action == ACTION_TUNNEL_SHARED)
-		return tunnel_end_serve_many(&cluster, err) < 0 ? STATUS_FAILED : STATUS_OK;
+		return tunnel_end_serve_many(&scope.cluster, err) < 0 ? STATUS_FAILED : STATUS_OK;
 	if (options.action == ACTION_LIST)
 		return print_list(options.format, err);
 	if (options.action == ACTION_CHECK)
-		return check(&options, &cluster, err);
-	return reach_job(&options, &cluster, err);
+		return check(&options, &scope, err);
+	return reach_job(&options, &scope, err);
 }
 
 /* Else a socket could take a closed stream's number. Writing to these still fails. */

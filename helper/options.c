@@ -89,7 +89,7 @@ static const struct {
 
 struct parser {
 	struct options options;
-	const char *suffix, *node;
+	const char *node;
 	struct purpose purpose;
 	unsigned given; /* BIT(key - KEY_SUFFIX) for each modifier */
 };
@@ -210,7 +210,7 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 	parser->given |= BIT(key - KEY_SUFFIX);
 	switch (key) {
 	case KEY_SUFFIX:
-		parser->suffix = value;
+		options->suffix = value;
 		return 0;
 	case KEY_NODE:
 		return take_name(&parser->node, "node", value, err);
@@ -267,7 +267,7 @@ static int check_modifiers(const struct parser *parser, struct error *err)
 }
 
 static int take_operands(struct options *options, int count, char *const *operands,
-			 const char *suffix, struct error *err)
+			 struct error *err)
 {
 	const enum action action = options->action;
 	const bool needs_job = (REACHING & BIT(action)) || action == ACTION_LOG || options->wait;
@@ -284,7 +284,7 @@ static int take_operands(struct options *options, int count, char *const *operan
 		return error_set(err, "give one JOB, not %d; quote a name that has spaces%s", count,
 				 options->wait ? ", and write --wait=TIME with its equals sign" :
 						 "");
-	if (specifier_parse(&options->job, operands[0], suffix, err) < 0)
+	if (specifier_parse(&options->job, operands[0], options->suffix, err) < 0)
 		return -1;
 	if (options->script && options->job.form != FORM_NAME)
 		return error_set(err, "--submit needs a name for the job, and %.100s is an id",
@@ -294,7 +294,7 @@ static int take_operands(struct options *options, int count, char *const *operan
 
 int options_parse(struct options *options, int argc, char **argv, struct error *err)
 {
-	struct parser parser = { .options.action = ACTION_PRINT, .suffix = "", .node = "" };
+	struct parser parser = { .options = { .action = ACTION_PRINT, .suffix = "" }, .node = "" };
 
 	/* Zero makes getopt forget an earlier command line. */
 	optind = 0;
@@ -314,7 +314,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		}
 	}
 	if (check_modifiers(&parser, err) < 0 ||
-	    take_operands(&parser.options, argc - optind, argv + optind, parser.suffix, err) < 0)
+	    take_operands(&parser.options, argc - optind, argv + optind, err) < 0)
 		return -1;
 	if (!*parser.options.job.text && (*parser.node || parser.purpose.kind != PURPOSE_SSH))
 		return error_set(err, "give a job's name or id");

@@ -30,6 +30,7 @@ struct options {
 	struct specifier job; /* its text is empty if none was given */
 	const char *value;    /* of the action: LOGIN, or a file of keys; may be NULL */
 	const char *script;   /* to submit; points into the arguments, or is NULL */
+	const char *suffix;   /* points into the arguments; empty if none */
 	const char *cluster;  /* points into the arguments; NULL for this one */
 	struct tunnel tunnel;
 	bool pass_fd;

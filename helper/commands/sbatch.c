@@ -34,7 +34,7 @@ int sbatch_start(struct sbatch *sbatch, const char *cluster, const char *name, c
 
 	if (pid < 0)
 		return -1;
-	*sbatch = (struct sbatch){ cluster, pid, fd_take(&output), fd_take(&errors) };
+	*sbatch = (struct sbatch){ pid, fd_take(&output), fd_take(&errors) };
 	return 0;
 }
 
@@ -64,14 +64,14 @@ static struct error read_as_line(int fd)
 }
 
 /* sbatch prints ID, or ID;CLUSTER if it was sent to a cluster by name. */
-static uint32_t job_named_in(struct error line, const char *cluster)
+static void take_job(struct sbatch_result *result, struct error line)
 {
 	uint32_t job = 0;
 	const char *rest = text_scan_number(line.text, &job);
+	const char *cluster = rest ? text_after(rest, ";") : NULL;
 
-	if (!rest)
-		return 0;
-	return !*rest || (cluster && *rest == ';' && strcmp(rest + 1, cluster) == 0) ? job : 0;
+	if (cluster ? text_copy(result->cluster, sizeof(result->cluster), cluster) : rest && !*rest)
+		result->job = job;
 }
 
 struct sbatch_result sbatch_finish(struct sbatch *sbatch)
@@ -81,7 +81,7 @@ struct sbatch_result sbatch_finish(struct sbatch *sbatch)
 	kill(sbatch->pid, SIGKILL);
 	result.status = child_wait(sbatch->pid);
 	result.said = read_as_line(sbatch->errors);
-	result.job = job_named_in(read_as_line(sbatch->output), sbatch->cluster);
+	take_job(&result, read_as_line(sbatch->output));
 	fd_close(&sbatch->output);
 	fd_close(&sbatch->errors);
 	return result;

@@ -8,18 +8,19 @@
 #include "common/util/error.h"
 
 struct sbatch {
-	const char *cluster; /* NULL for this one */
 	pid_t pid;
 	int output, errors;
 };
 
 struct sbatch_result {
 	int status;
-	uint32_t job;	   /* 0 if it named none on that cluster */
+	uint32_t job;	   /* 0 if it named none */
+	char cluster[128]; /* where that is; empty if it did not say */
 	struct error said; /* its stderr, as one line */
 };
 
-/* sbatch inherits `lock`, unless that is -1, and so holds it even if we are killed. */
+/* `cluster` may be NULL. sbatch inherits `lock`, unless that is -1, and so holds it even if we are
+ * killed. */
 int sbatch_start(struct sbatch *sbatch, const char *cluster, const char *name, const char *script,
 		 int lock, struct error *err);
 

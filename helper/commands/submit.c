@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/file.h>
 
 #include "common/auth/host_key.h"
@@ -15,14 +16,16 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "helper/commands/directives.h"
 #include "helper/commands/sbatch.h"
 #include "helper/find/wait.h"
 
 #define SBATCH_MS 2000
+#define SCRIPT_MAX (64U << 20) /* Slurm's own default is 4 MiB */
 
 struct submission {
 	struct specifier name;
-	const char *cluster;
+	struct submit_target target;
 	struct waiter *waiter;
 	struct outcome *outcome; /* of the latest lookup by name */
 	struct owner owner;
@@ -109,17 +112,57 @@ static bool wait_for_sbatch(const struct submission *self, const struct sbatch *
 	return true;
 }
 
+static char *script_path(const char *script, const struct owner *owner)
+{
+	const char *in_home = text_after(script, "~/");
+
+	return in_home ? memory_format("%s/%s", owner->home, in_home) : memory_format("%s", script);
+}
+
+/* What cannot be read is left for sbatch to complain of. */
+char *submit_script_clusters(const char *script)
+{
+	struct owner owner;
+	struct error unused;
+
+	if (owner_look_up(&owner, &unused) < 0)
+		return NULL;
+
+	AUTO_FREE char *path = script_path(script, &owner);
+	AUTO_FREE char *text = fd_read_path(AT_FDCWD, path, SCRIPT_MAX, NULL);
+
+	return text ? directives_clusters(text) : NULL;
+}
+
+/* A site's wrapper or cli_filter has the last word on where a job goes. */
+static bool follow(const struct submission *self, const struct sbatch_result *result)
+{
+	struct error *err = &self->outcome->message;
+
+	if (!*result->cluster || strcasecmp(result->cluster, self->target.cluster->name) == 0)
+		return true;
+	if (cluster_switch(self->target.cluster, result->cluster, err) < 0) {
+		self->outcome->status = STATUS_FAILED;
+		error_set(err, "sbatch sent job %u to another cluster, but %s", result->job,
+			  err->text);
+		return false;
+	}
+	waiter_note(self->waiter,
+		    "sbatch sent the job to cluster %s; add -M %s to look there first",
+		    result->cluster, result->cluster);
+	return true;
+}
+
 /* Sets `id` to the new job's, or to 0 if sbatch did not tell. */
 static bool run_sbatch(const struct submission *self, const char *script, uint32_t *id)
 {
-	const char *in_home = text_after(script, "~/");
-	AUTO_FREE char *path = in_home ? memory_format("%s/%s", self->owner.home, in_home) :
-					 memory_format("%s", script);
+	AUTO_FREE char *path = script_path(script, &self->owner);
+	const char *cluster = self->target.by_name ? self->target.cluster->name : NULL;
 	struct outcome *outcome = self->outcome;
 	struct sbatch sbatch;
 
-	if (sbatch_start(&sbatch, self->cluster, self->name.text, path, self->lock,
-			 &outcome->message) < 0) {
+	if (sbatch_start(&sbatch, cluster, self->name.text, path, self->lock, &outcome->message) <
+	    0) {
 		outcome->status = STATUS_FAILED;
 		return false;
 	}
@@ -140,7 +183,7 @@ static bool run_sbatch(const struct submission *self, const char *script, uint32
 	if (*result.said.text)
 		waiter_note(self->waiter, "%s", result.said.text);
 	*id = result.job;
-	return true;
+	return follow(self, &result);
 }
 
 static void withdraw(const struct submission *self, uint32_t id)
@@ -182,10 +225,10 @@ static bool submit(struct submission *self, const char *script, struct specifier
 }
 
 bool submit_if_absent(struct outcome *outcome, struct specifier *job, const char *script,
-		      const char *cluster, struct waiter *waiter)
+		      struct submit_target target, struct waiter *waiter)
 {
 	struct submission self = {
-		.name = *job, .cluster = cluster, .waiter = waiter, .outcome = outcome, .lock = -1
+		.name = *job, .target = target, .waiter = waiter, .outcome = outcome, .lock = -1
 	};
 
 	outcome->status = STATUS_FAILED;

@@ -70,6 +70,70 @@ setup_file() {
 	resolve_fails 3 'you have no job' fresh
 }
 
+# submits_once CLUSTER DIRECTIVE COMMAND...: twice, it reaches a job named "once" on that cluster.
+submits_once() {
+	local endpoint before
+
+	printf '#!/bin/sh\n%s\nexec sleep 3600\n' "$2" | install /dev/stdin /srv/script
+	before=$(submissions)
+	endpoint=$(as_alice "${@:3}" --submit=/srv/script --wait=20s once)
+	assert_prints "$endpoint" as_alice "${@:3}" --submit=/srv/script --wait=20s once
+	assert_prints "$endpoint" resolve -M "$1" once
+	assert_prints $((before + 1)) submissions
+	as_alice scancel --clusters="$1" --name=once
+	eventually assert_prints '' jobs_named once
+}
+
+submissions() {
+	as_alice squeue --clusters=all --states=all --format=%j | grep -cx once || true
+}
+
+jobs_named() {
+	as_alice squeue --clusters=all --noheader --name="$1" --format=%j | grep -x "$1" || true
+}
+
+@test "--submit follows a script that names a cluster" {
+	after_test as_alice scancel --clusters=annex --name=once
+	submits_once annex '#SBATCH --clusters=annex' devssh-resolve
+	submits_once annex '#SBATCH -t 5 -M annex' devssh-resolve --suffix=.lab
+}
+
+@test "--submit follows sbatch's variables" {
+	after_test as_alice scancel --clusters=annex --name=once
+	submits_once annex '' env SLURM_CLUSTERS=annex devssh-resolve
+	submits_once annex '#SBATCH -M lab' env SBATCH_CLUSTERS=annex devssh-resolve
+}
+
+@test "-M beats the script, and a suffix that names this cluster beats the variables" {
+	after_test as_alice scancel --clusters=annex --name=once
+	submits_once lab '#SBATCH -M annex' devssh-resolve -M lab
+	submits_once lab '' env SLURM_CLUSTERS=annex devssh-resolve --suffix=.lab
+}
+
+@test "a job that the site sends to another cluster is reached, and stays the only one" {
+	after_test as_alice scancel --clusters=annex --name=sent
+	printf '#!/bin/sh\nexec sleep 3600\n' | install /dev/stdin /srv/script
+	printf '#!/bin/sh\nexec %s -M annex "$@"\n' "$(command -v sbatch)" | install -D /dev/stdin /srv/site/sbatch
+	local endpoint submit=(as_alice sh -c 'PATH=/srv/site:$PATH devssh-resolve --submit=/srv/script --wait=20s sent')
+	endpoint=$("${submit[@]}")
+	run -0 "${submit[@]}"
+	assert_contains "$output" "$endpoint"
+	assert_contains "$output" 'add -M annex'
+	eventually assert_prints sent jobs_named sent
+}
+
+@test "lookups and --list follow SLURM_CLUSTERS, as squeue does" {
+	local there=(as_alice env SLURM_CLUSTERS=annex devssh-resolve)
+	assert_prints "$(resolve -M annex train)" "${there[@]}" train
+	assert_prints "$(resolve -M annex --list)" "${there[@]}" --list
+	assert_prints "$(job_endpoint "$job")" "${there[@]}" --suffix=.lab train.lab
+	assert_prints "$(job_endpoint "$job")" "${there[@]}" -M lab train
+	assert_prints "$(resolve --ssh-config=login)" "${there[@]}" --ssh-config=login
+	run -0 as_alice env SLURM_CLUSTERS=annex,lab devssh-resolve --list
+	assert_contains "$output" "$(job_endpoint "$job")"
+	assert_contains "$output" 'only lab is listed'
+}
+
 @test "a job there that has no server is entered all the same" {
 	after_test as_alice scancel --clusters=annex --name=plain
 	submit --clusters=annex -J plain "$IN_BUSYBOX"

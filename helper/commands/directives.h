@@ -1,0 +1,5 @@
+/* Reading the #SBATCH lines of a batch script. */
+#pragma once
+
+/* The value of its last --clusters or -M, for the caller to free; NULL if it has none. */
+char *directives_clusters(const char *script);

@@ -1,0 +1,36 @@
+#include "helper/commands/directives.h"
+
+#include "common/util/memory.h"
+#include "tests/unit/unit.h"
+
+static const struct {
+	const char *script, *clusters;
+} scripts[] = {
+	{ "", NULL },
+	{ "#!/bin/sh\n#SBATCH --clusters=a,b\ntrue\n", "a,b" },
+	{ "#SBATCH --clusters a", "a" },
+	{ "#SBATCH --cluster=a", "a" },
+	{ "#SBATCH -Ma", "a" },
+	{ "\n # why\n#SBATCH -t 5\t-M 'a' # -M b\n", "a" },
+	{ "#SBATCH -M a# -M b", "a" },
+	{ "#SBATCH -M a\n#SBATCH -M \"b\"\r\n", "b" },
+	{ "#SBATCH -M", NULL },
+	{ "#SBATCH --comment='x -M a'", NULL },
+	{ "#SBATCH --comment=x\\ -Ma \\", NULL },
+	{ "#SBATCH --cluster-constraint=a", NULL },
+	{ "##SBATCH -M a\n #SBATCH -M a", NULL },
+	{ "true\n#SBATCH -M a", NULL },
+};
+
+START_TEST(clusters_are_read_as_sbatch_does)
+{
+	AUTO_FREE char *clusters = directives_clusters(scripts[_i].script);
+
+	ck_assert_pstr_eq(clusters, scripts[_i].clusters);
+}
+END_TEST
+
+void unit_add_tests(TCase *tests)
+{
+	ADD_TABLE(tests, clusters_are_read_as_sbatch_does, scripts);
+}
