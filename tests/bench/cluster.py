@@ -33,10 +33,10 @@ def finish(process: subprocess.Popen[bytes]) -> None:
         raise subprocess.CalledProcessError(process.returncode, process.args)
 
 
-def timed(host: str, *command: str) -> Callable[[], float]:
+def timed(host: str, *command: str, **options: Any) -> Callable[[], float]:
     def once() -> float:
         began = time.perf_counter()
-        finish(start(host, *command))
+        finish(start(host, *command, **options))
         return time.perf_counter() - began
 
     return once

@@ -14,6 +14,8 @@ from report import Row, ratio
 LAPTOP = Path("/srv/cluster/laptop/home/alice")
 HOME = Path("/home/alice")
 COPY_BYTES = 1 << 29
+ON_CLUSTER = "-oHostKeyAlias=devssh-lab", "-caes128-gcm@openssh.com"
+PASS_FD = "-oProxyUseFdpass=yes", "-oProxyCommand=devssh-resolve --connect --pass-fd %h"
 
 PEERS = """
 Host baseline
@@ -73,14 +75,41 @@ def copy() -> Iterator[Row]:
     yield ratio("Copy 512 MiB from the laptop", 0.8, *times)
 
 
-def relay() -> Iterator[Row]:
-    common = ["-oHostKeyAlias=devssh-lab", "-caes128-gcm@openssh.com"]
+def against_direct_tcp(rounds: int, *route: str) -> list[float]:
     with cluster.devssh_job() as endpoint:
         node, port = endpoint.split(":")
-        direct = copier("login", *common, f"-p{port}", node)
-        relayed = copier("login", *common, "-oProxyCommand=devssh-resolve --connect bench", node)
-        times = cluster.medians(41, direct, relayed)
-    yield ratio("The same from the login node, against direct TCP", 1.05, *times)
+        return cluster.medians(rounds, copier("login", *ON_CLUSTER, f"-p{port}", node),
+                               copier("login", *ON_CLUSTER, *route, "bench"))
+
+
+def pass_fd() -> Iterator[Row]:
+    times = against_direct_tcp(21, *PASS_FD)
+    yield ratio("Copy from the login node with `--pass-fd`, against direct TCP", 1.05, *times)
+
+
+def relay() -> Iterator[Row]:
+    times = against_direct_tcp(41, "-oProxyCommand=devssh-resolve --connect %h")
+    yield ratio("Copy from the login node through the relay, against direct TCP", None, *times)
+
+
+@contextlib.contextmanager
+def job_of(count: int, launcher: str) -> Iterator[Callable[[], float]]:
+    """Yields a timed login to a job whose server must look through its processes."""
+    name = f"of{count}"
+    started = HOME / f"{name}.out"
+    started.unlink(missing_ok=True)
+    program = f"sh -c 'for i in $(seq {count - 1}); do sleep 3600 & done; echo started; wait'"
+    with cluster.job("--devssh", f"--job-name={name}", f"--output={started}",
+                     f"--wrap=exec {launcher} {program}"):
+        cluster.wait_until(lambda: started.exists() and "started\n" in started.read_text())
+        yield cluster.timed("login", "ssh", *ON_CLUSTER, *PASS_FD, name, "true")
+
+
+def processes() -> Iterator[Row]:
+    for place, launcher in ("on the host", ""), ("in an inner container", f"srun {cluster.IMAGE}"):
+        with job_of(3, launcher) as few, job_of(3000, launcher) as many:
+            times = cluster.medians(11, few, many)
+        yield ratio(f"Connect to a job of 3,000 processes {place}, against one of 3", 1.5, *times)
 
 
 @contextlib.contextmanager

@@ -12,6 +12,7 @@ from report import Row, ratio
 
 PLUGSTACK = Path("/etc/slurm/plugstack.conf")
 IDLE_SECONDS = 20
+CONTROLLER_PORT = 6817
 
 
 def queue_is_empty() -> bool:
@@ -52,7 +53,42 @@ def start() -> Iterator[Row]:
     for index, name in (1, "without"), (2, "with"):
         yield ratio(f"`srun true` plus the delay to its start, {name} `--devssh`", 1.05,
                     whole[0], whole[0] + starts[index] - starts[0])
-    yield ratio("`srun --devssh true` until srun returns", None, whole[0], whole[2])
+
+
+def step() -> Iterator[Row]:
+    def srun(*options: str) -> Callable[[], float]:
+        def once() -> float:
+            cluster.wait_until(queue_is_empty)
+            return cluster.timed("login", "srun", *options, "true", stderr=subprocess.DEVNULL)()
+
+        return once
+
+    times = cluster.medians(21, srun(), srun("--devssh"))
+    yield ratio("`srun --devssh true` until srun returns, against `srun true`", 2.0, *times)
+
+
+def alices_processes() -> str:
+    return subprocess.run(["ps", "--user=alice", "--format=comm="], stdout=subprocess.PIPE,
+                          text=True).stdout
+
+
+def rpcs() -> Iterator[Row]:
+    def so_far() -> int:
+        report = cluster.run("login", "sdiag", user="root")
+        return sum(map(int, re.findall(r"^\s*REQUEST_\w+\s.* count:(\d+)", report, re.MULTILINE)))
+
+    def to_start(last_word: str, *options: str) -> int:
+        """Nothing here asks the controller while the job starts."""
+        output = Path("/home/alice/rpcs.out")
+        output.unlink(missing_ok=True)
+        before = so_far()
+        with cluster.job(*options, f"--output={output}", "--wrap=echo started; exec sleep 3600"):
+            cluster.wait_until(lambda: output.exists() and last_word in output.read_text())
+            cluster.wait_until(lambda: "devssh-announce" not in alices_processes())
+            return so_far() - before
+
+    added = to_start("is ready", "--devssh") - to_start("started")
+    yield Row("Controller RPCs that `--devssh` adds to a job", "at most 3", str(added), added <= 3)
 
 
 def publish() -> Iterator[Row]:
@@ -75,12 +111,9 @@ def sum_of(path: Path, labels: str) -> int:
 
 
 def idle() -> Iterator[Row]:
-    def names() -> str:
-        return subprocess.check_output(["ps", "--user=alice", "--format=comm="], text=True)
-
     with cluster.devssh_job():
         cluster.run("laptop", "ssh", "bench.lab", "true")
-        cluster.wait_until(lambda: "devssh-" not in names())
+        cluster.wait_until(lambda: "devssh-" not in alices_processes())
         server = Path("/proc", cluster.run("node1", "pgrep", "--exact", "devsshd"))
         before = sum_of(server / "status", r"\w+_ctxt_switches")
         time.sleep(IDLE_SECONDS)
@@ -90,10 +123,34 @@ def idle() -> Iterator[Row]:
     yield Row("Its private memory", "under 2 MiB", f"{kib / 1024:.2f} MiB", kib < 2048)
 
 
-def queue_for_bob(count: int) -> None:
+def queue_for(user: str, count: int) -> None:
     submit = "sbatch --quiet --hold --output=/dev/null --wrap=true --comment"
     cluster.run("login", "sh", "-c", f"seq {count} | xargs -n1 -P{os.cpu_count()} {submit}",
-                user="bob")
+                user=user)
+
+
+def bytes_from_controller(*command: str) -> int:
+    """With the packets' headers. The controller runs on the login node, so they cross loopback."""
+    def nft(rules: str) -> str:
+        return cluster.run("login", "nft", rules, user="root")
+
+    nft("add table inet bench; add chain inet bench input { type filter hook input priority 0; };"
+        f"add rule inet bench input iifname lo tcp sport {CONTROLLER_PORT} counter")
+    cluster.run("login", *command)
+    counted = re.findall(r"bytes (\d+)", nft("list table inet bench"))
+    nft("delete table inet bench")
+    return int(counted[0])
+
+
+def resolve_id() -> Iterator[Row]:
+    with cluster.devssh_job():
+        number = cluster.run("login", "squeue", "--noheader", "--name=bench", "--format=%A")
+        queue_for("alice", 499)
+        size = bytes_from_controller("devssh-resolve", number)
+        cluster.run("login", "scancel", "--me", "--state=PENDING")
+    subprocess.run(["cluster-service", "reset"], check=True)
+    yield Row("Bytes from the controller to resolve an id among 500 of one's own jobs",
+              "under 20 KB", f"{size / 1000:.1f} KB", 0 < size < 20000)
 
 
 def resolve() -> Iterator[Row]:
@@ -103,7 +160,7 @@ def resolve() -> Iterator[Row]:
     queued = 0
     with cluster.devssh_job():
         for count in 10, 10000:
-            queue_for_bob(count - queued)
+            queue_for("bob", count - queued)
             queued = count
             times = cluster.medians(201, cluster.timed("login", "squeue", "--me"),
                                     cluster.timed("login", "devssh-resolve", "bench"))
