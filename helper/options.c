@@ -15,7 +15,7 @@
 const char options_help[] =
 	"Usage: " PROGRAM " [--nc | --connect] [--suffix=TEXT] [--wait[=TIME]]\n"
 	"                      [--submit=SCRIPT] [--node=NODE] [--step=ID | --host]\n"
-	"                      [-M CLUSTER] [--] JOB\n"
+	"                      [--pass-fd] [-M CLUSTER] [--] JOB\n"
 	"       " PROGRAM " --check [JOB]\n"
 	"       " PROGRAM " --log [--node=NODE] JOB\n"
 	"       " PROGRAM " --list [--json | --names]\n"
@@ -26,6 +26,8 @@ const char options_help[] =
 	"\n"
 	"  --nc                  print NODE PORT, as nc takes them\n"
 	"  --connect             relay stdin and stdout to the job, as a ProxyCommand\n"
+	"  --pass-fd             with --connect: hand ssh the socket instead, for its\n"
+	"                        ProxyUseFdpass on this host\n"
 	"  --suffix=TEXT         first strip TEXT from the end of JOB\n"
 	"  --wait[=TIME]         wait until the job is ready, or for TIME: 90s, 30m, 2h\n"
 	"  --submit=SCRIPT       submit SCRIPT under the name JOB, unless such a job is\n"
@@ -60,6 +62,7 @@ enum {
 	KEY_NODE,
 	KEY_STEP,
 	KEY_HOST,
+	KEY_PASS_FD,
 	KEY_CLUSTERS,
 	KEY_ACTION
 };
@@ -81,11 +84,12 @@ static const struct {
 	{ KEY_NODE, DIALLING | BIT(ACTION_LOG) },
 	{ KEY_STEP, DIALLING },
 	{ KEY_HOST, DIALLING },
+	{ KEY_PASS_FD, BIT(ACTION_CONNECT) },
 };
 
 struct parser {
 	struct options options;
-	const char *suffix, *node;
+	const char *node;
 	struct purpose purpose;
 	unsigned given; /* BIT(key - KEY_SUFFIX) for each modifier */
 };
@@ -99,6 +103,7 @@ static const struct option known[] = {
 	{ "ssh-config", optional_argument, NULL, KEY_ACTION + ACTION_SSH_CONFIG },
 	{ "known-hosts", no_argument, NULL, KEY_ACTION + ACTION_KNOWN_HOSTS },
 	{ TUNNEL_OPTION, required_argument, NULL, KEY_ACTION + ACTION_TUNNEL_END },
+	{ TUNNEL_SHARED_OPTION, no_argument, NULL, KEY_ACTION + ACTION_TUNNEL_SHARED },
 	{ READ_KEYS_OPTION, required_argument, NULL, KEY_ACTION + ACTION_READ_KEYS },
 	{ "help", no_argument, NULL, KEY_ACTION + ACTION_HELP },
 	{ "version", no_argument, NULL, KEY_ACTION + ACTION_VERSION },
@@ -110,6 +115,7 @@ static const struct option known[] = {
 	{ "node", required_argument, NULL, KEY_NODE },
 	{ "step", required_argument, NULL, KEY_STEP },
 	{ "host", no_argument, NULL, KEY_HOST },
+	{ "pass-fd", no_argument, NULL, KEY_PASS_FD },
 	{ "clusters", required_argument, NULL, KEY_CLUSTERS },
 	{ NULL, 0, NULL, 0 },
 };
@@ -160,7 +166,8 @@ static int take_action(struct options *options, enum action action, const char *
 	if (options->action != ACTION_PRINT && options->action != action)
 		return error_set(err, "--%s and --%s cannot be used together",
 				 action_name(options->action), action_name(action));
-	if (action == ACTION_TUNNEL_END && !tunnel_parse(&options->tunnel, value))
+	if (action == ACTION_TUNNEL_END && (!tunnel_end_parse(&options->tunnel, value) ||
+					    options->tunnel.port == TUNNEL_LAST_PORT))
 		return error_set(err, "--" TUNNEL_OPTION " is for this program's own use");
 	if (action == ACTION_SSH_CONFIG && value && !stanza_takes_login(value))
 		return error_set(
@@ -203,7 +210,7 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 	parser->given |= BIT(key - KEY_SUFFIX);
 	switch (key) {
 	case KEY_SUFFIX:
-		parser->suffix = value;
+		options->suffix = value;
 		return 0;
 	case KEY_NODE:
 		return take_name(&parser->node, "node", value, err);
@@ -211,6 +218,9 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 		return take_purpose(&parser->purpose, PURPOSE_STEP, value, err);
 	case KEY_HOST:
 		return take_purpose(&parser->purpose, PURPOSE_HOST, value, err);
+	case KEY_PASS_FD:
+		options->pass_fd = true;
+		return 0;
 	case KEY_CLUSTERS:
 		return take_name(&options->cluster, "cluster", value, err);
 	case KEY_WAIT:
@@ -231,6 +241,8 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 
 static const char *actions_for(int key)
 {
+	if (key == KEY_PASS_FD)
+		return "--connect";
 	if (key == KEY_NODE)
 		return "--connect, --check or --log";
 	return key == KEY_STEP || key == KEY_HOST ? "--connect or --check" : "--list";
@@ -255,7 +267,7 @@ static int check_modifiers(const struct parser *parser, struct error *err)
 }
 
 static int take_operands(struct options *options, int count, char *const *operands,
-			 const char *suffix, struct error *err)
+			 struct error *err)
 {
 	const enum action action = options->action;
 	const bool needs_job = (REACHING & BIT(action)) || action == ACTION_LOG || options->wait;
@@ -272,7 +284,7 @@ static int take_operands(struct options *options, int count, char *const *operan
 		return error_set(err, "give one JOB, not %d; quote a name that has spaces%s", count,
 				 options->wait ? ", and write --wait=TIME with its equals sign" :
 						 "");
-	if (specifier_parse(&options->job, operands[0], suffix, err) < 0)
+	if (specifier_parse(&options->job, operands[0], options->suffix, err) < 0)
 		return -1;
 	if (options->script && options->job.form != FORM_NAME)
 		return error_set(err, "--submit needs a name for the job, and %.100s is an id",
@@ -282,7 +294,7 @@ static int take_operands(struct options *options, int count, char *const *operan
 
 int options_parse(struct options *options, int argc, char **argv, struct error *err)
 {
-	struct parser parser = { .options.action = ACTION_PRINT, .suffix = "", .node = "" };
+	struct parser parser = { .options = { .action = ACTION_PRINT, .suffix = "" }, .node = "" };
 
 	/* Zero makes getopt forget an earlier command line. */
 	optind = 0;
@@ -302,7 +314,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		}
 	}
 	if (check_modifiers(&parser, err) < 0 ||
-	    take_operands(&parser.options, argc - optind, argv + optind, parser.suffix, err) < 0)
+	    take_operands(&parser.options, argc - optind, argv + optind, err) < 0)
 		return -1;
 	if (!*parser.options.job.text && (*parser.node || parser.purpose.kind != PURPOSE_SSH))
 		return error_set(err, "give a job's name or id");

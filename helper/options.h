@@ -6,7 +6,7 @@
 
 #include "common/util/error.h"
 #include "helper/commands/list_format.h"
-#include "helper/connect/tunnel.h"
+#include "helper/connect/tunnel_end.h"
 #include "helper/find/specifier.h"
 
 enum action {
@@ -19,6 +19,7 @@ enum action {
 	ACTION_SSH_CONFIG,
 	ACTION_KNOWN_HOSTS,
 	ACTION_TUNNEL_END,
+	ACTION_TUNNEL_SHARED,
 	ACTION_READ_KEYS,
 	ACTION_HELP,
 	ACTION_VERSION,
@@ -29,8 +30,10 @@ struct options {
 	struct specifier job; /* its text is empty if none was given */
 	const char *value;    /* of the action: LOGIN, or a file of keys; may be NULL */
 	const char *script;   /* to submit; points into the arguments, or is NULL */
+	const char *suffix;   /* points into the arguments; empty if none */
 	const char *cluster;  /* points into the arguments; NULL for this one */
 	struct tunnel tunnel;
+	bool pass_fd;
 	bool wait;
 	uint32_t wait_seconds; /* 0 for no limit */
 	enum list_format format;
