@@ -107,10 +107,13 @@ libserver_a_SOURCES = \
 	spank/server/host_commands/run.c spank/server/host_commands/run.h \
 	spank/server/host_commands/slurm_tool.c spank/server/host_commands/slurm_tool.h \
 	spank/server/container/choose_target.c spank/server/container/choose_target.h \
+	spank/server/container/debugger.c spank/server/container/debugger.h \
+	spank/server/container/facts.c spank/server/container/facts.h \
 	spank/server/container/files.c spank/server/container/files.h \
 	spank/server/container/find.c spank/server/container/find.h \
 	spank/server/container/inspect.c spank/server/container/inspect.h \
 	spank/server/container/job_processes.c spank/server/container/job_processes.h \
+	spank/server/container/place.c spank/server/container/place.h \
 	spank/server/container/snapshot.c spank/server/container/snapshot.h \
 	spank/server/base/cgroup.c spank/server/base/cgroup.h \
 	spank/server/base/children.c spank/server/base/children.h \
@@ -271,7 +274,8 @@ unit_tests = \
 	tests/unit/helper/cluster_choice tests/unit/helper/directives tests/unit/helper/mux \
 	tests/unit/helper/plugstack tests/unit/helper/resolve_options tests/unit/helper/specifier \
 	tests/unit/helper/srun tests/unit/helper/stanza tests/unit/server/admission \
-	tests/unit/server/choose_target tests/unit/server/processes tests/unit/server/waiting
+	tests/unit/server/choose_target tests/unit/server/processes tests/unit/server/waiting \
+	tests/unit/server/place
 check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 else

@@ -49,11 +49,13 @@ static const char *parse_word(struct settings *settings, const char *word)
 		return parse_switch(&settings->attach, value);
 	if (text_after(word, "slurm_commands="))
 		return parse_switch(&settings->slurm_commands, value);
+	if (text_after(word, "ptrace="))
+		return parse_switch(&settings->ptrace, value);
 	if (text_after(word, "sshd="))
 		return parse_path(&settings->sshd, value);
 	if (text_after(word, "sshd_config="))
 		return parse_path(&settings->sshd_config, value);
-	return "the settings are ports=, keyless=, require_munge=, attach=, slurm_commands=, sshd= and sshd_config=";
+	return "the settings are ports=, keyless=, require_munge=, attach=, slurm_commands=, ptrace=, sshd= and sshd_config=";
 }
 
 int settings_parse(struct settings *settings, int count, char *const *words, struct error *err)
@@ -62,6 +64,7 @@ int settings_parse(struct settings *settings, int count, char *const *words, str
 		.keyless = true,
 		.attach = true,
 		.slurm_commands = true,
+		.ptrace = true,
 		.sshd = SSHD_PATH,
 	};
 

@@ -15,6 +15,7 @@ struct settings {
 	bool require_munge;
 	bool attach;
 	bool slurm_commands;
+	bool ptrace;
 	const char *sshd;
 	const char *sshd_config; /* NULL for none */
 };

@@ -40,9 +40,10 @@ static void check_placement(struct check *check, const struct plugstack *stack)
 			  "the plugin is listed %zu times; ask the admin to keep one line",
 			  stack->count);
 	if (stack->container)
-		check_say(check, VERDICT_FAIL,
-			  "the plugin comes after %s; ask the admin to list it first",
-			  stack->container);
+		check_say(
+			check, VERDICT_WARN,
+			"the plugin comes after %s, so a job that starts in a container has no server of its own, and only --connect gets in; ask the admin to list it first",
+			stack->container);
 	else
 		check_say(check, VERDICT_OK, "no container plugin comes before it");
 }

@@ -3,11 +3,13 @@
  * and under remap-root sshd would take itself for root and try to change its ids.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "common/util/text.h"
 #include "spank/enter/entry.h"
 
 STAND_IN int is_selinux_enabled(void);
@@ -45,6 +47,12 @@ STAND_IN struct group *getgrnam(const char *name)
 	(void)name;
 	errno = 0;
 	return NULL;
+}
+
+/* A new terminal is the session's already, under whatever uid the container gives it. */
+STAND_IN int chown(const char *path, uid_t uid, gid_t gid)
+{
+	return text_after(path, "/dev/pts/") ? 0 : fchownat(AT_FDCWD, path, uid, gid, 0);
 }
 
 STAND_IN uid_t getuid(void)

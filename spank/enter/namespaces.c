@@ -1,6 +1,7 @@
 #include "spank/enter/namespaces.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,32 +14,64 @@
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/memory.h"
 #include "common/util/worker.h"
 #include "spank/enter/seccomp.h"
 
-static int join_each(const struct target *target)
+#define UID_MAP_MAX 16384
+
+static int join_each(const struct target *target, bool *one_uid)
 {
+	/* The container's own /proc may not show us. */
+	AUTO_CLOSE int self = open("/proc/self", O_PATH | O_CLOEXEC);
+
 	for (int i = TARGET_OUTER_USER; i <= TARGET_INNER_USER; i++)
 		if (target->fds[i] >= 0 && setns(target->fds[i], 0) < 0)
 			return -1;
+
+	AUTO_FREE char *map = fd_read_path(self, "uid_map", UID_MAP_MAX, NULL);
+	const char *count = map ? strrchr(map, ' ') : NULL;
+
+	*one_uid = !count || (strcmp(count, " 1\n") == 0 && strchr(map, '\n') > count);
 	return 0;
 }
 
 /* Joining a mount namespace lands at its root, which need not be the task's. */
 static int change_root(const struct target *target)
 {
-	if (!target->facts.in_container)
-		return 0;
 	return fchdir(target->fds[TARGET_ROOT]) < 0 ? -1 : chroot(".");
 }
 
-/* Joining grants every capability. sftp never execs, so it would keep what the task has not. */
-static int drop_capabilities(void)
+int namespaces_keep_capabilities(bool may_trace)
 {
+	const uint32_t kept = may_trace ? CAP_TO_MASK(CAP_SYS_PTRACE) : 0;
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { { 0 } };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { { kept, kept, kept } };
 
-	return syscall(SYS_geteuid) == 0 ? 0 : (int)syscall(SYS_capset, &header, none);
+	if (syscall(SYS_geteuid) == 0)
+		return 0;
+	if (syscall(SYS_capset, &header, sets) < 0)
+		return -1;
+	return may_trace ? prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_SYS_PTRACE, 0, 0) : 0;
+}
+
+static int write_own(const char *path, const char *text)
+{
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	return fd < 0 ? -1 : fd_write_all(fd, text, strlen(text));
+}
+
+/* For the right to chroot(), and with the same ids inside as outside. */
+static int make_user_namespace(void)
+{
+	AUTO_FREE char *uids = memory_format("%u %u 1", getuid(), getuid());
+	AUTO_FREE char *gids = memory_format("%u %u 1", getgid(), getgid());
+
+	if (unshare(CLONE_NEWUSER) < 0 || write_own("/proc/self/setgroups", "deny") < 0 ||
+	    write_own("/proc/self/uid_map", uids) < 0)
+		return -1;
+	return write_own("/proc/self/gid_map", gids);
 }
 
 /* Orphans there would go to the container's init, out of the supervisor's sight. */
@@ -82,9 +115,13 @@ static int continue_in_child(void)
 int namespaces_join(const struct target *target, struct error *err)
 {
 	const bool has_user = target->fds[TARGET_OUTER_USER] >= 0;
+	bool one_uid = false;
 
-	if (join_each(target) < 0 || change_root(target) < 0 ||
-	    (has_user && (seccomp_pretend_ownership() < 0 || drop_capabilities() < 0)) ||
+	if (!target->facts.in_container)
+		return 0;
+	if ((has_user ? join_each(target, &one_uid) : make_user_namespace()) < 0 ||
+	    change_root(target) < 0 || (one_uid && seccomp_pretend_ownership() < 0) ||
+	    namespaces_keep_capabilities(target->facts.may_trace) < 0 ||
 	    (target->fds[TARGET_PID] >= 0 && continue_in_child() < 0))
 		return error_set(err, "cannot enter %s: %s", target->facts.place, strerror(errno));
 	return 0;

@@ -1,5 +1,5 @@
 /*
- * A container has one uid and one gid, so chown and setuid fail in it, and package managers give
+ * In a container with one uid and one gid, chown and setuid fail, and package managers give
  * up. Pyxis makes them succeed and do nothing. Joining its namespaces does not bring that along.
  */
 #pragma once

@@ -13,6 +13,7 @@
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/variables.h"
+#include "spank/enter/namespaces.h"
 #include "spank/ipc/lend.h"
 
 static char directory[PATH_MAX] = LEND_DIRECTORY;
@@ -31,6 +32,8 @@ static pid_t start_keep_process(int tools)
 	if (keep != 0)
 		return fchdir(here) < 0 ? -1 : keep;
 	prctl(PR_SET_NAME, KEEP_NAME);
+	/* Or a program with fewer than we have could not follow our directory. */
+	namespaces_keep_capabilities(false);
 	setsid();
 	fd_close_from(0);
 	signal(SIGHUP, SIG_DFL);

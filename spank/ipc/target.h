@@ -48,7 +48,8 @@ struct target {
 		char place[512]; /* for a person: "job 12, step 0, in its container on gpu07" */
 		char home[4096]; /* from the host's user database */
 		char shell[256];
-		bool in_container;
+		bool in_container; /* with no user namespace among `fds`, the session makes one */
+		bool may_trace;	   /* it keeps CAP_SYS_PTRACE in the container's */
 		bool slurm_commands;
 		struct runtime_directory directory;
 		pid_t pid;

@@ -19,13 +19,15 @@
 SPANK_PLUGIN(devssh, 1)
 #pragma GCC visibility pop
 
-static ino_t mounts_at_fork;
+static struct stat root_at_fork;
 
-static ino_t mount_namespace(void)
+/* As when Pyxis is listed first. devsshd cannot run in there, but an attach step gets in. */
+static bool is_in_container(void)
 {
-	struct stat st;
+	struct stat root;
 
-	return stat("/proc/self/ns/mnt", &st) == 0 ? st.st_ino : 0;
+	return stat("/", &root) < 0 || root.st_dev != root_at_fork.st_dev ||
+	       root.st_ino != root_at_fork.st_ino;
 }
 
 EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
@@ -57,7 +59,7 @@ EXPORTED int slurm_spank_task_init_privileged(spank_t spank, int count, char **s
 	(void)spank;
 	(void)count;
 	(void)settings;
-	mounts_at_fork = mount_namespace();
+	stat("/", &root_at_fork);
 	return 0;
 }
 
@@ -65,10 +67,6 @@ static int check_site(const struct request *request, int count, char **words, st
 {
 	struct settings settings;
 
-	if (mount_namespace() != mounts_at_fork)
-		return error_set(
-			err,
-			"the order in plugstack.conf is wrong, as this task is in its container already; ask the admin to list spank_devssh.so before Pyxis");
 	if (settings_parse(&settings, count, words, err) < 0)
 		return -1;
 	if (request->values[OPTION_ATTACH] && !settings.attach)
@@ -94,7 +92,11 @@ EXPORTED int slurm_spank_task_init(spank_t spank, int count, char **settings)
 		/* Never a positive value: some releases would run the task, without Pyxis. */
 		return -1;
 	}
-	if (task == 0 && launch_server(spank, request, count, settings, &err) < 0)
+	if (task == 0 && is_in_container())
+		text_print(
+			STDERR_FILENO,
+			"devssh: this job has no server of its own, so --devssh-idle, -hold and -keys do nothing; ssh JOB.CLUSTER still gets in, unless the site sets attach=no; ask the admin to list spank_devssh.so before Pyxis in plugstack.conf");
+	else if (task == 0 && launch_server(spank, request, count, settings, &err) < 0)
 		text_print(STDERR_FILENO, LAUNCH_FAILURE, err.text);
 	return 0;
 }

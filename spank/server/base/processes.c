@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
@@ -76,7 +77,16 @@ bool process_runs(const struct process *process)
 	/* With hidepid, one that has become setuid or the like can only be signalled. */
 	AUTO_CLOSE int directory = process_open(process->pid, "", O_PATH);
 
-	return directory < 0 && kill(process->pid, 0) == 0;
+	return fstat(directory, &(struct stat){ 0 }) < 0 && kill(process->pid, 0) == 0;
+}
+
+int64_t process_age_ms(const struct process *process)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000 -
+	       (int64_t)process->start * 1000 / sysconf(_SC_CLK_TCK);
 }
 
 static int by_pid(const void *one, const void *other)

@@ -25,6 +25,7 @@ bool process_describe(struct process *process, pid_t pid);
 
 /* Whether a process that was described before still runs. */
 bool process_runs(const struct process *process);
+int64_t process_age_ms(const struct process *process);
 
 /* Our user's. */
 struct processes processes_list(void);

@@ -11,6 +11,7 @@
 #include "common/util/text.h"
 #include "spank/ipc/lend.h"
 #include "spank/server/base/cgroup.h"
+#include "spank/server/container/debugger.h"
 #include "spank/server/container/find.h"
 #include "spank/server/container/snapshot.h"
 
@@ -95,8 +96,8 @@ static struct found find_patiently(const struct server *server, struct purpose p
 	for (;; clock_sleep(LOOK_EVERY_MS)) {
 		const struct found found = find_containers(server, purpose);
 
-		if (purpose.kind == PURPOSE_HOST || found.count > 0 ||
-		    !found.starting.process.pid || clock_now() > deadline)
+		if (purpose.kind == PURPOSE_HOST || found.count > 0 || !found.unknown.process.pid ||
+		    clock_now() > deadline)
 			return found;
 	}
 }
@@ -111,11 +112,13 @@ static void land_by_search(struct target *target, const struct server *server,
 		land_beside(target, server, found.containers, true);
 	else if (purpose.kind != PURPOSE_HOST && found.count > 1)
 		refuse_to_guess(refusal, server, &found);
-	else if (purpose.kind != PURPOSE_HOST && found.starting.process.pid)
+	else if (purpose.kind != PURPOSE_HOST && found.unknown.process.pid)
 		error_set(
 			refusal,
-			"step %s of job %u is still starting its container; try again soon, or add --host to devssh-resolve",
-			step_text(found.starting.step).text, server->job);
+			"step %s of job %u is still starting its container, or has one that cannot be seen (%s); try again soon, or add --host to devssh-resolve",
+			step_text(found.unknown.step).text, server->job,
+			found.unknown.is_hidden ? "/proc hides a process" :
+						  found.unknown.process.name);
 	else if (purpose.kind != PURPOSE_STEP || purpose.step == server->step)
 		land_on_host(target, server, &found);
 	else if (found.on_host.process.pid)
@@ -148,6 +151,7 @@ void choose_target(struct target *target, const struct server *server, struct pu
 	target->fds[TARGET_TOOLS] = open(LEND_DIRECTORY, O_PATH | O_CLOEXEC);
 	target->fds[TARGET_MEMORY] = cgroup_open_memory_events();
 	facts->directory = server->directory;
+	facts->may_trace = debugger_gets_capability(server, target);
 	facts->slurm_commands = server->settings.slurm_commands;
 	text_copy(facts->home, sizeof(facts->home), server->owner.home);
 	text_copy(facts->shell, sizeof(facts->shell), server->owner.shell);

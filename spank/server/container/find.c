@@ -8,77 +8,44 @@
 
 #include "common/slurm/step.h"
 #include "common/util/fd.h"
-#include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
-#include "spank/server/container/files.h"
+#include "spank/server/container/facts.h"
+#include "spank/server/container/place.h"
 #include "spank/server/container/snapshot.h"
 
 #define SRUN_LAUNCH_MS 2000 /* how long an srun may take before its step shows on the node */
 #define SCRIPT_START_MS 500 /* and a batch script, before it has run its first command */
 
-enum standing { ON_HOST, BESIDE_PAYLOAD, PAYLOAD, HIDDEN };
-
-/* A runtime's own helpers, such as an init or a FUSE driver, run programs of the host's. */
-static bool runs_program_in(pid_t pid, int root)
+static bool may_start_a_step(const struct process *process)
 {
-	AUTO_CLOSE int program = process_open(pid, "exe", O_PATH);
-	AUTO_FREE char *path = files_inside_path(program);
-
-	if (!path)
-		return false;
-
-	AUTO_CLOSE int inside = files_open(root, path, O_PATH);
-
-	return fd_is_same_file(program, inside) || strstr(path, " (deleted)");
-}
-
-/* Namespaces alone mislead: Apptainer's parent process has its own, on the host's files. */
-static enum standing standing_of(pid_t pid)
-{
-	AUTO_CLOSE int root = process_open(pid, "root", O_PATH);
-
-	if (root < 0 && errno == EACCES)
-		return snapshot_mounts(pid) == MOUNTS_OTHER ? HIDDEN : ON_HOST;
-
-	AUTO_CLOSE int its_shell = files_open(root, "/bin/sh", O_PATH);
-	AUTO_CLOSE int our_shell = open("/bin/sh", O_PATH | O_CLOEXEC);
-
-	if (its_shell < 0 || fd_is_same_file(its_shell, our_shell))
-		return ON_HOST;
-	return runs_program_in(pid, root) ? PAYLOAD : BESIDE_PAYLOAD;
-}
-
-static int64_t age_ms(const struct process *process)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_BOOTTIME, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000 -
-	       (int64_t)process->start * 1000 / sysconf(_SC_CLK_TCK);
-}
-
-static bool may_bring_a_container(const struct process *process)
-{
-	if (snapshot_is_runtime(process->name))
-		return true;
 	if (strcmp(process->name, "slurm_script") == 0)
-		return age_ms(process) < SCRIPT_START_MS;
-	return strcmp(process->name, "srun") == 0 && age_ms(process) < SRUN_LAUNCH_MS;
+		return process_age_ms(process) < SCRIPT_START_MS;
+	return strcmp(process->name, "srun") == 0 && process_age_ms(process) < SRUN_LAUNCH_MS;
 }
 
-static bool is_listed(const struct found *found, const struct job_process *member)
+static bool has_step(const struct found *found, uint32_t step)
+{
+	for (size_t i = 0; i < found->count; i++)
+		if (found->containers[i].step == step)
+			return true;
+	return false;
+}
+
+/* Steps may share a container, as under Pyxis's --container-name. */
+static void add_container(struct found *found, const struct job_process *member)
 {
 	AUTO_CLOSE int mounts = process_open(member->process.pid, "ns/mnt", O_RDONLY);
 
 	for (size_t i = 0; i < found->count; i++) {
-		const struct job_process *listed = &found->containers[i];
-		AUTO_CLOSE int its_mounts = process_open(listed->process.pid, "ns/mnt", O_RDONLY);
+		AUTO_CLOSE int its_mounts =
+			process_open(found->containers[i].process.pid, "ns/mnt", O_RDONLY);
 
-		if (listed->step == member->step || fd_is_same_file(mounts, its_mounts))
-			return true;
+		if (fd_is_same_file(mounts, its_mounts))
+			return;
 	}
-	return false;
+	if (found->count < FOUND_MAX && !has_step(found, member->step))
+		found->containers[found->count++] = *member;
 }
 
 /* A step is no descendant of the session that ran its srun, but its environment names our port. */
@@ -110,11 +77,12 @@ struct step_facts {
 	bool has_task_before_exec; /* while Pyxis makes a container, helpers of its own run in it */
 };
 
-static struct step_facts facts_of(uint32_t step, const struct job_processes *in_job,
-				  const struct server *server, struct purpose purpose)
+static struct step_facts look_at_step(uint32_t step, const struct job_processes *in_job,
+				      const struct server *server, struct purpose purpose)
 {
 	struct step_facts facts = { .step = step };
 	pid_t first = 0;
+	pid_t first_hidden = 0;
 
 	for (size_t i = 0; i < in_job->count; i++) {
 		const struct job_process *member = &in_job->items[i];
@@ -122,50 +90,62 @@ static struct step_facts facts_of(uint32_t step, const struct job_processes *in_
 		if (member->step != step)
 			continue;
 		facts.is_left_out |= member->is_attach_server;
-		facts.has_task_before_exec |=
-			member->is_hidden || strcmp(member->process.name, "slurmstepd") == 0;
-		if (!first && !text_after(member->process.name, "devssh"))
+		facts.has_task_before_exec |= strcmp(member->process.name, "slurmstepd") == 0;
+		if (member->is_hidden && !first_hidden)
+			first_hidden = member->process.pid;
+		else if (!member->is_hidden && !first &&
+			 !text_after(member->process.name, "devssh"))
 			first = member->process.pid;
 	}
+	/* hidepid hides just such a task. */
+	facts.has_task_before_exec |= first_hidden && first_hidden < first;
 	facts.is_left_out |= purpose.kind == PURPOSE_STEP ? step != purpose.step :
 							    came_from_a_session(server, first);
 	return facts;
+}
+
+static void sort_in(struct found *found, struct job_process *closed,
+		    const struct job_process *member, uint32_t own_step)
+{
+	const struct process_facts facts = facts_of(&member->process);
+	const enum place place = place_of(&facts);
+
+	if (place == PLACE_CONTAINER)
+		add_container(found, member);
+	else if (place == PLACE_UNKNOWN && facts.root_mount == LOOK_OTHER)
+		*closed = *member;
+	else if (place == PLACE_UNKNOWN ?
+			 process_runs(&member->process) || place_is_runtime(facts.name) :
+			 may_start_a_step(&member->process))
+		found->unknown = *member;
+	if (place == PLACE_HOST && !found->on_host.process.pid && member->step != own_step &&
+	    member->step != STEP_EXTERN)
+		found->on_host = *member;
 }
 
 struct found find_containers(const struct server *server, struct purpose purpose)
 {
 	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job);
 	struct step_facts step = { .step = STEP_NONE };
+	struct job_process closed = { 0 }; /* setuid or unreadable, and not on the host */
 	struct found found = { 0 };
-	const struct job_process *hidden = NULL;
 
-	for (size_t i = 0; i < in_job.count && found.count < FOUND_MAX; i++) {
+	for (size_t i = 0; i < in_job.count; i++) {
 		const struct job_process *member = &in_job.items[i];
 
+		if (has_step(&found, member->step) || text_after(member->process.name, "devssh"))
+			continue;
 		if (member->step != step.step)
-			step = facts_of(member->step, &in_job, server, purpose);
-		if (step.is_left_out || text_after(member->process.name, "devssh"))
+			step = look_at_step(member->step, &in_job, server, purpose);
+		if (step.is_left_out)
 			continue;
-		if (step.has_task_before_exec) {
-			found.starting = *member;
-			continue;
-		}
-
-		const enum standing standing = standing_of(member->process.pid);
-
-		if (standing == PAYLOAD && !is_listed(&found, member))
-			found.containers[found.count++] = *member;
-		if (standing == HIDDEN && !hidden && !is_listed(&found, member))
-			hidden = member;
-		if (standing == BESIDE_PAYLOAD || may_bring_a_container(&member->process))
-			found.starting = *member;
-		if (standing == ON_HOST && !found.on_host.process.pid &&
-		    member->step != server->step && member->step != STEP_EXTERN)
-			found.on_host = *member;
+		if (step.has_task_before_exec)
+			found.unknown = *member;
+		else
+			sort_in(&found, &closed, member, server->step);
 	}
-	/* It counts, lest a session land elsewhere; unless it is a runtime's own helper. */
-	if (hidden && !(found.starting.process.pid && found.starting.step == hidden->step) &&
-	    found.count < FOUND_MAX && !is_listed(&found, hidden))
-		found.containers[found.count++] = *hidden;
+	/* It counts, lest a session land in another; unless it is a runtime's own helper. */
+	if (closed.process.pid && !(found.unknown.process.pid && found.unknown.step == closed.step))
+		add_container(&found, &closed);
 	return found;
 }

@@ -11,7 +11,7 @@ struct found {
 	/* For each container, its first program. A step counts once, however many tasks it has. */
 	struct job_process containers[FOUND_MAX];
 	size_t count;
-	struct job_process starting; /* is about to have a container, or may be; pid 0 if none */
+	struct job_process unknown; /* may be in a container, or about to be; pid 0 if none */
 	struct job_process on_host; /* the first program of another step than ours; pid 0 if none */
 };
 

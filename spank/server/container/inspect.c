@@ -1,6 +1,7 @@
 #include "spank/server/container/inspect.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include "common/util/variables.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/container/choose_target.h"
+#include "spank/server/container/debugger.h"
 #include "spank/server/container/files.h"
 
 #define LIBC_MAX ((size_t)64 << 20)
@@ -102,22 +104,27 @@ static bool runs_as_root(pid_t pid)
 	return map && strtoul(map, &rest, 10) == 0 && strtoul(rest, NULL, 10) == getuid();
 }
 
-static void inspect_yama(int out, pid_t pid)
+static const char *yama_remedy(uint32_t scope, const struct target *target)
 {
-	AUTO_FREE char *text =
-		fd_read_path(AT_FDCWD, "/proc/sys/kernel/yama/ptrace_scope", 16, NULL);
-	const long scope = text ? strtol(text, NULL, 10) : 0;
+	if (scope > 2)
+		return "only the admin can change that";
+	if (target->fds[TARGET_OUTER_USER] < 0)
+		return "run it in a container with a user namespace, or start the program from the session";
+	return "ptrace=no or " DEBUGGER_OPT_OUT
+	       "=no is set, so be root in the container (with Pyxis, --container-remap-root), or start the program from the session";
+}
 
-	if (scope == 0 || (scope < 3 && runs_as_root(pid)))
+static void inspect_yama(int out, const struct target *target)
+{
+	const uint32_t scope = debugger_yama_scope();
+
+	if (scope == 0 || target->facts.may_trace || (scope < 3 && runs_as_root(target->facts.pid)))
 		text_print(out, "ok Yama does not keep a debugger from attaching to the task");
 	else
 		text_print(
 			out,
-			"warn Yama (ptrace_scope %ld) refuses gdb -p and py-spy on the task, which is no child of the session; %s",
-			scope,
-			scope < 3 ?
-				"be root in the container (with Pyxis, --container-remap-root), or start the program from the session" :
-				"only the admin can change that");
+			"warn Yama (ptrace_scope %u) refuses gdb -p and py-spy on the task, which is no child of the session; %s",
+			scope, yama_remedy(scope, target));
 }
 
 void inspect_report(const struct server *server, struct purpose purpose, int out)
@@ -136,11 +143,13 @@ void inspect_report(const struct server *server, struct purpose purpose, int out
 		const char *home = variables_get(&environment, "HOME");
 
 		text_print(out, "ok sessions land in %s", target.facts.place);
+		inspect_yama(out, &target);
+		/* A FUSE root shows its files only in there. */
+		setns(target.fds[TARGET_OUTER_USER], CLONE_NEWUSER);
 		inspect_glibc(out, target.fds[TARGET_ROOT]);
 		inspect_program(out, target.fds[TARGET_ROOT], "bash", path);
 		inspect_program(out, target.fds[TARGET_ROOT], "tar", path);
 		inspect_home(out, &target, home ? home : server->owner.home);
-		inspect_yama(out, target.facts.pid);
 	}
 	target_close(&target);
 }

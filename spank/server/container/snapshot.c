@@ -6,12 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/variables.h"
+#include "common/util/worker.h"
 #include "spank/server/base/processes.h"
+#include "spank/server/container/files.h"
+
+#define TRIAL_MS 2000
 
 static const char *const namespace_files[] = {
 	[TARGET_CGROUP] = "ns/cgroup",	 [TARGET_IPC] = "ns/ipc", [TARGET_UTS] = "ns/uts",
@@ -42,8 +48,37 @@ static void find_outer_user(int *fds)
 	}
 }
 
-static int snapshot_namespaces(struct target *target, pid_t pid)
+static void try_user_namespace(void *works)
 {
+	*(bool *)works = unshare(CLONE_NEWUSER) == 0;
+}
+
+/* None of a setuid runtime's namespaces can be joined. chroot() will do for its files alone. */
+static void plan_own_namespace(struct target *target)
+{
+	bool works = false;
+
+	if (target->fds[TARGET_PID] < 0 && target->fds[TARGET_NET] < 0)
+		worker_run(try_user_namespace, &works, sizeof(works), clock_now() + TRIAL_MS);
+	for (int i = TARGET_CGROUP; i <= TARGET_INNER_USER; i++)
+		fd_close(&target->fds[i]);
+	if (!works)
+		error_set(
+			&target->facts.refusal,
+			"the container was made by a setuid or root runtime, so it cannot be joined; start it with a user namespace (apptainer --userns) or without --pid, --net and --containall, or add --host to devssh-resolve");
+}
+
+static bool is_ours_to_become(pid_t pid)
+{
+	AUTO_CLOSE int directory = process_open(pid, "", O_PATH);
+	struct stat st;
+
+	return fstat(directory, &st) < 0 || st.st_uid == getuid();
+}
+
+static int snapshot_container(struct target *target, pid_t pid)
+{
+	target->fds[TARGET_DIRECTORY] = process_open(pid, "cwd", O_PATH);
 	for (int i = TARGET_CGROUP; i <= TARGET_INNER_USER; i++) {
 		target->fds[i] = process_open(pid, namespace_files[i], O_RDONLY);
 		if (target->fds[i] < 0)
@@ -52,12 +87,23 @@ static int snapshot_namespaces(struct target *target, pid_t pid)
 			fd_close(&target->fds[i]);
 	}
 	find_outer_user(target->fds);
-	target->facts.in_container = target->fds[TARGET_MOUNT] >= 0;
-	if (target->facts.in_container && target->fds[TARGET_OUTER_USER] < 0)
+	if (target->fds[TARGET_OUTER_USER] < 0)
+		plan_own_namespace(target);
+	else if (!is_ours_to_become(pid))
 		error_set(
 			&target->facts.refusal,
-			"the container was made by a setuid or root runtime, so it cannot be joined; start it with a user namespace (apptainer --userns), or add --host to devssh-resolve");
+			"the container's program runs as another user than you; start it without --user (or with podman's --userns=keep-id), or add --host to devssh-resolve");
 	return 0;
+}
+
+/* The host is as we see it, even if the site has given that step a mount namespace of its own. */
+static void snapshot_host(struct target *target, pid_t pid)
+{
+	AUTO_CLOSE int mounts = process_open(pid, "ns/mnt", O_RDONLY);
+	AUTO_CLOSE int directory = process_open(pid, "cwd", O_PATH);
+	AUTO_FREE char *path = is_ours(mounts, "ns/mnt") ? NULL : files_inside_path(directory);
+
+	target->fds[TARGET_DIRECTORY] = path ? open(path, O_PATH | O_CLOEXEC) : fd_take(&directory);
 }
 
 static mode_t umask_of(pid_t pid)
@@ -75,9 +121,16 @@ int snapshot_place(struct target *target, pid_t pid)
 
 	target_close(target);
 	facts->pid = pid;
-	target->fds[TARGET_DIRECTORY] = process_open(pid, "cwd", O_PATH);
 	target->fds[TARGET_ROOT] = process_open(pid, "root", O_PATH);
-	if (target->fds[TARGET_ROOT] < 0 || snapshot_namespaces(target, pid) < 0)
+	if (target->fds[TARGET_ROOT] < 0)
+		return -1;
+
+	AUTO_CLOSE int our_root = open("/", O_PATH | O_CLOEXEC);
+
+	facts->in_container = !fd_is_same_file(target->fds[TARGET_ROOT], our_root);
+	if (!facts->in_container)
+		snapshot_host(target, pid);
+	else if (snapshot_container(target, pid) < 0)
 		return -1;
 	for (int resource = 0; resource < RLIM_NLIMITS; resource++)
 		if (prlimit(pid, resource, NULL, &facts->limits[resource]) < 0)
@@ -88,32 +141,11 @@ int snapshot_place(struct target *target, pid_t pid)
 	return 0;
 }
 
-enum mounts snapshot_mounts(pid_t pid)
-{
-	AUTO_FREE char *its_mounts = process_read(pid, "mountinfo");
-	AUTO_FREE char *our_mounts = process_read(getpid(), "mountinfo");
-
-	if (!its_mounts)
-		return MOUNTS_GONE;
-	return our_mounts && strcmp(its_mounts, our_mounts) == 0 ? MOUNTS_OURS : MOUNTS_OTHER;
-}
-
 void snapshot_refuse_hidden(struct target *target)
 {
 	error_set(
 		&target->facts.refusal,
 		"the task's program is setuid or unreadable, so its container cannot be seen; start it from a shell script");
-}
-
-bool snapshot_is_runtime(const char *name)
-{
-	static const char *const runtimes[] = { "apptainer", "singularity", "starter",
-						"starter-suid", "ch-run" };
-
-	for (size_t i = 0; i < COUNT_OF(runtimes); i++)
-		if (strcmp(name, runtimes[i]) == 0)
-			return true;
-	return false;
 }
 
 bool snapshot_environment(struct list *environment, pid_t pid)

@@ -14,15 +14,8 @@
  */
 int snapshot_place(struct target *target, pid_t pid);
 
-/* All that a setuid or unreadable program shows of where it stands. */
-enum mounts { MOUNTS_GONE, MOUNTS_OURS, MOUNTS_OTHER };
-enum mounts snapshot_mounts(pid_t pid);
-
-/* Sets the refusal for a container that such a program hides. */
+/* Sets the refusal for a container that a setuid or unreadable program hides. */
 void snapshot_refuse_hidden(struct target *target);
-
-/* Whether a program of this name makes containers, and so may stand in a half-made one. */
-bool snapshot_is_runtime(const char *name);
 
 /* Reads its environment. Returns false if that is empty, unreadable, or has been written over. */
 bool snapshot_environment(struct list *environment, pid_t pid);

@@ -9,6 +9,8 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "spank/server/base/processes.h"
+#include "spank/server/container/facts.h"
+#include "spank/server/container/place.h"
 #include "spank/server/container/snapshot.h"
 
 /* The pipe closes a little before the new program can be read. */
@@ -32,7 +34,7 @@ bool task_has_ended(const struct task *task)
 static void snapshot_closed_task(struct task *task)
 {
 	if (snapshot_place(&task->target, getpid()) < 0 ||
-	    snapshot_mounts(task->pid) != MOUNTS_OURS)
+	    facts_root_mount(task->pid) != LOOK_HOSTS)
 		snapshot_refuse_hidden(&task->target);
 }
 
@@ -90,7 +92,7 @@ void task_snapshot(struct task *task)
 		AUTO_FREE char *after = name_of(task->pid);
 
 		/* Its container is at best half made. Each connection will look for the payload. */
-		if (snapshot_is_runtime(before) || snapshot_is_runtime(after)) {
+		if (place_is_runtime(before) || place_is_runtime(after)) {
 			placed = refresh_place(&task->target, getpid());
 			intact = false;
 			list_free(&environment);

@@ -15,6 +15,9 @@ KINDS=(
 	[containall]="$EXEC --containall $ROOTFS"
 	[fakeroot]="$EXEC --fakeroot $ROOTFS"
 	[sif]="$EXEC $SIF"
+	[writable-tmpfs]="$EXEC --writable-tmpfs $SIF"
+	[compat]="$EXEC --compat $SIF"
+	[underlay]="$EXEC --underlay $ROOTFS"
 	[inner-containall]="$EXEC --containall $ROOTFS"
 	[direct-plain]="$EXEC $ROOTFS"
 )
@@ -68,6 +71,13 @@ setup_file() {
 	}
 	in_kinds keeps_home plain fakeroot sif direct-plain
 	in_kinds loses_home containall inner-containall
+}
+
+@test "an instance with no program is entered" {
+	as_alice sh -c "$APPTAINER --quiet build --sandbox sandbox $ROOTFS"
+	start_job --wrap "$APPTAINER instance start sandbox quiet && echo started; exec tail -f /dev/null"
+	eventually job_has_printed "$job" started
+	assert_prints debian ssh_job "$job" cat /etc/devssh-image
 }
 
 # Last, as it ends the shared containers.

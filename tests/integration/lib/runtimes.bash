@@ -37,6 +37,11 @@ start_runtimes() {
 	done
 }
 
+# A FUSE root shows its files only within the container's user namespace.
+beside_payload() {
+	as_alice nsenter --target="$task" --user --preserve-credentials "$@"
+}
+
 runs_as_the_payload() {
 	local expected=(debian) name
 
@@ -58,13 +63,13 @@ has_a_terminal() {
 
 copies_by_sftp() {
 	laptop sftp -b - "$job.lab" <<<"put noise /tmp/sftp-$job"
-	cmp "$LAPTOP_HOME/noise" "/proc/$task/root/tmp/sftp-$job"
+	beside_payload cmp - "/proc/$task/root/tmp/sftp-$job" <"$LAPTOP_HOME/noise"
 	laptop sftp -b - "$job.lab" <<<"get /etc/devssh-image image-$job"
 	assert_prints debian cat "$LAPTOP_HOME/image-$job"
 }
 
 forwards_a_socket() {
-	background "server-$job" as_alice \
+	background "server-$job" beside_payload \
 		socat "UNIX-LISTEN:/proc/$task/root/tmp/inside-$job,fork" SYSTEM:"echo job $job"
 	background "forward-$job" ssh_job -N "-L$((7100 + job)):/tmp/inside-$job" "$job"
 	eventually assert_prints "job $job" laptop socat -u "TCP:127.0.0.1:$((7100 + job))" -
@@ -72,7 +77,7 @@ forwards_a_socket() {
 
 borrows_rsync_and_squeue() {
 	laptop rsync noise "$job.lab:/tmp/rsync-$job"
-	cmp "$LAPTOP_HOME/noise" "/proc/$task/root/tmp/rsync-$job"
+	beside_payload cmp - "/proc/$task/root/tmp/rsync-$job" <"$LAPTOP_HOME/noise"
 	assert_prints "$kind" ssh_job "$job" "squeue --noheader --jobs=$job --format=%j"
 }
 
@@ -90,7 +95,8 @@ check_finds() {
 ends_with_a_message() {
 	background "$kind" ssh_job "$job" 'echo landed; exec tail -f /dev/null'
 	eventually has_printed "$kind" landed
-	kill "$task"
+	# As process 1, it would take no other signal.
+	kill -KILL "$task"
 	finish "$kind"
 	((status != 0)) || fail "the session ended as if its command had succeeded"
 	assert_matches "$stderr" 'devssh(-resolve)?: .*(ended|stopped)'

@@ -55,11 +55,15 @@ finds() {
 	finds 'warn the home, /home/alice, is not writable'
 }
 
-@test "Yama stops a debugger, except under remap-root" {
+@test "Yama stops a debugger only where the site sets ptrace=no, and there is no remap-root" {
 	on node1 root mount -t tmpfs yama /proc/sys/kernel
 	after_test on node1 root umount /proc/sys/kernel
 	on node1 root sh -c 'mkdir /proc/sys/kernel/yama && echo 1 >/proc/sys/kernel/yama/ptrace_scope'
 	check 0 debian
+	finds 'ok Yama'
+	set_settings ptrace=no
+	start_job --nodelist=node1 --container-image="$DEBIAN"
+	check 0 "$job"
 	finds 'warn Yama \(ptrace_scope 1\).*--container-remap-root'
 	check 0 remapped
 	finds 'ok Yama'
@@ -71,7 +75,7 @@ finds() {
 	finds 'fail the plugin is not listed in /etc/slurm/plugstack.conf; ask the admin'
 	set_plugstack "required $CONTAINER_PLUGIN" "required $DEVSSH_PLUGIN" "optional $DEVSSH_PLUGIN"
 	check 1
-	finds "fail the plugin comes after ${CONTAINER_PLUGIN##*/}"
+	finds "warn the plugin comes after ${CONTAINER_PLUGIN##*/}"
 	finds 'fail the plugin is listed 2 times'
 	set_plugstack 'required /nowhere/spank_devssh.so ports=9'
 	check 1
@@ -88,8 +92,8 @@ finds() {
 	check 0
 	finds 'ok the plugin is listed in /etc/slurm/stack.d/devssh.conf'
 	mv /etc/slurm/stack.d/{,50-}pyxis.conf
-	check 1
-	finds 'fail the plugin comes after'
+	check 0
+	finds 'warn the plugin comes after'
 }
 
 @test "key files matter more where keys are needed" {

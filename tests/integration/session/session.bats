@@ -172,7 +172,7 @@ setup_file() {
 	check() {
 		# The kernel asks the same of this as of gdb -p, which the images lack.
 		run ssh_job "$job" "true </proc/$task/mem"
-		if ((scope == 0)) || [[ $scope != 3 && $kind == remap-root ]]; then
+		if ((scope == 0)) || [[ $scope != 3 && $kind != no-container ]]; then
 			assert_status 0
 		else
 			assert_contains "$output" 'Permission denied'

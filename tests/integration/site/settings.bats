@@ -130,10 +130,16 @@ stops_devssh_jobs() {
 	fi
 }
 
-@test "the wrong order stops --devssh jobs alone, and is named" {
+@test "with the container plugin first, a job runs, is told of it, and can be reached" {
 	set_plugstack "required $CONTAINER_PLUGIN" "required $DEVSSH_PLUGIN"
-	stops_devssh_jobs 'before'
-	assert_contains "$(as_alice srun --devssh --container-image="$BUSYBOX" true 2>&1)" plugstack.conf
+	run -0 as_alice srun --devssh --container-image="$BUSYBOX" cat /etc/devssh-image
+	assert_matches "$output" 'devssh: .*before Pyxis in plugstack.conf'
+	assert_contains "$output" busybox
+	job=$(submit --devssh --container-image="$BUSYBOX")
+	eventually task_pid "$job"
+	assert_prints busybox ssh_from_login "$job" cat /etc/devssh-image
+	start_job
+	assert_prints "$job" ssh_from_login "$job" printenv SLURM_JOB_ID
 }
 
 @test "an sshd_config that could override devssh's own options is named" {

@@ -8,17 +8,18 @@ static const struct {
 	char *words[4];
 	struct settings settings;
 } good[] = {
-	{ { NULL }, { { 0, 0 }, true, false, true, true, SSHD_PATH, NULL } },
-	{ { "ports=52000-52999" }, { { 52000, 52999 }, true, false, true, true, SSHD_PATH, NULL } },
-	{ { "ports=1024-65535" }, { { 1024, 65535 }, true, false, true, true, SSHD_PATH, NULL } },
-	{ { "ports=2000-2000" }, { { 2000, 2000 }, true, false, true, true, SSHD_PATH, NULL } },
-	{ { "keyless=no" }, { { 0, 0 }, false, false, true, true, SSHD_PATH, NULL } },
-	{ { "require_munge=yes" }, { { 0, 0 }, true, true, true, true, SSHD_PATH, NULL } },
-	{ { "attach=no" }, { { 0, 0 }, true, false, false, true, SSHD_PATH, NULL } },
-	{ { "slurm_commands=no" }, { { 0, 0 }, true, false, true, false, SSHD_PATH, NULL } },
+	{ { NULL }, { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	{ { "ports=52000-52999" }, { { 52000, 52999 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	{ { "ports=1024-65535" }, { { 1024, 65535 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	{ { "ports=2000-2000" }, { { 2000, 2000 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	{ { "keyless=no" }, { { 0, 0 }, false, false, true, true, true, SSHD_PATH, NULL } },
+	{ { "require_munge=yes" }, { { 0, 0 }, true, true, true, true, true, SSHD_PATH, NULL } },
+	{ { "attach=no" }, { { 0, 0 }, true, false, false, true, true, SSHD_PATH, NULL } },
+	{ { "slurm_commands=no" }, { { 0, 0 }, true, false, true, false, true, SSHD_PATH, NULL } },
+	{ { "ptrace=no" }, { { 0, 0 }, true, false, true, true, false, SSHD_PATH, NULL } },
 	{ { "sshd=/opt/sshd", "sshd_config=/etc/a=b" },
-	  { { 0, 0 }, true, false, true, true, "/opt/sshd", "/etc/a=b" } },
-	{ { "keyless=no", "keyless=yes" }, { { 0, 0 }, true, false, true, true, SSHD_PATH, NULL } },
+	  { { 0, 0 }, true, false, true, true, true, "/opt/sshd", "/etc/a=b" } },
+	{ { "keyless=no", "keyless=yes" }, { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL } },
 };
 
 START_TEST(each_setting_changes_only_itself)
@@ -37,6 +38,7 @@ START_TEST(each_setting_changes_only_itself)
 	ck_assert_int_eq(got.require_munge, expected->require_munge);
 	ck_assert_int_eq(got.attach, expected->attach);
 	ck_assert_int_eq(got.slurm_commands, expected->slurm_commands);
+	ck_assert_int_eq(got.ptrace, expected->ptrace);
 	ck_assert_str_eq(got.sshd, expected->sshd);
 	ck_assert_pstr_eq(got.sshd_config, expected->sshd_config);
 }

@@ -1,0 +1,22 @@
+/* The one decision on where a process stands. It makes no system call: facts.h does the looking. */
+#pragma once
+
+#include <stdbool.h>
+
+/* A failed look is a fact too. */
+enum look { LOOK_FAILED, LOOK_HOSTS, LOOK_OTHER };
+
+struct process_facts {
+	const char *name;
+	enum look root;	      /* its root directory */
+	enum look root_mount; /* what is mounted there, which even a setuid program shows */
+	enum look program;    /* LOOK_OTHER if it was run by way of the mounts under that root */
+	bool is_idle;	      /* it has no children, and is not new */
+};
+
+enum place { PLACE_HOST, PLACE_CONTAINER, PLACE_UNKNOWN };
+
+/* PLACE_UNKNOWN is never to be taken for the host: a container may be there, or be on its way. */
+enum place place_of(const struct process_facts *facts);
+/* Whether a program of this name makes containers. */
+bool place_is_runtime(const char *name);
