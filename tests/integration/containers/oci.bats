@@ -63,8 +63,16 @@ setup_file() {
 @test "Slurm's own --container is entered" {
 	local crun='crun --root=/tmp/crun --cgroup-manager=disabled'
 
-	as_alice sh -c "mkdir bundle && cd bundle && $crun spec --rootless &&
-		sed -i 's|\"rootfs\"|\"$OWN_ROOTFS\"|; s|\"terminal\": true|\"terminal\": false|' config.json"
+	mkdir /home/alice/bundle
+	mv "$OWN_ROOTFS" /home/alice/bundle/rootfs
+	cat >/home/alice/bundle/config.json <<-EOF
+		{"ociVersion": "1.0.0", "root": {"path": "rootfs"},
+		 "process": {"cwd": "/", "args": ["sh"], "env": [], "user": {"uid": 0, "gid": 0}},
+		 "mounts": [{"destination": "/proc", "type": "proc", "source": "proc"}],
+		 "linux": {"namespaces": [{"type": "pid"}, {"type": "user"}, {"type": "mount"}],
+		  "uidMappings": [{"containerID": 0, "hostID": 2001, "size": 1}],
+		  "gidMappings": [{"containerID": 0, "hostID": 2001, "size": 1}]}}
+	EOF
 	cat >/etc/slurm/oci.conf <<-EOF
 		RunTimeQuery="$crun state %j.%s.%t"
 		RunTimeKill="$crun kill %j.%s.%t"

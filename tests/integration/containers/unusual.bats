@@ -26,9 +26,9 @@ start_script() {
 @test "Pyxis on squashfuse, with remap-root" {
 	needs_pyxis
 	set_plugstack "required $DEVSSH_PLUGIN" "required $CONTAINER_PLUGIN use_squashfuse=1"
-	start_script "ENROOT_NATIVE_OVERLAYFS=no srun --container-image=$DEBIAN --container-remap-root sleep 3600"
+	start_script "srun --container-image=$DEBIAN --container-remap-root sleep 3600"
 	assert_prints debian ssh_job "$job" "$IMAGE"
-	assert_contains "$(ssh_job "$job" 'grep " / " /proc/self/mounts')" fuse
+	assert_contains "$(ssh_job "$job" 'grep " / " /proc/self/mounts')" overlay
 	assert_contains "$(as_alice devssh-resolve --check "$job")" 'ok bash is'
 }
 
