@@ -235,7 +235,7 @@ conf/devssh-resolve: conf/devssh-resolve.bash-completion
 EXTRA_DIST += tests/bench tests/build tests/cluster tests/conda tests/demo tests/fuzz/fuzz.h \
 	tests/fuzz/run tests/fuzz/seeds tests/images tests/install-packages tests/integration \
 	tests/lib tests/lint tests/lint-layout tests/packages tests/packaging tests/releases \
-	tests/run tests/sanitize
+	tests/run tests/sanitize tests/vm
 
 check_PROGRAMS = tests/spank_container.so
 tests_spank_container_so_SOURCES = \
