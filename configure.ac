@@ -15,7 +15,7 @@ AM_PROG_AR
 PKG_PROG_PKG_CONFIG
 
 AC_ARG_WITH([slurm], [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed])],
-	[CPPFLAGS="$CPPFLAGS -I$withval/include"
+	[CPPFLAGS="$CPPFLAGS -isystem $withval/include"
 	 for dir in "$withval/lib64" "$withval/lib"; do
 		test -d "$dir" && LDFLAGS="$LDFLAGS -L$dir -Wl,-rpath,$dir"
 	 done])

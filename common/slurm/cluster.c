@@ -42,7 +42,7 @@ const char *reason_name(uint32_t reason) __asm__("slurm_job_reason_string");
 /* A pointer type in some releases, a structure in others. */
 typedef __typeof__(slurm_hostlist_create("")) node_list;
 
-#if SINCE(26, 5)
+#if SINCE(25, 11)
 static slurm_step_id_t whole_job(uint32_t job)
 {
 	slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
@@ -69,7 +69,7 @@ static int request_steps(job_step_info_response_msg_t **answer, uint32_t job)
 
 	if (job == EVERY_JOB)
 		job = NO_VAL;
-#if SINCE(26, 5)
+#if SINCE(25, 11)
 	slurm_step_id_t id = whole_job(job);
 
 	return slurm_get_job_steps(&id, answer, SHOWN);
