@@ -303,20 +303,46 @@ void cluster_free_steps(struct steps *steps)
 	*steps = (struct steps){ 0 };
 }
 
-/* Slurm writes "gpu:a100:2(IDX:0,3),nic(CNT:1)". What has no index is no device, and is left out. */
-static char *devices_in(const char *detail)
+static bool job_asked_for(const job_info_t *info, const char *kind, size_t length)
+{
+	AUTO_FREE char *asked = memory_format(
+		"%s,%s,%s,%s", or_empty(info->tres_per_job), or_empty(info->tres_per_node),
+		or_empty(info->tres_per_socket), or_empty(info->tres_per_task));
+
+	return memmem(asked, strlen(asked), kind, length);
+}
+
+/*
+ * Slurm writes "gpu:a100:2(IDX:0,3),gpu:v100:1(IDX:1),nic(CNT:1)". What has no index is no device,
+ * and is left out. So is a type that the job did not ask for, as Slurm before 23.02.3 refuses it.
+ */
+static char *devices_in(const job_info_t *info, const char *detail)
 {
 	char *devices = NULL;
+	uint32_t total = 0;
 
-	for (const char *end; (end = strchr(detail, ')')); detail = end + 1 + (end[1] == ',')) {
-		const int length = (int)strcspn(detail, "(");
+	for (const char *next; (next = strchr(detail, ')')); detail = next) {
+		const char *colon = memrchr(detail, ':', strcspn(detail, "("));
+		uint32_t count = 0;
+		const char *index = colon ? text_scan_number(colon + 1, &count) : NULL;
 
-		if (text_after(detail + length, "(IDX:")) {
-			AUTO_FREE char *before = devices;
+		next += 1 + (next[1] == ',');
+		if (!index || !text_after(index, "(IDX:"))
+			continue;
 
-			devices = memory_format("%s%s%.*s", or_empty(before), before ? "," : "",
-						length, detail);
-		}
+		size_t length = (size_t)(colon - detail);
+
+		if (!job_asked_for(info, detail, length))
+			length = strcspn(detail, ":");
+		total += count;
+		if (strncmp(detail, next, length + 1) == 0)
+			continue;
+
+		AUTO_FREE char *before = devices;
+
+		devices = memory_format("%s%s%.*s:%u", or_empty(before), before ? "," : "",
+					(int)length, detail, total);
+		total = 0;
 	}
 	return devices;
 }
@@ -340,7 +366,7 @@ char *cluster_node_gres(uint32_t job, const char *node)
 
 		slurm_hostlist_destroy(list);
 		if (index >= 0 && (uint32_t)index < info->gres_detail_cnt)
-			devices = devices_in(or_empty(info->gres_detail_str[index]));
+			devices = devices_in(info, or_empty(info->gres_detail_str[index]));
 	}
 	slurm_free_job_info_msg(answer);
 	return devices;

@@ -59,6 +59,17 @@ has_sleepers() {
 	assert_prints 0,1 ssh_job "$job" printenv CUDA_VISIBLE_DEVICES
 }
 
+@test "an attach step gets GPUs of a type, whether or not the job named it" {
+	printf 'Name=gpu Type=%s File=/dev/nvidia%s\n' a100 0 v100 1 >/etc/slurm/gres.conf
+	sed -i 's/Gres=gpu:2/Gres=gpu:a100:1,gpu:v100:1/' /etc/slurm/slurm.conf
+	cluster-service reset
+	for asked in gpu:1=1 gpu:v100:1=1 gpu:2=2 gpu:a100:1,gpu:v100:1=2; do
+		start_plain_job --gres="${asked%=*}"
+		assert_prints "${asked#*=}" ssh_job "$job" printenv SLURM_GPUS_ON_NODE
+		cancel_all_jobs
+	done
+}
+
 @test "--node reaches the container on the other node, from a session too" {
 	start_job -N2 --wrap "srun --container-image=$DEBIAN sleep 3600"
 	eventually has_sleepers 2
