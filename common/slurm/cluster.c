@@ -194,6 +194,9 @@ static struct job convert(const job_info_t *info, time_t now)
 #else
 		.id = info->job_id,
 #endif
+#if SINCE(24, 5)
+		.has_step_manager = info->bitflags & STEPMGR_ENABLED,
+#endif
 		.array_id = info->array_job_id,
 		.array_task = info->array_task_id == NO_VAL ? JOB_NO_PART : info->array_task_id,
 		.het_id = info->het_job_id, .het_offset = info->het_job_offset,

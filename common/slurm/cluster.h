@@ -51,7 +51,7 @@ int cluster_load_family(struct jobs *jobs, uint32_t id, struct error *err);
 
 void cluster_free_jobs(struct jobs *jobs);
 
-/* The running steps of one job, or of EVERY_JOB. */
+/* The running steps of one job, or of EVERY_JOB that has no step manager. */
 int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err);
 void cluster_free_steps(struct steps *steps);
 

@@ -16,6 +16,7 @@ struct job {
 	uint32_t het_id, het_offset;   /* 0 if it is not heterogeneous */
 	uint32_t restarts;
 	enum job_phase phase;
+	bool has_step_manager;	  /* its first node keeps its steps, in the controller's place */
 	int64_t age;		  /* seconds since it started, by the controller's clock */
 	const char *queued_tasks; /* of an array: "2-5,9" */
 	const char *name, *comment, *state, *reason;

@@ -32,7 +32,7 @@ static int load_details(struct steps *steps, struct nodes *nodes, const struct j
 			first = server;
 		many_nodes = many_nodes || strcmp(first.node, server.node) != 0 ||
 			     (server.earlier.port && strcmp(first.node, server.earlier.node) != 0);
-		if (!step_is_named(server.step)) {
+		if (!step_is_named(server.step) && !jobs->items[i].has_step_manager) {
 			doubtful++;
 			doubtful_job = server.job;
 		}
@@ -50,9 +50,15 @@ static struct listed_job row_of(const struct job *job, const struct steps *steps
 	struct endpoint endpoint;
 	struct comment_tag server;
 	struct error unused;
+	AUTO_STEPS struct steps managed = { 0 };
 
-	if (!names_server(&server, job) || !comment_tag_keep_live(&server, steps, STEP_NONE) ||
-	    server.starting || !cluster_lists_node(job->nodes, server.node))
+	if (!names_server(&server, job))
+		return row;
+	if (job->has_step_manager && !step_is_named(server.step) &&
+	    cluster_load_steps(&managed, job->id, &unused) == 0)
+		steps = &managed;
+	if (!comment_tag_keep_live(&server, steps, STEP_NONE) || server.starting ||
+	    !cluster_lists_node(job->nodes, server.node))
 		return row;
 	if (endpoint_among(&endpoint, &server, nodes, &unused) == 0)
 		snprintf(row.endpoint, sizeof(row.endpoint), "%s:%u", endpoint.host, endpoint.port);
