@@ -43,8 +43,12 @@ void fd_close_from(int first)
 
 	DIR *open_fds = opendir("/proc/self/fd");
 
-	if (!open_fds)
+	/* A container's /proc has no "self" for a process outside its PID namespace. */
+	if (!open_fds) {
+		for (long fd = sysconf(_SC_OPEN_MAX) - 1; fd >= first; fd--)
+			close((int)fd);
 		return;
+	}
 	for (const struct dirent *entry; (entry = readdir(open_fds));) {
 		char *end;
 		const long fd = strtol(entry->d_name, &end, 10);
