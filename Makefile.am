@@ -275,7 +275,7 @@ unit_tests = \
 	tests/unit/helper/plugstack tests/unit/helper/resolve_options tests/unit/helper/specifier \
 	tests/unit/helper/srun tests/unit/helper/stanza tests/unit/server/admission \
 	tests/unit/server/choose_target tests/unit/server/processes tests/unit/server/waiting \
-	tests/unit/server/place
+	tests/unit/server/files tests/unit/server/place
 check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 else

@@ -4,10 +4,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
@@ -15,24 +13,47 @@
 #include "common/util/text.h"
 #include "spank/server/base/processes.h"
 
-/* Of Linux 5.6, which older headers lack. */
-#define OPENAT2 437
-#define IN_ROOT 0x10
+#define LINKS_MAX 40 /* as in the kernel */
 
 /* Points into a line of /proc/PID/mountinfo. */
 struct mount {
 	const char *device, *root, *point;
 };
 
+/* By hand, since the kernel can do it only from Linux 5.6 on. */
 int files_open(int root, const char *path, int flags)
 {
-	const uint64_t how[] = { (uint64_t)(flags | O_CLOEXEC), 0, IN_ROOT };
-	const int fd = (int)syscall(OPENAT2, root, path, how, sizeof(how));
+	AUTO_FREE char *pending = memory_format("%s", path);
+	char walked[PATH_MAX] = "."; /* holds no link, and no ".." */
+	int links = 0;
 
-	if (fd >= 0 || errno != ENOSYS)
-		return fd;
-	path += strspn(path, "/");
-	return openat(root, *path ? path : ".", flags | O_CLOEXEC);
+	for (char *rest = pending; rest;) {
+		const char *name = strsep(&rest, "/");
+		AUTO_FREE char *next = memory_format("%s/%s", walked, name);
+		char link[PATH_MAX] = "";
+
+		if (readlinkat(root, next, link, sizeof(link) - 1) >= 0) {
+			AUTO_FREE char *before = pending;
+
+			pending = memory_format("%s%s%s", link, rest ? "/" : "", rest ? rest : "");
+			rest = pending;
+			if (*link == '/')
+				walked[1] = '\0';
+			/* What a link in /proc means depends on who reads it. */
+			if (++links > LINKS_MAX || text_after(next, "./proc/")) {
+				errno = ELOOP;
+				return -1;
+			}
+		} else if (errno != EINVAL) {
+			return -1;
+		} else if (strcmp(name, "..") == 0) {
+			if (walked[1])
+				*strrchr(walked, '/') = '\0';
+		} else if (*name && strcmp(name, ".") != 0) {
+			text_copy(walked, sizeof(walked), next);
+		}
+	}
+	return openat(root, walked, flags | O_CLOEXEC);
 }
 
 /* The kernel writes blanks and backslashes as \ooo. */
