@@ -153,12 +153,14 @@ devssh_hold_LDADD = libguest.a
 # What sessions borrow from the host. spank/server/host_commands/run.c lists the same programs.
 
 lenddir = $(pkglibexecdir)/lend
+dist_lend_DATA = spank/lend/bash-env
+
+if LENDING
 lend_PROGRAMS = devssh-lend
 devssh_lend_SOURCES = spank/lend/main.c
 devssh_lend_CFLAGS = $(guest_cflags)
-devssh_lend_LDFLAGS = $(link_flags) -static-pie
+devssh_lend_LDFLAGS = $(link_flags) $(STATIC)
 devssh_lend_LDADD = libguest.a
-dist_lend_DATA = spank/lend/bash-env
 lent = copy/scp copy/rsync slurm/sbatch slurm/squeue slurm/scancel slurm/sinfo slurm/sacct \
 	slurm/scontrol slurm/srun slurm/devssh-resolve
 
@@ -170,6 +172,7 @@ install-data-hook:
 
 uninstall-hook:
 	for link in $(lent); do rm -f '$(DESTDIR)$(lenddir)'/"$$link"; done
+endif
 
 # The resolver.
 
@@ -234,8 +237,8 @@ conf/devssh-resolve: conf/devssh-resolve.bash-completion
 
 EXTRA_DIST += tests/bench tests/build tests/cluster tests/conda tests/demo tests/fuzz/fuzz.h \
 	tests/fuzz/run tests/fuzz/seeds tests/images tests/install-packages tests/integration \
-	tests/lib tests/lint tests/lint-layout tests/packages tests/packaging tests/releases \
-	tests/run tests/sanitize tests/vm
+	tests/lib tests/lint tests/lint-layout tests/old-glibc tests/packages tests/packaging \
+	tests/releases tests/run tests/sanitize tests/vm
 
 check_PROGRAMS = tests/spank_container.so
 tests_spank_container_so_SOURCES = \

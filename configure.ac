@@ -17,12 +17,12 @@ PKG_PROG_PKG_CONFIG
 AC_ARG_WITH([slurm], [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed])],
 	[CPPFLAGS="$CPPFLAGS -isystem $withval/include"
 	 for dir in "$withval/lib64" "$withval/lib"; do
-		test -d "$dir" && LDFLAGS="$LDFLAGS -L$dir -Wl,-rpath,$dir"
+		test -d "$dir" && LDFLAGS="$LDFLAGS -L$dir" && slurm_rpath="$slurm_rpath -Wl,-rpath,$dir"
 	 done])
 AC_CHECK_HEADER([slurm/spank.h], [],
 	[AC_MSG_ERROR([slurm/spank.h is missing; install libslurm-dev or slurm-devel, or use --with-slurm])],
 	[AC_INCLUDES_DEFAULT])
-AC_CHECK_LIB([slurm], [slurm_init], [AC_SUBST([SLURM_LIBS], [-lslurm])],
+AC_CHECK_LIB([slurm], [slurm_init], [AC_SUBST([SLURM_LIBS], ["$slurm_rpath -lslurm"])],
 	[AC_MSG_ERROR([libslurm is missing; install libslurm-dev or slurm-devel, or use --with-slurm])])
 AC_CHECK_LIB([slurm], [slurm_job_state_reason_string],
 	[AC_DEFINE([HAVE_SLURM_JOB_STATE_REASON_STRING], [1], [The newer name of slurm_job_reason_string])])
@@ -44,14 +44,16 @@ AC_PATH_PROG([SRUN], [srun], [/usr/bin/srun], [${with_slurm:+$with_slurm/bin:}$P
 AC_ARG_VAR([SRUN], [Slurm's srun, beside which its other commands are])
 AC_DEFINE_UNQUOTED([SLURM_BINDIR], ["${SRUN%/*}"], [Where Slurm's commands are])
 
-dnl DEVSSH_TRY(VARIABLE, FLAGS): adds them if this compiler, on this machine, takes them.
+dnl DEVSSH_TRY(VARIABLE, FLAGS, [TEST]): adds them if this compiler, on this machine, takes them.
 AC_DEFUN([DEVSSH_TRY], [
 	AC_MSG_CHECKING([for $2])
 	saved_CFLAGS=$CFLAGS
 	CFLAGS="$CFLAGS -Werror $2"
+	taken=no
 	AC_LINK_IFELSE([AC_LANG_SOURCE([[#include <stdio.h>
-			int main(void) { return puts(""); }]])],
-		[$1="$$1 $2"; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+			int main(void) { return puts("") < 0; }]])],
+		[{ m4_default([$3], [:]); } >&AS_MESSAGE_LOG_FD 2>&1 && taken=yes $1="$$1 $2"])
+	AC_MSG_RESULT([$taken])
 	CFLAGS=$saved_CFLAGS])
 DEVSSH_TRY([HARDEN], [-fstack-protector-strong])
 DEVSSH_TRY([HARDEN], [-fstack-clash-protection])
@@ -60,6 +62,15 @@ DEVSSH_TRY([HARDEN], [-mbranch-protection=standard])
 dnl A level that the distribution has set already makes this one fail, and so stands.
 DEVSSH_TRY([HARDEN], [-D_FORTIFY_SOURCE=2])
 AC_SUBST([HARDEN])
+
+dnl devssh-lend runs in any image. Red Hat 8 has no -static-pie for AArch64 or POWER; and
+dnl where the toolchain adds an rpath, such a program links but crashes.
+DEVSSH_TRY([STATIC], [-fPIC -static-pie], [test "$cross_compiling" = yes || ./conftest])
+AS_IF([test -z "$STATIC"], [DEVSSH_TRY([STATIC], [-static])])
+AS_IF([test -z "$STATIC"],
+	[AC_MSG_WARN([there is no static C library, so sessions will not borrow the host's rsync, scp and Slurm commands; install glibc-static to have them])])
+AC_SUBST([STATIC])
+AM_CONDITIONAL([LENDING], [test -n "$STATIC"])
 
 AC_ARG_ENABLE([sanitizers],
 	[AS_HELP_STRING([--enable-sanitizers@<:@=fuzzer@:>@],
