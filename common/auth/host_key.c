@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -37,13 +38,10 @@ char *host_key_directory(const char *home, struct error *err)
 	return NULL;
 }
 
-static void remove_draft(const char *draft)
+/* The user's LD_LIBRARY_PATH or OPENSSL_CONF could break it. */
+static char *run_keygen(char *const *argv, struct error *err)
 {
-	AUTO_CLOSE int directory = open(draft, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-
-	unlinkat(directory, "key", 0);
-	unlinkat(directory, "key.pub", 0);
-	rmdir(draft);
+	return child_output(argv, (char *const[]){ NULL }, err);
 }
 
 /* Once there is a key, every draft is of a job that was killed or has lost the race. */
@@ -58,26 +56,35 @@ static void remove_drafts(const char *key)
 		AUTO_FREE char *path = memory_format("%s/%s", parent, entry->d_name);
 
 		if (text_after(entry->d_name, KEY_NAME DRAFT_MARK))
-			remove_draft(path);
+			unlink(path);
 	}
 	closedir(directory);
 }
 
-static int fill_draft(const char *draft, const char *key, struct error *err)
+/*
+ * Neither way replaces a key, so the first of several jobs wins. NFS has only the first, and SMB
+ * only the second. AFS and BeeGFS link only within a directory.
+ */
+static int put_in_place(const char *file, const char *key)
 {
-	AUTO_FREE char *file = memory_format("%s/key", draft);
+	if (link(file, key) == 0 || errno == EEXIST)
+		return 0;
+	return renameat2(AT_FDCWD, file, AT_FDCWD, key, RENAME_NOREPLACE);
+}
+
+static int fill_draft(char *file, const char *key, struct error *err)
+{
 	/* ECDSA, because FIPS mode refuses Ed25519. */
 	char *const argv[] = { SSH_KEYGEN_PATH, "-q", "-t", "ecdsa", "-b", "256", "-N", "", "-C",
 			       "devssh",	"-f", file, NULL };
-	AUTO_FREE char *output = child_output(argv, NULL, err);
+	AUTO_FREE char *output = run_keygen(argv, err);
 
 	if (!output)
 		return -1;
 
 	AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC);
 
-	/* Unlike rename(), link() lets the first of several jobs win, on NFS too. */
-	if (fd < 0 || fsync(fd) < 0 || (link(file, key) < 0 && errno != EEXIST))
+	if (fd < 0 || fsync(fd) < 0 || put_in_place(file, key) < 0)
 		return error_set(err, "%s", strerror(errno));
 	return 0;
 }
@@ -89,12 +96,21 @@ static int create(const char *home, const char *key, struct error *err)
 
 	if (!directory)
 		return -1;
-	if (!mkdtemp(draft))
+
+	/* It only reserves a name, as ssh-keygen would ask before it wrote over a file. */
+	const int reserved = mkostemp(draft, O_CLOEXEC);
+
+	if (reserved < 0)
 		return error_set(err, "%s", strerror(errno));
+	close(reserved);
 
-	const int result = fill_draft(draft, key, err);
+	AUTO_FREE char *file = memory_format("%s.key", draft);
+	AUTO_FREE char *public_half = memory_format("%s.pub", file);
+	const int result = fill_draft(file, key, err);
 
-	remove_draft(draft);
+	unlink(public_half);
+	unlink(file);
+	unlink(draft);
 	return result;
 }
 
@@ -107,7 +123,7 @@ int host_key_ensure(const char *home, struct error *err)
 	if (lstat(key, &st) < 0 && create(home, key, err) < 0 && lstat(key, &st) < 0)
 		return error_set(
 			err,
-			"cannot make the host key %s (%s); devssh needs a home that exists and can be written, once",
+			"cannot make the host key %s (%s); devssh needs a home that exists and can be written, once, and an ssh-keygen that works",
 			key, err->text);
 	remove_drafts(key);
 
@@ -129,12 +145,20 @@ char *host_key_public(const char *home, struct error *err)
 {
 	AUTO_FREE char *key = host_key_path(home);
 	char *const argv[] = { SSH_KEYGEN_PATH, "-y", "-P", "", "-f", key, NULL };
-	char *line = child_output(argv, NULL, err);
+	char *line = run_keygen(argv, err);
 	char *space = line ? strchr(line, ' ') : NULL;
 
 	if (!space) {
-		error_set(err, "the host key %s is damaged (%s); restore it, or " HOW_TO_RENEW, key,
-			  line ? "it has no public half" : err->text);
+		/* These words begin whatever it has to say against a key. */
+		if (!line && text_after(err->text, "Load key "))
+			error_set(err,
+				  "the host key %s is damaged (%s); restore it, or " HOW_TO_RENEW,
+				  key, err->text);
+		else
+			error_set(
+				err,
+				"cannot look at the host key %s (%s); ask the admin to mend " SSH_KEYGEN_PATH,
+				key, line ? "ssh-keygen printed no key" : err->text);
 		free(line);
 		return NULL;
 	}
