@@ -7,6 +7,7 @@
 #include <slurm/slurmdb.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/slurm/guard.h"
@@ -185,6 +186,20 @@ static enum job_phase phase_of(const job_info_t *info)
 	}
 }
 
+static struct job_booking booking_of(const job_info_t *info)
+{
+	const char *wckey = or_empty(info->wckey);
+	struct job_booking booking = { 0 };
+
+	text_copy(booking.account, sizeof(booking.account), or_empty(info->account));
+	text_copy(booking.partition, sizeof(booking.partition), or_empty(info->partition));
+	text_copy(booking.qos, sizeof(booking.qos), or_empty(info->qos));
+	text_copy(booking.reservation, sizeof(booking.reservation), or_empty(info->resv_name));
+	/* A star marks the user's default. */
+	text_copy(booking.wckey, sizeof(booking.wckey), wckey + (*wckey == '*'));
+	return booking;
+}
+
 static struct job convert(const job_info_t *info, time_t now)
 {
 	return (struct job)
@@ -207,6 +222,7 @@ static struct job convert(const job_info_t *info, time_t now)
 		.reason = info->state_desc ? info->state_desc : reason_name(info->state_reason),
 		.nodes = or_empty(info->nodes),
 		.batch_node = info->batch_flag ? or_empty(info->batch_host) : "",
+		.booking = booking_of(info),
 	};
 }
 

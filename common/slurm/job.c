@@ -24,3 +24,18 @@ uint32_t job_submitted_as(const struct job *job)
 		return job->array_id;
 	return job->het_id ? job->het_id : job->id;
 }
+
+static void add_option(struct list *argv, const char *name, const char *value)
+{
+	if (*value)
+		list_add(argv, "--%s=%s", name, value);
+}
+
+void job_add_booking(struct list *argv, const struct job_booking *booking)
+{
+	add_option(argv, "account", booking->account);
+	add_option(argv, "partition", booking->partition);
+	add_option(argv, "qos", booking->qos);
+	add_option(argv, "reservation", booking->reservation);
+	add_option(argv, "wckey", booking->wckey);
+}

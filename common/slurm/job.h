@@ -4,10 +4,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/util/list.h"
+
 #define JOB_NO_PART UINT32_MAX
 
 /* In rising order of how well a job answers to its name. */
 enum job_phase { PHASE_ENDED, PHASE_QUEUED, PHASE_SUSPENDED, PHASE_STARTING, PHASE_RUNNING };
+
+/* What a job is booked under; empty where it has none. */
+struct job_booking {
+	char account[128], partition[128], qos[128], reservation[128], wckey[128];
+};
 
 /* No string is NULL. */
 struct job {
@@ -21,6 +28,7 @@ struct job {
 	const char *queued_tasks; /* of an array: "2-5,9" */
 	const char *name, *comment, *state, *reason;
 	const char *nodes, *batch_node;
+	struct job_booking booking;
 };
 
 struct job_label {
@@ -32,3 +40,6 @@ struct job_label job_label(const struct job *job);
 
 /* The id that sbatch printed for it: that of its whole array or heterogeneous job. */
 uint32_t job_submitted_as(const struct job *job);
+
+/* Adds it as options of srun. They change nothing in a step, but a cli_filter may demand them. */
+void job_add_booking(struct list *argv, const struct job_booking *booking);

@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 
 #include "common/util/memory.h"
+#include "common/util/search.h"
+#include "config.h"
 #include "helper/base/status.h"
 
 /* The installed name if that leads here, since a link may outlast the file that it points to. */
@@ -29,12 +31,29 @@ void program_raise_file_limit(void)
 	}
 }
 
+char *program_find_slurm(const char *name)
+{
+	const char *given = getenv(SLURM_BIN_VARIABLE);
+	const char *path = getenv("PATH");
+	AUTO_FREE char *directories =
+		memory_format("%s:%s:" SLURM_BINDIR, given ? given : "", path ? path : "");
+
+	return search_program(directories, name);
+}
+
 pid_t program_start_slurm(const struct child *child, struct error *err)
 {
-	const pid_t pid = child_start(child, err);
+	AUTO_FREE char *program = program_find_slurm(child->argv[0]);
+	struct child found = *child;
+
+	found.program = program;
+
+	const pid_t pid = child_start(&found, err);
 
 	if (pid < 0)
-		error_set(err, "%s; put Slurm's commands in the PATH that `ssh LOGIN COMMAND` gets",
-			  err->text);
+		error_set(
+			err,
+			"%s; print the stanza again with --ssh-config, in a shell that has Slurm's commands",
+			err->text);
 	return pid;
 }

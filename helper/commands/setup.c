@@ -1,7 +1,9 @@
 #include "helper/commands/setup.h"
 
+#include <libgen.h>
 #include <limits.h>
 #include <netdb.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,6 +11,8 @@
 #include "common/auth/owner.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
+#include "config.h"
 #include "helper/base/program.h"
 #include "helper/commands/stanza.h"
 
@@ -30,6 +34,40 @@ static char *full_host_name(void)
 	return result;
 }
 
+/* Slurm sets SLURM_CONF in every job: to its usual file, or to a copy that only the job has. */
+static bool is_set_by_slurm(const char *conf)
+{
+	return getenv("SLURM_JOB_ID") &&
+	       (strcmp(conf, "/etc/slurm/slurm.conf") == 0 || text_after(conf, "/proc/") ||
+		text_after(conf, "/run/slurm/") || strstr(conf, "/conf-cache/"));
+}
+
+static void add_configuration(struct list *variables)
+{
+	const char *conf = getenv("SLURM_CONF");
+	const char *server = getenv("SLURM_CONF_SERVER");
+
+	if (conf && *conf && !is_set_by_slurm(conf)) {
+		AUTO_FREE char *absolute = *conf == '/' ? NULL : realpath(conf, NULL);
+
+		variables_set(variables, "SLURM_CONF", absolute ? absolute : conf);
+	}
+	if (server && *server)
+		variables_set(variables, "SLURM_CONF_SERVER", server);
+}
+
+/* Unless they are the build's, which the resolver finds by itself. */
+static void add_commands(struct list *variables)
+{
+	AUTO_FREE char *srun = program_find_slurm("srun");
+	AUTO_FREE char *target = srun ? realpath(srun, NULL) : NULL;
+	AUTO_FREE char *built = realpath(SLURM_BINDIR "/srun", NULL);
+
+	/* What is under /proc is lent to one session. */
+	if (target && !text_after(srun, "/proc/") && (!built || strcmp(target, built) != 0))
+		variables_set(variables, SLURM_BIN_VARIABLE, dirname(srun));
+}
+
 char *setup_ssh_config(const struct cluster *cluster, const char *login, bool elsewhere,
 		       struct error *err)
 {
@@ -40,8 +78,14 @@ char *setup_ssh_config(const struct cluster *cluster, const char *login, bool el
 
 	AUTO_FREE char *this_host = login ? NULL : full_host_name();
 	AUTO_FREE char *program = program_path();
+	AUTO_LIST struct list variables = { 0 };
+
+	/* A login profile may have set these, and `ssh LOGIN COMMAND` reads none. */
+	add_configuration(&variables);
+	add_commands(&variables);
+
 	const struct stanza stanza = { cluster->name, owner.name, login ? login : this_host,
-				       program, elsewhere };
+				       program,	      elsewhere,  variables.items };
 
 	return stanza_ssh_config(&stanza, err);
 }

@@ -10,15 +10,9 @@
 
 #define ALIAS_PREFIX "devssh-"
 
-/*
- * AES-GCM is the fastest on any recent CPU. The list is spelt out because "^" needs OpenSSH 8.2,
- * and has no ChaCha20 because a client in FIPS mode would reject it.
- */
-#define CIPHERS "aes128-gcm@openssh.com,aes256-gcm@openssh.com,aes128-ctr,aes192-ctr,aes256-ctr"
-
 /* Whatever the user has set for LOGIN, this hop must carry our stream and nothing else. */
 #define FIRST_HOP_OPTIONS                                                                          \
-	"-o ClearAllForwardings=yes -o RemoteCommand=none -o PermitLocalCommand=no -c " CIPHERS
+	"-o ClearAllForwardings=yes -o RemoteCommand=none -o PermitLocalCommand=no -c " STANZA_CIPHERS
 
 static bool is_plain(const char *what, const char *word, const char *extra, struct error *err)
 {
@@ -43,12 +37,35 @@ bool stanza_takes_login(const char *login)
 	return text_is_word(login, "._-") || inet_pton(AF_INET6, login, &address) == 1;
 }
 
+/* By env, as the user's shell on LOGIN may be csh. */
+static char *command_of(const struct stanza *stanza, struct error *err)
+{
+	const bool by_env = stanza->variables && *stanza->variables;
+	AUTO_FREE char *words = memory_format("%s", by_env ? "env " : "");
+
+	for (char *const *variable = stanza->variables; by_env && *variable; variable++) {
+		if (!is_plain("the variable", *variable, "._-@/+:,=", err))
+			return NULL;
+
+		AUTO_FREE char *before = words;
+
+		words = memory_format("%s%s ", before, *variable);
+	}
+	if (!is_plain("the path", stanza->program, by_env ? "._-@/+:," : "._-@/+:,=", err))
+		return NULL;
+	return memory_format("%s%s", words, stanza->program);
+}
+
 char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
 {
 	if (!is_plain_cluster(stanza->cluster, err) ||
 	    !is_plain("your user name", stanza->user, "._-@", err) ||
-	    !is_plain("the host name", stanza->login, "._-:", err) ||
-	    !is_plain("the path", stanza->program, "._-@/+:,=", err))
+	    !is_plain("the host name", stanza->login, "._-:", err))
+		return NULL;
+
+	AUTO_FREE char *command = command_of(stanza, err);
+
+	if (!command)
 		return NULL;
 
 	AUTO_FREE char *pattern = memory_format("*.%s", stanza->cluster);
@@ -61,11 +78,11 @@ char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
 		"    ProxyCommand ssh -T -l %s " FIRST_HOP_OPTIONS
 		" %s %s --connect%s%s --suffix=.%s -- %%h\n"
 		"    HostKeyAlias " ALIAS_PREFIX "%s\n"
-		"    Ciphers " CIPHERS "\n"
+		"    Ciphers " STANZA_CIPHERS "\n"
 		"    ServerAliveInterval 30\n"
 		"    ServerAliveCountMax 6\n",
 		pattern, loops ? " !" : "", loops ? stanza->login : "", stanza->user, stanza->user,
-		stanza->login, stanza->program, stanza->elsewhere ? " --clusters=" : "",
+		stanza->login, command, stanza->elsewhere ? " --clusters=" : "",
 		stanza->elsewhere ? stanza->cluster : "", stanza->cluster, stanza->cluster);
 }
 

@@ -57,6 +57,7 @@ static void make_arguments(struct list *argv, const char *cluster, const struct 
 	list_add(argv, "--jobid=%u", place->het_id ? place->het_id : place->job);
 	if (place->het_id)
 		list_add(argv, "--het-group=%u", place->het_offset);
+	job_add_booking(argv, &place->booking);
 	if (*place->gres)
 		list_add(argv, "--gres=%s", place->gres);
 	list_add(argv, "--nodelist=%s", place->node);

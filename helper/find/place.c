@@ -44,7 +44,8 @@ int place_choose(struct place *place, const struct job *job, const struct steps 
 	*place = (struct place){ .job = job->id,
 				 .restart = job->restarts,
 				 .het_id = job->het_id,
-				 .het_offset = job->het_offset };
+				 .het_offset = job->het_offset,
+				 .booking = job->booking };
 	if (*node && cluster_lists_node(nodes, node) ?
 		    text_copy(place->node, sizeof(place->node), node) :
 		    cluster_first_node(place->node, sizeof(place->node), nodes))

@@ -12,6 +12,7 @@
 struct place {
 	uint32_t job, restart;
 	uint32_t het_id, het_offset; /* as in struct job */
+	struct job_booking booking;
 	char node[256];
 	char gres[256]; /* empty until place_learn_gres() */
 };

@@ -59,6 +59,7 @@ static int64_t ask_by_step(const struct job *job, struct error *err)
 	list_add(&argv, "--jobid=%u", job->het_id ? job->het_id : job->id);
 	if (job->het_id)
 		list_add(&argv, "--het-group=%u", job->het_offset);
+	job_add_booking(&argv, &job->booking);
 	list_add(&argv, "--nodes=%zu", nodes);
 	list_add(&argv, "--ntasks=%zu", nodes);
 	list_add(&argv, PKGLIBEXECDIR "/devsshd");

@@ -5,21 +5,26 @@
 
 #define PATH "/usr/bin/devssh-resolve"
 
+static char *const plain[] = { "A=/a", "B=b:1", NULL };
+static char *const spaced[] = { "A=/a b", NULL };
+
 static const struct {
 	struct stanza stanza;
 	const char *part;
 } good[] = {
-	{ { "lab", "alice", "login", PATH, false }, "Host *.lab\n" },
-	{ { "lab", "alice", "login.lab", PATH, false }, "Host *.lab !login.lab\n" },
-	{ { "lab", "alice", "login.LAB", PATH, false }, "Host *.lab !login.LAB\n" },
-	{ { "lab", "alice", "login.lab.org", PATH, false }, "Host *.lab\n" },
-	{ { "lab", "alice", "mylab", PATH, false }, "Host *.lab\n" },
-	{ { "lab", "alice@corp", "login", PATH, false }, " User alice@corp\n" },
-	{ { "lab", "alice@corp", "login", PATH, false }, " ssh -T -l alice@corp " },
-	{ { "lab", "alice", "login", PATH, false },
+	{ { "lab", "alice", "login", PATH, false, plain },
+	  " login env A=/a B=b:1 " PATH " --connect " },
+	{ { "lab", "alice", "login", PATH, false, NULL }, "Host *.lab\n" },
+	{ { "lab", "alice", "login.lab", PATH, false, NULL }, "Host *.lab !login.lab\n" },
+	{ { "lab", "alice", "login.LAB", PATH, false, NULL }, "Host *.lab !login.LAB\n" },
+	{ { "lab", "alice", "login.lab.org", PATH, false, NULL }, "Host *.lab\n" },
+	{ { "lab", "alice", "mylab", PATH, false, NULL }, "Host *.lab\n" },
+	{ { "lab", "alice@corp", "login", PATH, false, NULL }, " User alice@corp\n" },
+	{ { "lab", "alice@corp", "login", PATH, false, NULL }, " ssh -T -l alice@corp " },
+	{ { "lab", "alice", "login", PATH, false, NULL },
 	  " login " PATH " --connect --suffix=.lab -- %h\n" },
-	{ { "lab", "alice", "login", PATH, false }, " HostKeyAlias devssh-lab\n" },
-	{ { "far", "alice", "login", PATH, true },
+	{ { "lab", "alice", "login", PATH, false, NULL }, " HostKeyAlias devssh-lab\n" },
+	{ { "far", "alice", "login", PATH, true, NULL },
 	  " --connect --clusters=far --suffix=.far -- %h\n" },
 };
 
@@ -38,12 +43,14 @@ static const struct {
 	struct stanza stanza;
 	const char *complaint;
 } bad[] = {
-	{ { "my lab", "alice", "login", PATH, false }, "cluster's name \"my lab\"" },
-	{ { "", "alice", "login", PATH, false }, "cluster's name" },
-	{ { "lab", "CORP\\alice", "login", PATH, false }, "user name" },
-	{ { "lab", "alice", "", PATH, false }, "host name" },
-	{ { "lab", "alice", "login", "/opt/my tools/devssh-resolve", false }, "path" },
-	{ { "lab", "alice", "login", "/opt/%h/devssh-resolve", false }, "path" },
+	{ { "lab", "alice", "login", PATH, false, spaced }, "variable \"A=/a b\"" },
+	{ { "lab", "alice", "login", "/a=b/devssh-resolve", false, plain }, "path" },
+	{ { "my lab", "alice", "login", PATH, false, NULL }, "cluster's name \"my lab\"" },
+	{ { "", "alice", "login", PATH, false, NULL }, "cluster's name" },
+	{ { "lab", "CORP\\alice", "login", PATH, false, NULL }, "user name" },
+	{ { "lab", "alice", "", PATH, false, NULL }, "host name" },
+	{ { "lab", "alice", "login", "/opt/my tools/devssh-resolve", false, NULL }, "path" },
+	{ { "lab", "alice", "login", "/opt/%h/devssh-resolve", false, NULL }, "path" },
 };
 
 START_TEST(word_that_needs_quoting_is_refused)
