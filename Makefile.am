@@ -184,6 +184,7 @@ libresolve_a_SOURCES = \
 	helper/options.c helper/options.h \
 	helper/commands/check.c helper/commands/check.h \
 	helper/commands/check_job.c helper/commands/check_job.h \
+	helper/commands/check_login.c helper/commands/check_login.h \
 	helper/commands/check_site.c helper/commands/check_site.h \
 	helper/commands/directives.c helper/commands/directives.h \
 	helper/commands/list.c helper/commands/list.h \

@@ -103,7 +103,7 @@ static enum status check(const struct options *options, struct scope *scope, str
 
 	if (*options->job.text && (site.controller_answers || options->wait)) {
 		find_job(&outcome, options, scope);
-		check_job(&check, &outcome, options->job.purpose, &scope->cluster, elsewhere(scope),
+		check_job(&check, &outcome, &options->job, &scope->cluster, elsewhere(scope),
 			  site.munge_works);
 	}
 	if (check_conclude(&check, err) == 0)

@@ -5,6 +5,7 @@
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "helper/commands/check_login.h"
 #include "helper/connect/dial.h"
 #include "helper/connect/endpoint.h"
 #include "helper/connect/route.h"
@@ -71,18 +72,12 @@ static void check_port_alone(struct check *check, const struct outcome *found)
 		"without MUNGE the server tells nothing of its container; log in, and look for glibc 2.28, bash, tar and a writable home");
 }
 
-void check_job(struct check *check, const struct outcome *found, struct purpose place,
-	       const struct cluster *cluster, const char *elsewhere, bool munge_works)
+static void check_server(struct check *check, const struct outcome *found, struct purpose place,
+			 const struct cluster *cluster, const char *elsewhere)
 {
 	const struct purpose purpose = { PURPOSE_CHECK, place.step, place.kind };
 	struct error err = found->message;
 	struct route route;
-
-	if (!munge_works) {
-		check_port_alone(check, found);
-		return;
-	}
-
 	AUTO_CLOSE int fd = route_may_exist(found) ?
 				    route_open(&route, found, purpose, cluster, elsewhere, &err) :
 				    -1;
@@ -93,4 +88,18 @@ void check_job(struct check *check, const struct outcome *found, struct purpose 
 	}
 	say_route(check, found, &route);
 	repeat_findings(check, fd);
+}
+
+void check_job(struct check *check, const struct outcome *found, const struct specifier *asked,
+	       const struct cluster *cluster, const char *elsewhere, bool munge_works)
+{
+	const unsigned failures = check->failures;
+
+	if (munge_works)
+		check_server(check, found, asked->purpose, cluster, elsewhere);
+	else
+		check_port_alone(check, found);
+	/* A login would only fail for the same reason. */
+	if (check->failures == failures)
+		check_login(check, found, asked, cluster);
 }

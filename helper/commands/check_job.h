@@ -1,4 +1,4 @@
-/* The checks of one job: its port, and what its server finds in the container. */
+/* The checks of one job: its port, what its server finds in the container, and a login. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,5 +7,5 @@
 #include "helper/commands/check.h"
 #include "helper/find/lookup.h"
 
-void check_job(struct check *check, const struct outcome *found, struct purpose place,
+void check_job(struct check *check, const struct outcome *found, const struct specifier *asked,
 	       const struct cluster *cluster, const char *elsewhere, bool munge_works);

@@ -46,7 +46,9 @@ static int take_unsigned(const struct hello *hello, const struct hello_line *our
 			 struct error *err)
 {
 	if (purpose_needs_proof(hello->purpose))
-		return error_set(err, "did not prove to be yours (it did not sign); " NOT_OURS);
+		return error_set(
+			err,
+			"did not prove to be yours (it did not sign, as when MUNGE is down on its node); " NOT_OURS);
 	if (strcmp(ours->text, HELLO_UNSIGNED) != 0)
 		text_print(
 			STDERR_FILENO, PROGRAM

@@ -35,8 +35,7 @@ for _ in range(int(sys.argv[3])):
 	ssh_job -oControlMaster=yes -oControlPath=shared -oControlPersist=60 "$job" true 3>&- 4>&-
 	ssh_job -oControlPath=shared "$job" true
 	ssh_job -oControlPath=shared -Oexit "$job"
-	# Neither these nor a refused key is a login.
-	resolve --check "$job"
+	# Neither this nor a refused key is a login.
 	server_log "$job"
 	assert_denied ssh_plain "$NO_KEY" "$job" true
 	hello bob
