@@ -106,11 +106,13 @@ static void find_munge_socket(struct cluster *cluster, const char *auth_info)
 void cluster_open(struct cluster *cluster)
 {
 	GUARDED;
+	const bool was_given_conf = getenv("SLURM_CONF");
 
 	/* Otherwise a long list of queued array tasks is cut short. */
 	setenv("SLURM_BITSTR_LEN", "0", 1);
 	slurm_init(NULL);
-	*cluster = (struct cluster){ .uses_munge = strstr(or_empty(slurm_conf.authtype), "munge") };
+	*cluster = (struct cluster){ .uses_munge = strstr(or_empty(slurm_conf.authtype), "munge"),
+				     .was_given_conf = was_given_conf };
 	text_copy(cluster->name, sizeof(cluster->name), or_empty(slurm_conf.cluster_name));
 	find_munge_socket(cluster, or_empty(slurm_conf.authinfo));
 }

@@ -21,6 +21,7 @@ struct cluster {
 	char name[128];
 	char munge_socket[108]; /* empty for MUNGE's default */
 	bool uses_munge;
+	bool was_given_conf; /* SLURM_CONF was set before libslurm set it */
 };
 
 struct jobs {

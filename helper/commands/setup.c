@@ -42,9 +42,9 @@ static bool is_set_by_slurm(const char *conf)
 		text_after(conf, "/run/slurm/") || strstr(conf, "/conf-cache/"));
 }
 
-static void add_configuration(struct list *variables)
+static void add_configuration(struct list *variables, const struct cluster *cluster)
 {
-	const char *conf = getenv("SLURM_CONF");
+	const char *conf = cluster->was_given_conf ? getenv("SLURM_CONF") : NULL;
 	const char *server = getenv("SLURM_CONF_SERVER");
 
 	if (conf && *conf && !is_set_by_slurm(conf)) {
@@ -81,7 +81,7 @@ char *setup_ssh_config(const struct cluster *cluster, const char *login, bool el
 	AUTO_LIST struct list variables = { 0 };
 
 	/* A login profile may have set these, and `ssh LOGIN COMMAND` reads none. */
-	add_configuration(&variables);
+	add_configuration(&variables, cluster);
 	add_commands(&variables);
 
 	const struct stanza stanza = { cluster->name, owner.name, login ? login : this_host,

@@ -16,7 +16,8 @@ setup_file() {
 # names REGEX: the check of $job fails, in a line that matches.
 names() {
 	run --separate-stderr resolve --check "$job"
-	((status != 0)) && grep -qE "^fail .*($1)" <<<"$output" || fail "no failure matches: $1" "$output"
+	((status != 0))
+	grep -qE "^fail .*($1)" <<<"$output" || fail "no failure matches: $1" "$output"
 	assert_lacks "$output" 'ok a login'
 }
 

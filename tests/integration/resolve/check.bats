@@ -37,7 +37,7 @@ finds() {
 	# This machine's own kernel may have Yama.
 	not grep -vE '^(ok |warn Yama)' <<<"$output"
 	for subject in plugin settings MUNGE controller authorized_keys 'host key' "$(resolve debian)" \
-		'glibc is 2\.[0-9]+' 'bash is' 'tar is' 'outlives the job'; do
+		'glibc is 2\.[0-9]+' 'bash is' 'tar is' 'outlives the job' 'a login'; do
 		finds "ok .*$subject"
 	done
 }
@@ -56,13 +56,14 @@ finds() {
 }
 
 @test "Yama stops a debugger only where the site sets ptrace=no, and there is no remap-root" {
+	# First, since Enroot reads what the mount covers.
+	set_settings ptrace=no
+	start_job --nodelist=node1 --container-image="$DEBIAN"
 	on node1 root mount -t tmpfs yama /proc/sys/kernel
 	after_test on node1 root umount /proc/sys/kernel
 	on node1 root sh -c 'mkdir /proc/sys/kernel/yama && echo 1 >/proc/sys/kernel/yama/ptrace_scope'
 	check 0 debian
 	finds 'ok Yama'
-	set_settings ptrace=no
-	start_job --nodelist=node1 --container-image="$DEBIAN"
 	check 0 "$job"
 	finds 'warn Yama \(ptrace_scope 1\).*--container-remap-root'
 	check 0 remapped

@@ -82,7 +82,7 @@ setup_file() {
 	cover login /usr/bin/srun /dev/null
 	cover login /etc/slurm "$(shared_directory)"
 	profile=("SLURM_CONF=$slurm/slurm.conf" "PATH=$slurm:$(as_alice printenv PATH)")
-	after_test set_up_laptop
+	preserve "$LAPTOP_HOME/.ssh/config"
 	as_alice env "${profile[@]}" devssh-resolve --ssh-config=login >"$LAPTOP_HOME/.ssh/config"
 	assert_prints "$job" ssh_job -oBatchMode=yes "$job" printenv SLURM_JOB_ID
 }
@@ -93,6 +93,7 @@ setup_file() {
 		"$job" printenv SLURM_JOB_ID
 }
 
-@test "the SLURM_CONF that Slurm gives a job stays out of the stanza" {
+@test "the SLURM_CONF that Slurm itself sets stays out of the stanza" {
+	assert_lacks "$(resolve --ssh-config=login)" ' env '
 	assert_prints "$(resolve --ssh-config=login)" as_alice srun --quiet devssh-resolve --ssh-config=login
 }
