@@ -130,6 +130,8 @@ void check_login(struct check *check, const struct outcome *found, const struct 
 				       "-nT",
 				       "-F/dev/null",
 				       "-oBatchMode=yes",
+				       "-oIdentityFile=none",
+				       "-oIdentityAgent=none",
 				       "-oPreferredAuthentications=none",
 				       "-oGlobalKnownHostsFile=/dev/stdin",
 				       "-oUserKnownHostsFile=/dev/null",
