@@ -48,8 +48,9 @@ common_sources = \
 	common/auth/owner.c common/auth/owner.h \
 	spank/ipc/attach.h \
 	spank/ipc/hold.h \
-	spank/ipc/launch.h \
+	spank/ipc/launch.c spank/ipc/launch.h \
 	spank/ipc/lend.h \
+	spank/ipc/node.h \
 	spank/ipc/oom.c spank/ipc/oom.h \
 	spank/ipc/runtime_directory.c spank/ipc/runtime_directory.h \
 	spank/ipc/target.c spank/ipc/target.h
@@ -67,7 +68,7 @@ spank_devssh_so_SOURCES = \
 	spank/plugin/task_hold.c spank/plugin/task_hold.h \
 	spank/plugin/request.c spank/plugin/request.h \
 	spank/plugin/spank.c \
-	common/slurm/settings.c common/slurm/step.c \
+	spank/ipc/launch.c common/slurm/settings.c common/slurm/step.c \
 	common/util/child.c common/util/clock.c common/util/duration.c common/util/error.c \
 	common/util/fd.c common/util/list.c common/util/memory.c common/util/text.c
 spank_devssh_so_CFLAGS = $(guest_cflags)
@@ -114,6 +115,8 @@ libserver_a_SOURCES = \
 	spank/server/container/inspect.c spank/server/container/inspect.h \
 	spank/server/container/job_processes.c spank/server/container/job_processes.h \
 	spank/server/container/place.c spank/server/container/place.h \
+	spank/server/container/rank_choice.c spank/server/container/rank_choice.h \
+	spank/server/container/ranks.c spank/server/container/ranks.h \
 	spank/server/container/snapshot.c spank/server/container/snapshot.h \
 	spank/server/base/cgroup.c spank/server/base/cgroup.h \
 	spank/server/base/children.c spank/server/base/children.h \
@@ -141,6 +144,20 @@ libdevssh_enter_so_SOURCES = \
 libdevssh_enter_so_CFLAGS = $(guest_cflags)
 libdevssh_enter_so_LDFLAGS = $(module_flags) -Wl,-z,defs
 libdevssh_enter_so_LDADD = libguest.a
+
+# One node's part of devssh ps and exec --all; and the task of an attach step, with no plugin.
+
+pkglibexec_PROGRAMS += devssh-node
+devssh_node_SOURCES = \
+	spank/node/beside.c spank/node/beside.h \
+	spank/node/exec.c spank/node/exec.h \
+	spank/node/main.c \
+	spank/node/report.c spank/node/report.h \
+	spank/node/serve.c spank/node/serve.h \
+	spank/node/survey.c spank/node/survey.h
+devssh_node_SOURCES += spank/enter/environment.c spank/enter/namespaces.c spank/enter/seccomp.c
+devssh_node_LDFLAGS = $(program_flags)
+devssh_node_LDADD = libserver.a libcommon.a
 
 # What stands in for a task under --devssh-hold.
 
@@ -174,48 +191,64 @@ uninstall-hook:
 	for link in $(lent); do rm -f '$(DESTDIR)$(lenddir)'/"$$link"; done
 endif
 
-# The resolver.
+# The commands of the login node.
 
-bin_PROGRAMS = devssh-resolve
+bin_PROGRAMS = devssh devssh-resolve
+devssh_SOURCES = helper/devssh.c
+devssh_LDFLAGS = $(program_flags)
+devssh_LDADD = $(devssh_resolve_LDADD)
 devssh_resolve_SOURCES = helper/main.c
 devssh_resolve_LDFLAGS = $(program_flags)
 devssh_resolve_LDADD = libresolve.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 libresolve_a_SOURCES = \
 	helper/options.c helper/options.h \
+	helper/run.c helper/run.h \
 	helper/commands/check.c helper/commands/check.h \
 	helper/commands/check_job.c helper/commands/check_job.h \
 	helper/commands/check_login.c helper/commands/check_login.h \
 	helper/commands/check_site.c helper/commands/check_site.h \
 	helper/commands/directives.c helper/commands/directives.h \
+	helper/commands/exec_all.c helper/commands/exec_all.h \
 	helper/commands/list.c helper/commands/list.h \
 	helper/commands/list_format.c helper/commands/list_format.h \
 	helper/commands/log.c helper/commands/log.h \
-	helper/commands/plugstack.c helper/commands/plugstack.h \
+	helper/commands/ps.c helper/commands/ps.h \
 	helper/commands/sbatch.c helper/commands/sbatch.h \
 	helper/commands/setup.c helper/commands/setup.h \
+	helper/commands/shell.c helper/commands/shell.h \
 	helper/commands/stanza.c helper/commands/stanza.h \
 	helper/commands/submit.c helper/commands/submit.h \
 	helper/connect/attach_daemon.c helper/connect/attach_daemon.h \
 	helper/connect/daemon.c helper/connect/daemon.h \
 	helper/connect/dial.c helper/connect/dial.h \
 	helper/connect/endpoint.c helper/connect/endpoint.h \
+	helper/connect/fan_out.c helper/connect/fan_out.h \
 	helper/connect/mux.c helper/connect/mux.h \
 	helper/connect/pass_fd.c helper/connect/pass_fd.h \
+	helper/connect/rank.c helper/connect/rank.h \
 	helper/connect/relay.c helper/connect/relay.h \
 	helper/connect/route.c helper/connect/route.h \
 	helper/connect/srun.c helper/connect/srun.h \
+	helper/connect/ssh_client.c helper/connect/ssh_client.h \
 	helper/connect/tunnel.c helper/connect/tunnel.h \
 	helper/connect/tunnel_daemon.c helper/connect/tunnel_daemon.h \
 	helper/connect/tunnel_end.c helper/connect/tunnel_end.h \
 	helper/find/choice.c helper/find/choice.h \
 	helper/find/cluster_choice.c helper/find/cluster_choice.h \
+	helper/find/destination.c helper/find/destination.h \
 	helper/find/lookup.c helper/find/lookup.h \
-	helper/find/place.c helper/find/place.h \
+	helper/find/places.c helper/find/places.h \
+	helper/find/rank_step.c helper/find/rank_step.h \
 	helper/find/specifier.c helper/find/specifier.h \
 	helper/find/wait.c helper/find/wait.h \
+	helper/base/ciphers.h \
+	helper/base/plugstack.c helper/base/plugstack.h \
 	helper/base/program.c helper/base/program.h \
 	helper/base/progress.c helper/base/progress.h \
-	helper/base/status.h
+	helper/base/site.c helper/base/site.h \
+	helper/base/status.h \
+	helper/base/table.c helper/base/table.h \
+	helper/base/words.c helper/base/words.h
 
 # Configuration, documentation and packaging.
 
@@ -253,6 +286,8 @@ tests_spank_container_so_LDADD =
 
 if SANITIZERS
 devsshd_SOURCES += tests/sanitizer_options.c
+devssh_node_SOURCES += tests/sanitizer_options.c
+devssh_SOURCES += tests/sanitizer_options.c
 devssh_resolve_SOURCES += tests/sanitizer_options.c
 endif
 
@@ -279,7 +314,8 @@ unit_tests = \
 	tests/unit/helper/plugstack tests/unit/helper/resolve_options tests/unit/helper/specifier \
 	tests/unit/helper/srun tests/unit/helper/stanza tests/unit/server/admission \
 	tests/unit/server/choose_target tests/unit/server/processes tests/unit/server/waiting \
-	tests/unit/server/files tests/unit/server/place
+	tests/unit/server/files tests/unit/server/place tests/unit/server/rank_choice \
+	tests/unit/helper/places
 check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 else

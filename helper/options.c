@@ -10,6 +10,7 @@
 #include "common/util/text.h"
 #include "helper/base/status.h"
 #include "helper/commands/stanza.h"
+#include "helper/connect/ssh_client.h"
 #include "spank/ipc/launch.h"
 
 const char options_help[] =
@@ -19,10 +20,12 @@ const char options_help[] =
 	"       " PROGRAM " --check [JOB]\n"
 	"       " PROGRAM " --log [--node=NODE] JOB\n"
 	"       " PROGRAM " --list [--json | --names]\n"
+	"       " PROGRAM " --places JOB\n"
 	"       " PROGRAM " --ssh-config[=LOGIN] | --known-hosts\n"
 	"\n"
 	"Finds the SSH server of one of your Slurm jobs, and prints NODE:PORT.\n"
-	"JOB is a job's name, or its id: 123, 123_4 or 123+1.\n"
+	"JOB is a job's name, or its id: 123, 123_4 or 123+1. Places may follow it:\n"
+	"JOB.NODE, JOB.rank5, JOB.step2, JOB.batch, JOB.host.\n"
 	"\n"
 	"  --nc                  print NODE PORT, as nc takes them\n"
 	"  --connect             relay stdin and stdout to the job, as a ProxyCommand\n"
@@ -43,6 +46,7 @@ const char options_help[] =
 	"  --list                list your jobs and their endpoints\n"
 	"  --json                with --list: as JSON\n"
 	"  --names               with --list: only what to type as JOB, one to a line\n"
+	"  --places              list the names of JOB's places, one to a line\n"
 	"  --ssh-config[=LOGIN]  print a stanza for ~/.ssh/config on your own computer,\n"
 	"                        which reaches this host as LOGIN\n"
 	"  --known-hosts         print the line for ~/.ssh/known_hosts there\n"
@@ -63,35 +67,40 @@ enum {
 	KEY_STEP,
 	KEY_HOST,
 	KEY_PASS_FD,
+	KEY_ALL,
 	KEY_CLUSTERS,
 	KEY_ACTION
 };
 
 #define BIT(number) (1U << (unsigned)(number))
 #define REACHING (BIT(ACTION_PRINT) | BIT(ACTION_NC) | BIT(ACTION_CONNECT))
-#define DIALLING (BIT(ACTION_CONNECT) | BIT(ACTION_CHECK))
+#define SESSIONS (BIT(ACTION_SHELL) | BIT(ACTION_EXEC))
+#define DIALLING (BIT(ACTION_CONNECT) | BIT(ACTION_CHECK) | SESSIONS)
+#define LOOKING (BIT(ACTION_LOG) | BIT(ACTION_PS) | BIT(ACTION_PLACES))
 
 /* Each of the other options, and the actions that it goes with. */
 static const struct {
 	int key;
 	unsigned actions;
 } modifiers[] = {
-	{ KEY_SUFFIX, REACHING | BIT(ACTION_CHECK) | BIT(ACTION_LOG) },
-	{ KEY_WAIT, REACHING | BIT(ACTION_CHECK) },
-	{ KEY_SUBMIT, REACHING },
-	{ KEY_JSON, BIT(ACTION_LIST) },
+	{ KEY_SUFFIX, REACHING | DIALLING | LOOKING },
+	{ KEY_WAIT, REACHING | DIALLING },
+	{ KEY_SUBMIT, REACHING | SESSIONS },
+	{ KEY_JSON, BIT(ACTION_LIST) | BIT(ACTION_PS) },
 	{ KEY_NAMES, BIT(ACTION_LIST) },
-	{ KEY_NODE, DIALLING | BIT(ACTION_LOG) },
+	{ KEY_NODE, DIALLING | LOOKING },
 	{ KEY_STEP, DIALLING },
 	{ KEY_HOST, DIALLING },
 	{ KEY_PASS_FD, BIT(ACTION_CONNECT) },
+	{ KEY_ALL, BIT(ACTION_EXEC) },
 };
 
 struct parser {
 	struct options options;
 	const char *node;
-	struct purpose purpose;
-	unsigned given; /* BIT(key - KEY_SUFFIX) for each modifier */
+	struct places places;
+	const char *command; /* of devssh; NULL for devssh-resolve */
+	unsigned given;	     /* BIT(key - KEY_SUFFIX) for each modifier */
 };
 
 static const struct option known[] = {
@@ -105,6 +114,8 @@ static const struct option known[] = {
 	{ TUNNEL_OPTION, required_argument, NULL, KEY_ACTION + ACTION_TUNNEL_END },
 	{ TUNNEL_SHARED_OPTION, no_argument, NULL, KEY_ACTION + ACTION_TUNNEL_SHARED },
 	{ READ_KEYS_OPTION, required_argument, NULL, KEY_ACTION + ACTION_READ_KEYS },
+	{ SSH_CLIENT_OPTION, required_argument, NULL, KEY_ACTION + ACTION_FETCH },
+	{ "places", no_argument, NULL, KEY_ACTION + ACTION_PLACES },
 	{ "help", no_argument, NULL, KEY_ACTION + ACTION_HELP },
 	{ "version", no_argument, NULL, KEY_ACTION + ACTION_VERSION },
 	{ "suffix", required_argument, NULL, KEY_SUFFIX },
@@ -116,6 +127,7 @@ static const struct option known[] = {
 	{ "step", required_argument, NULL, KEY_STEP },
 	{ "host", no_argument, NULL, KEY_HOST },
 	{ "pass-fd", no_argument, NULL, KEY_PASS_FD },
+	{ "all", no_argument, NULL, KEY_ALL },
 	{ "clusters", required_argument, NULL, KEY_CLUSTERS },
 	{ NULL, 0, NULL, 0 },
 };
@@ -179,13 +191,12 @@ static int take_action(struct options *options, enum action action, const char *
 	return 0;
 }
 
-static int take_purpose(struct purpose *purpose, enum purpose_kind kind, const char *step,
-			struct error *err)
+static int take_place(struct places *places, const char *step, struct error *err)
 {
-	if (purpose->kind != PURPOSE_SSH && purpose->kind != kind)
+	if (step ? places->host : places->step != STEP_NONE)
 		return error_set(err, "--step and --host cannot be used together");
-	purpose->kind = kind;
-	if (kind == PURPOSE_STEP && !step_parse(&purpose->step, step))
+	places->host = !step;
+	if (step && !step_parse(&places->step, step))
 		return error_set(
 			err,
 			"bad step \"%.100s\": give batch, or the number after the dot in squeue --steps",
@@ -215,9 +226,12 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 	case KEY_NODE:
 		return take_name(&parser->node, "node", value, err);
 	case KEY_STEP:
-		return take_purpose(&parser->purpose, PURPOSE_STEP, value, err);
+		return take_place(&parser->places, value, err);
 	case KEY_HOST:
-		return take_purpose(&parser->purpose, PURPOSE_HOST, value, err);
+		return take_place(&parser->places, NULL, err);
+	case KEY_ALL:
+		options->on_all_ranks = true;
+		return 0;
 	case KEY_PASS_FD:
 		options->pass_fd = true;
 		return 0;
@@ -241,6 +255,8 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 
 static const char *actions_for(int key)
 {
+	if (key == KEY_ALL)
+		return "devssh exec";
 	if (key == KEY_PASS_FD)
 		return "--connect";
 	if (key == KEY_NODE)
@@ -258,6 +274,8 @@ static int check_modifiers(const struct parser *parser, struct error *err)
 		if (!(parser->given & BIT(key - KEY_SUFFIX)) ||
 		    (modifiers[i].actions & BIT(action)))
 			continue;
+		if (parser->command)
+			return error_set(err, "%s takes no --%s", parser->command, key_name(key));
 		if (action == ACTION_PRINT)
 			return error_set(err, "--%s needs %s", key_name(key), actions_for(key));
 		return error_set(err, "--%s and --%s cannot be used together", key_name(key),
@@ -270,7 +288,7 @@ static int take_operands(struct options *options, int count, char *const *operan
 			 struct error *err)
 {
 	const enum action action = options->action;
-	const bool needs_job = (REACHING & BIT(action)) || action == ACTION_LOG || options->wait;
+	const bool needs_job = ((REACHING | SESSIONS | LOOKING) & BIT(action)) || options->wait;
 
 	if (action == ACTION_SSH_CONFIG && count > 0)
 		return error_set(err, "--ssh-config takes no JOB, and LOGIN needs its equals sign");
@@ -292,9 +310,13 @@ static int take_operands(struct options *options, int count, char *const *operan
 	return 0;
 }
 
-int options_parse(struct options *options, int argc, char **argv, struct error *err)
+int options_parse_for(enum action chosen, struct options *options, int argc, char **argv,
+		      struct error *err)
 {
-	struct parser parser = { .options = { .action = ACTION_PRINT, .suffix = "" }, .node = "" };
+	struct parser parser = { .options = { .action = chosen, .suffix = "" },
+				 .node = "",
+				 .places = PLACES_NONE,
+				 .command = chosen == ACTION_PRINT ? NULL : argv[0] };
 
 	/* Zero makes getopt forget an earlier command line. */
 	optind = 0;
@@ -309,6 +331,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		} else if (action == ACTION_HELP || action == ACTION_VERSION) {
 			*options = (struct options){ .action = action };
 			return 0;
+		} else if (parser.command) {
+			return error_set(err, "%s takes no --%s", parser.command, key_name(key));
 		} else if (take_action(&parser.options, action, optarg, err) < 0) {
 			return -1;
 		}
@@ -316,11 +340,17 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	if (check_modifiers(&parser, err) < 0 ||
 	    take_operands(&parser.options, argc - optind, argv + optind, err) < 0)
 		return -1;
-	if (!*parser.options.job.text && (*parser.node || parser.purpose.kind != PURPOSE_SSH))
+	if (!*parser.options.job.text &&
+	    (*parser.node || places_purpose(&parser.places).kind != PURPOSE_SSH))
 		return error_set(err, "give a job's name or id");
-	parser.options.job.may_attach = (DIALLING | BIT(ACTION_LOG)) & BIT(parser.options.action);
-	parser.options.job.purpose = parser.purpose;
-	text_copy(parser.options.job.node, sizeof(parser.options.job.node), parser.node);
+	parser.options.job.may_attach = (DIALLING | LOOKING) & BIT(parser.options.action);
+	parser.options.job.places = parser.places;
+	text_copy(parser.options.job.places.node, sizeof(parser.places.node), parser.node);
 	*options = parser.options;
 	return 0;
+}
+
+int options_parse(struct options *options, int argc, char **argv, struct error *err)
+{
+	return options_parse_for(ACTION_PRINT, options, argc, argv, err);
 }

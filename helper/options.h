@@ -21,6 +21,12 @@ enum action {
 	ACTION_TUNNEL_END,
 	ACTION_TUNNEL_SHARED,
 	ACTION_READ_KEYS,
+	ACTION_FETCH,
+	ACTION_PLACES,
+	/* Those of the devssh command alone. */
+	ACTION_SHELL,
+	ACTION_EXEC,
+	ACTION_PS,
 	ACTION_HELP,
 	ACTION_VERSION,
 };
@@ -33,6 +39,9 @@ struct options {
 	const char *suffix;   /* points into the arguments; empty if none */
 	const char *cluster;  /* points into the arguments; NULL for this one */
 	struct tunnel tunnel;
+	char *const *command; /* to exec */
+	bool on_all_ranks;
+	bool takes_cluster_name; /* after JOB, as people paste it from a message */
 	bool pass_fd;
 	bool wait;
 	uint32_t wait_seconds; /* 0 for no limit */
@@ -43,3 +52,7 @@ extern const char options_help[];
 
 /* May reorder `argv`. Returns 0, or -1 with `err` filled in and `options` untouched. */
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
+
+/* The same for a command of devssh, which has chosen the action. `argv[0]` is that command. */
+int options_parse_for(enum action chosen, struct options *options, int argc, char **argv,
+		      struct error *err);

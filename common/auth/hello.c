@@ -16,7 +16,7 @@
 
 static const char *const purpose_names[] = {
 	[PURPOSE_SSH] = "ssh",	   [PURPOSE_HOST] = "host", [PURPOSE_STEP] = "step=",
-	[PURPOSE_CHECK] = "check", [PURPOSE_LOG] = "log",
+	[PURPOSE_CHECK] = "check", [PURPOSE_LOG] = "log",   [PURPOSE_RANK] = "rank=",
 };
 
 struct purpose_text purpose_text(struct purpose purpose)
@@ -25,21 +25,34 @@ struct purpose_text purpose_text(struct purpose purpose)
 	const bool placed_check = purpose.kind == PURPOSE_CHECK && purpose.checked != PURPOSE_SSH;
 	const enum purpose_kind kind = placed_check ? purpose.checked : purpose.kind;
 	struct purpose_text out;
+	const char *prefix = placed_check ? PLACED_CHECK : "";
 
-	snprintf(out.text, sizeof(out.text), "%s%s%s", placed_check ? PLACED_CHECK : "",
-		 purpose_names[kind], kind == PURPOSE_STEP ? step.text : "");
+	if (kind == PURPOSE_RANK)
+		snprintf(out.text, sizeof(out.text), "%s%s%u,%s", prefix, purpose_names[kind],
+			 purpose.rank, step.text);
+	else
+		snprintf(out.text, sizeof(out.text), "%s%s%s", prefix, purpose_names[kind],
+			 kind == PURPOSE_STEP ? step.text : "");
 	return out;
+}
+
+static bool parse_value(struct purpose *purpose, const char *text)
+{
+	if (purpose->kind == PURPOSE_RANK) {
+		text = text_scan_number(text, &purpose->rank);
+		return text && *text == ',' && step_parse(&purpose->step, text + 1);
+	}
+	return purpose->kind == PURPOSE_STEP ? step_parse(&purpose->step, text) : *text == '\0';
 }
 
 static bool parse_plain_purpose(struct purpose *purpose, const char *text)
 {
 	for (size_t kind = 0; kind < COUNT_OF(purpose_names); kind++) {
 		const char *rest = text_after(text, purpose_names[kind]);
-		uint32_t step = 0;
+		struct purpose parsed = { .kind = (enum purpose_kind)kind };
 
-		if (rest && (kind == PURPOSE_STEP ? step_parse(&step, rest) : *rest == '\0')) {
-			*purpose =
-				(struct purpose){ .kind = (enum purpose_kind)kind, .step = step };
+		if (rest && parse_value(&parsed, rest)) {
+			*purpose = parsed;
 			return true;
 		}
 	}
@@ -53,11 +66,16 @@ bool purpose_parse(struct purpose *purpose, const char *text)
 
 	if (!place_text)
 		return parse_plain_purpose(purpose, text);
-	if (!parse_plain_purpose(&place, place_text) ||
-	    (place.kind != PURPOSE_HOST && place.kind != PURPOSE_STEP))
+	if (!parse_plain_purpose(&place, place_text) || place.kind == PURPOSE_SSH ||
+	    purpose_needs_proof(place))
 		return false;
-	*purpose = (struct purpose){ PURPOSE_CHECK, place.step, place.kind };
+	*purpose = purpose_to_check(place);
 	return true;
+}
+
+struct purpose purpose_to_check(struct purpose session)
+{
+	return (struct purpose){ PURPOSE_CHECK, session.step, session.kind, session.rank };
 }
 
 bool purpose_needs_proof(struct purpose purpose)

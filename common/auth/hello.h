@@ -32,13 +32,15 @@ struct purpose {
 		PURPOSE_STEP,  /* a session beside the tasks of `step` */
 		PURPOSE_CHECK, /* findings about the container */
 		PURPOSE_LOG,   /* the server's log */
+		PURPOSE_RANK,  /* a session beside `rank` of `step` */
 	} kind;
 	uint32_t step;
 	enum purpose_kind checked; /* for PURPOSE_CHECK: the kind of session to report on */
+	uint32_t rank;
 };
 
 struct purpose_text {
-	char text[32];
+	char text[48];
 };
 
 struct nonce {
@@ -60,6 +62,9 @@ enum hello_side { HELLO_CLIENT, HELLO_SERVER };
 
 struct purpose_text purpose_text(struct purpose purpose);
 bool purpose_parse(struct purpose *purpose, const char *text);
+
+/* The purpose that asks for findings about such a session. */
+struct purpose purpose_to_check(struct purpose session);
 
 /* True where no SSH follows the hello, so that no key vouches for either side. */
 bool purpose_needs_proof(struct purpose purpose);

@@ -158,15 +158,19 @@ int cluster_switch(struct cluster *cluster, const char *name, struct error *err)
 	return 0;
 }
 
-char *cluster_plugstack(void)
+char *cluster_conf_path(const char *name)
 {
 	/* In configless mode it may be a copy that libslurm holds in memory. */
-	char *found = slurm_get_extra_conf_path(slurm_conf.plugstack ? slurm_conf.plugstack :
-								       "plugstack.conf");
+	char *found = slurm_get_extra_conf_path(name);
 	char *path = memory_format("%s", found);
 
 	slurm_xfree((void **)&found);
 	return path;
+}
+
+char *cluster_plugstack(void)
+{
+	return cluster_conf_path(slurm_conf.plugstack ? slurm_conf.plugstack : "plugstack.conf");
 }
 
 static enum job_phase phase_of(const job_info_t *info)
@@ -292,6 +296,12 @@ static void free_steps_answer(job_step_info_response_msg_t *answer)
 	slurm_free_job_step_info_response_msg(answer);
 }
 
+static bool step_name_is_ours(const char *name)
+{
+	return strcmp(name, ATTACH_STEP_NAME) == 0 || strcmp(name, IDLE_STEP_NAME) == 0 ||
+	       strcmp(name, NODE_STEP_NAME) == 0;
+}
+
 int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 {
 	job_step_info_response_msg_t *answer = NULL;
@@ -309,6 +319,8 @@ int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 				.id = info->step_id.step_id,
 				.age = info->run_time,
 				.is_attach = strcmp(or_empty(info->name), ATTACH_STEP_NAME) == 0,
+				.is_ours = step_name_is_ours(or_empty(info->name)),
+				.tasks = info->num_tasks,
 				.nodes = memory_format("%s", or_empty(info->nodes)),
 			};
 	}
@@ -492,4 +504,15 @@ bool cluster_first_node(char *out, size_t size, const char *nodes)
 
 	slurm_hostlist_destroy(list);
 	return first && text_copy(out, size, first);
+}
+
+void cluster_list_nodes(struct list *names, const char *nodes)
+{
+	node_list list = slurm_hostlist_create(nodes);
+
+	if (!list)
+		return;
+	for (char *name; (name = slurm_hostlist_shift(list)); free(name))
+		list_add(names, "%s", name);
+	slurm_hostlist_destroy(list);
 }

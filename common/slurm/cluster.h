@@ -40,7 +40,8 @@ void cluster_open(struct cluster *cluster);
 /* Turns all later calls to another cluster, as `squeue -M` does. */
 int cluster_switch(struct cluster *cluster, const char *name, struct error *err);
 
-/* The path of plugstack.conf, for the caller to free. */
+/* The path of a file beside slurm.conf, or of plugstack.conf, for the caller to free. */
+char *cluster_conf_path(const char *name);
 char *cluster_plugstack(void);
 
 /* The caller's own jobs; or the one job with this very id, if the controller still lists it. */
@@ -74,3 +75,4 @@ const char *cluster_node_address(const struct nodes *nodes, const char *node);
 bool cluster_lists_node(const char *nodes, const char *node);
 size_t cluster_count_nodes(const char *nodes);
 bool cluster_first_node(char *out, size_t size, const char *nodes);
+void cluster_list_nodes(struct list *names, const char *nodes);

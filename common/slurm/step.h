@@ -9,15 +9,20 @@
 #define STEP_BATCH 0xfffffffbU
 #define STEP_EXTERN 0xfffffffcU
 #define STEP_NONE UINT32_MAX
+#define RANK_NONE UINT32_MAX
 
-/* The name of the steps that `devssh-resolve --connect` starts. */
+/* The names of devssh's own steps: to connect, for --devssh-idle, and to ask each node. */
 #define ATTACH_STEP_NAME "devssh"
+#define IDLE_STEP_NAME "devssh-idle"
+#define NODE_STEP_NAME "devssh-node"
 
 struct steps {
 	struct running_step {
 		uint32_t job, id;
 		int64_t age;	/* seconds */
 		bool is_attach; /* it bears that name */
+		bool is_ours;	/* that, or another of devssh's own steps */
+		uint32_t tasks;
 		char *nodes;
 	} * items;
 	size_t count;

@@ -16,6 +16,11 @@ char *program_path(void)
 	AUTO_FREE char *running = realpath("/proc/self/exe", NULL);
 	AUTO_FREE char *target = realpath(installed, NULL);
 
+	if (running && strcmp(basename(running), "devssh") == 0) {
+		AUTO_FREE char *beside = running;
+
+		running = memory_format("%s-resolve", beside);
+	}
 	if (!running || (target && strcmp(running, target) == 0))
 		return memory_format("%s", installed);
 	return memory_format("%s", running);

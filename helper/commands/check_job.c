@@ -72,13 +72,13 @@ static void check_port_alone(struct check *check, const struct outcome *found)
 		"without MUNGE the server tells nothing of its container; log in, and look for glibc 2.28, bash, tar and a writable home");
 }
 
-static void check_server(struct check *check, const struct outcome *found, struct purpose place,
+static void check_server(struct check *check, const struct outcome *found,
 			 const struct cluster *cluster, const char *elsewhere)
 {
-	const struct purpose purpose = { PURPOSE_CHECK, place.step, place.kind };
+	const struct purpose purpose = purpose_to_check(places_purpose(&found->places));
 	struct error err = found->message;
 	struct route route;
-	AUTO_CLOSE int fd = route_may_exist(found) ?
+	AUTO_CLOSE int fd = lookup_runs(found->finding) ?
 				    route_open(&route, found, purpose, cluster, elsewhere, &err) :
 				    -1;
 
@@ -90,16 +90,16 @@ static void check_server(struct check *check, const struct outcome *found, struc
 	repeat_findings(check, fd);
 }
 
-void check_job(struct check *check, const struct outcome *found, const struct specifier *asked,
-	       const struct cluster *cluster, const char *elsewhere, bool munge_works)
+void check_job(struct check *check, const struct outcome *found, const struct cluster *cluster,
+	       const char *elsewhere, bool munge_works)
 {
 	const unsigned failures = check->failures;
 
 	if (munge_works)
-		check_server(check, found, asked->purpose, cluster, elsewhere);
+		check_server(check, found, cluster, elsewhere);
 	else
 		check_port_alone(check, found);
 	/* A login would only fail for the same reason. */
 	if (check->failures == failures)
-		check_login(check, found, asked, cluster);
+		check_login(check, found, cluster, elsewhere);
 }

@@ -7,5 +7,5 @@
 #include "helper/commands/check.h"
 #include "helper/find/lookup.h"
 
-void check_job(struct check *check, const struct outcome *found, const struct specifier *asked,
-	       const struct cluster *cluster, const char *elsewhere, bool munge_works);
+void check_job(struct check *check, const struct outcome *found, const struct cluster *cluster,
+	       const char *elsewhere, bool munge_works);

@@ -1,29 +1,19 @@
 #include "helper/commands/check_login.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/auth/host_key.h"
-#include "common/auth/owner.h"
-#include "common/slurm/step.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "common/util/list.h"
-#include "common/util/memory.h"
-#include "common/util/text.h"
-#include "common/util/variables.h"
-#include "config.h"
-#include "helper/base/program.h"
-#include "helper/commands/stanza.h"
+#include "helper/connect/route.h"
+#include "helper/connect/ssh_client.h"
 
 #define LOGIN_MS 45000
 #define GLANCE_MS 5
 #define TIMED_OUT (-1)
-#define HOST "job"
 
 /* The first that ssh's words hold applies. */
 static const struct {
@@ -35,41 +25,6 @@ static const struct {
 	  "no sshd answered, so ask the admin whether the program in sshd= starts and loads libdevssh-enter.so; --log may say more" },
 	{ "", "see --log, and ask the admin about the sshd_config= setting if that is the cause" },
 };
-
-/* Empty if there is no sound key here, which check_site() tells. */
-static char *known_host(void)
-{
-	struct owner owner;
-	struct error unused;
-	AUTO_FREE char *key =
-		owner_look_up(&owner, &unused) == 0 ? host_key_public(owner.home, &unused) : NULL;
-
-	return key ? memory_format(HOST " %s\n", key) : memory_format("%s", "");
-}
-
-/* Words reach the ProxyCommand in variables, so that neither ssh nor a shell reads them as code. */
-static void add_proxy(struct list *argv, struct list *environment, const struct outcome *found,
-		      const struct specifier *asked, const struct cluster *cluster)
-{
-	AUTO_FREE char *program = program_path();
-	const struct purpose place = asked->purpose;
-
-	list_add_all(environment, environ);
-	variables_set(environment, "SHELL", "/bin/sh");
-	/* The resolver may need the user's libraries, and ssh may break on them. */
-	variables_set(environment, "DEVSSH_LIBRARIES", getenv("LD_LIBRARY_PATH"));
-	variables_set(environment, "LD_LIBRARY_PATH", NULL);
-	variables_set(environment, "DEVSSH_RESOLVER", program);
-	variables_set(environment, "DEVSSH_CLUSTER", cluster->name);
-	variables_set(environment, "DEVSSH_NODE", asked->node);
-	list_add(
-		argv,
-		"-oProxyCommand=/bin/sh -c 'LD_LIBRARY_PATH=$DEVSSH_LIBRARIES exec \"$DEVSSH_RESOLVER\" --connect -M \"$DEVSSH_CLUSTER\" ${DEVSSH_NODE:+\"--node=$DEVSSH_NODE\"} %s%s %s'",
-		place.kind == PURPOSE_STEP ? "--step=" :
-		place.kind == PURPOSE_HOST ? "--host" :
-					     "",
-		place.kind == PURPOSE_STEP ? step_text(place.step).text : "", found->label.text);
-}
 
 static int wait_until(pid_t pid, int64_t deadline)
 {
@@ -122,37 +77,34 @@ static void judge(struct check *check, int status, const char *said)
 			  advices[i].advice);
 }
 
-void check_login(struct check *check, const struct outcome *found, const struct specifier *asked,
-		 const struct cluster *cluster)
+void check_login(struct check *check, const struct outcome *found, const struct cluster *cluster,
+		 const char *elsewhere)
 {
-	/* No file, key or agent of the user's: theirs are on another computer. */
-	static char *const fixed[] = { SSH_PATH,
-				       "-nT",
-				       "-F/dev/null",
+	/* No key or agent of the user's: theirs are on another computer. */
+	static char *const words[] = { "-nT",
 				       "-oBatchMode=yes",
 				       "-oIdentityFile=none",
 				       "-oIdentityAgent=none",
 				       "-oPreferredAuthentications=none",
-				       "-oGlobalKnownHostsFile=/dev/stdin",
-				       "-oUserKnownHostsFile=/dev/null",
-				       "-c",
-				       STANZA_CIPHERS,
+				       SSH_CLIENT_HOST,
+				       "exit 0",
 				       NULL };
-	AUTO_FREE char *known = known_host();
-	AUTO_CLOSE int known_file = fd_from_bytes(known, strlen(known));
+	__attribute__((cleanup(ssh_client_free))) struct ssh_client client = { 0 };
 	AUTO_CLOSE int errors = fd_from_bytes("", 0);
-	AUTO_LIST struct list argv = { 0 };
-	AUTO_LIST struct list environment = { 0 };
+	struct route route;
 	struct error err;
+	const int connection =
+		route_open(&route, found, places_purpose(&found->places), cluster, elsewhere, &err);
 
-	list_add_all(&argv, fixed);
-	list_add(&argv, "-oStrictHostKeyChecking=%s", *known ? "yes" : "no");
-	add_proxy(&argv, &environment, found, asked, cluster);
-	list_add_all(&argv, (char *const[]){ HOST, "exit 0", NULL });
+	if (connection < 0 || ssh_client_prepare(&client, connection, &err) < 0) {
+		check_say(check, VERDICT_FAIL, "%s", err.text);
+		return;
+	}
+	list_add_all(&client.argv, words);
 
-	const struct child ssh = { .argv = argv.items,
-				   .environment = environment.items,
-				   .fds = { known_file, -1, errors },
+	const struct child ssh = { .argv = client.argv.items,
+				   .environment = client.environment.items,
+				   .fds = { -1, -1, errors },
 				   .fd_count = 3 };
 	const pid_t pid = child_start(&ssh, &err);
 

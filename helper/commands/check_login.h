@@ -4,7 +4,6 @@
 #include "common/slurm/cluster.h"
 #include "helper/commands/check.h"
 #include "helper/find/lookup.h"
-#include "helper/find/specifier.h"
 
-void check_login(struct check *check, const struct outcome *found, const struct specifier *asked,
-		 const struct cluster *cluster);
+void check_login(struct check *check, const struct outcome *found, const struct cluster *cluster,
+		 const char *elsewhere);

@@ -15,7 +15,8 @@
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/worker.h"
-#include "helper/commands/plugstack.h"
+#include "helper/base/plugstack.h"
+#include "helper/base/site.h"
 #include "helper/find/lookup.h"
 
 #define MUNGE_MS 5000
@@ -55,14 +56,15 @@ static struct rules check_plugin(struct check *check)
 	struct settings settings = { .keyless = true };
 	struct error err;
 
-	if (plugstack_read(&stack, path, &err) < 0) {
-		check_say(check, VERDICT_FAIL, "%s; ask the admin to %s", err.text,
-			  errno == ENOENT ? "list spank_devssh.so there" : "mend that");
-	} else if (stack.count == 0) {
+	if (site_check_denial(NULL, &err) < 0) {
+		check_say(check, VERDICT_FAIL, "%s", err.text);
+	} else if (!site_has_plugin(NULL)) {
 		check_say(
-			check, VERDICT_FAIL,
-			"the plugin is not listed in %s; ask the admin to add spank_devssh.so, before Pyxis",
+			check, VERDICT_WARN,
+			"the plugin is not listed in %s, so there are no --devssh options, and each job is entered by a step of your own; for the options, ask the admin to add spank_devssh.so, before Pyxis",
 			path);
+	} else if (plugstack_read(&stack, path, &err) < 0) {
+		check_say(check, VERDICT_FAIL, "%s; ask the admin to mend that", err.text);
 	} else {
 		check_placement(check, &stack);
 		if (settings_parse(&settings, (int)stack.settings.count, stack.settings.items,
@@ -121,7 +123,7 @@ static bool check_munge(struct check *check, const struct cluster *cluster, stru
 
 static bool check_controller(struct check *check, const struct cluster *cluster)
 {
-	const struct specifier any = { .form = FORM_NAME };
+	const struct specifier any = { .form = FORM_NAME, .places = PLACES_NONE };
 	struct outcome outcome;
 
 	lookup_until(&outcome, &any, NEVER);

@@ -11,6 +11,7 @@
 #include "common/util/list.h"
 #include "common/util/text.h"
 #include "helper/base/program.h"
+#include "helper/base/site.h"
 
 #define GLANCE_MS 5
 
@@ -21,7 +22,9 @@ int sbatch_start(struct sbatch *sbatch, const char *cluster, const char *name, c
 	AUTO_CLOSE int errors = fd_from_bytes("", 0);
 	AUTO_LIST struct list argv = { 0 };
 
-	list_add_all(&argv, (char *const[]){ "sbatch", "--parsable", "--devssh", NULL });
+	list_add_all(&argv, (char *const[]){ "sbatch", "--parsable", NULL });
+	if (site_has_plugin(NULL))
+		list_add(&argv, "--devssh");
 	if (cluster)
 		list_add(&argv, "--clusters=%s", cluster);
 	list_add(&argv, "--job-name=%s", name);

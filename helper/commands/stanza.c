@@ -7,12 +7,13 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "helper/base/ciphers.h"
 
 #define ALIAS_PREFIX "devssh-"
 
 /* Whatever the user has set for LOGIN, this hop must carry our stream and nothing else. */
 #define FIRST_HOP_OPTIONS                                                                          \
-	"-o ClearAllForwardings=yes -o RemoteCommand=none -o PermitLocalCommand=no -c " STANZA_CIPHERS
+	"-o ClearAllForwardings=yes -o RemoteCommand=none -o PermitLocalCommand=no -c " SSH_CIPHERS
 
 static bool is_plain(const char *what, const char *word, const char *extra, struct error *err)
 {
@@ -78,7 +79,7 @@ char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
 		"    ProxyCommand ssh -T -l %s " FIRST_HOP_OPTIONS
 		" %s %s --connect%s%s --suffix=.%s -- %%h\n"
 		"    HostKeyAlias " ALIAS_PREFIX "%s\n"
-		"    Ciphers " STANZA_CIPHERS "\n"
+		"    Ciphers " SSH_CIPHERS "\n"
 		"    ServerAliveInterval 30\n"
 		"    ServerAliveCountMax 6\n",
 		pattern, loops ? " !" : "", loops ? stanza->login : "", stanza->user, stanza->user,

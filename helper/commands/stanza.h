@@ -8,13 +8,6 @@
 
 #include "common/util/error.h"
 
-/*
- * AES-GCM is the fastest on any recent CPU. The list is spelt out because "^" needs OpenSSH 8.2,
- * and has no ChaCha20 because a client in FIPS mode would reject it.
- */
-#define STANZA_CIPHERS                                                                             \
-	"aes128-gcm@openssh.com,aes256-gcm@openssh.com,aes128-ctr,aes192-ctr,aes256-ctr"
-
 struct stanza {
 	const char *cluster, *user;
 	const char *login;	/* this host, as that computer knows it */

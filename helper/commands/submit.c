@@ -218,9 +218,7 @@ static bool submit(struct submission *self, const char *script, struct specifier
 		withdraw(self, id);
 		id = self->outcome->oldest;
 	}
-	job->form = FORM_ID;
-	job->id = id;
-	snprintf(job->text, sizeof(job->text), "%u", id);
+	specifier_set_id(job, id);
 	return true;
 }
 

@@ -8,11 +8,15 @@
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "helper/base/site.h"
 #include "helper/connect/srun.h"
 #include "spank/ipc/attach.h"
+#include "spank/ipc/node.h"
 
 /* Its last word tells a step that ran its course from one that was ended, perhaps with the job. */
 #define TASK "while read -r _; do :; done; echo"
+#define TASK_WITHOUT_PLUGIN SRUN_RUN_ARGUMENTS "; echo"
 
 /* Until srun ends. Returns true if the task had its last word. */
 static bool serve(const struct srun *srun, const struct daemon_answer *answer, int listener)
@@ -35,12 +39,16 @@ static bool serve(const struct srun *srun, const struct daemon_answer *answer, i
 
 static void run(const struct attachment *attachment, int starter, int listener)
 {
-	const struct srun_task task = { ATTACH_PORT, TASK, (char *const[]){ NULL } };
+	AUTO_FREE char *job = memory_format("%u", attachment->destination->job);
+	char *const by_itself[] = { NODE_PROGRAM, "serve", job, NODE_NUMBERED_STEPS, "--", NULL };
+	const bool has_plugin = site_has_plugin(attachment->elsewhere);
+	const struct srun_task task = { ATTACH_PORT, has_plugin ? TASK : TASK_WITHOUT_PLUGIN,
+					has_plugin ? NULL : by_itself, NULL };
 	struct daemon_answer answer = { { "" }, { "" } };
 	struct srun srun;
 
-	if (srun_start(&srun, attachment->elsewhere, attachment->place, &task, &answer.failure) <
-		    0 ||
+	if (srun_start(&srun, attachment->elsewhere, attachment->destination, &task,
+		       &answer.failure) < 0 ||
 	    srun_await(&srun, "devssh=", &answer.line, &answer.failure) < 0) {
 		answer.line = (struct srun_line){ "" };
 		daemon_answer(starter, &answer, -1);

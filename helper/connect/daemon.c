@@ -25,11 +25,11 @@ enum { FD_STARTER = STDERR_FILENO + 1, FD_LISTENER, FD_COUNT };
 static bool name_for(struct local_name *name, const struct daemon_kind *kind,
 		     const struct attachment *attachment)
 {
-	const struct place *place = attachment->place;
+	const struct destination *destination = attachment->destination;
 
 	return snprintf(name->text, sizeof(name->text), "%s/%u/%s/%u/%u/%s", kind->name, getuid(),
-			attachment->cluster->name, place->job, place->restart,
-			place->node) < (int)sizeof(name->text);
+			attachment->cluster->name, destination->job, destination->restart,
+			destination->node) < (int)sizeof(name->text);
 }
 
 void daemon_answer(int caller, const struct daemon_answer *answer, int fd)

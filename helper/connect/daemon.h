@@ -9,7 +9,7 @@
 #include "common/slurm/cluster.h"
 #include "common/util/error.h"
 #include "helper/connect/srun.h"
-#include "helper/find/place.h"
+#include "helper/find/destination.h"
 
 /* Long enough for an IDE's next connection, or the next scp of a loop. */
 #define DAEMON_LINGERS_MS 15000
@@ -17,7 +17,7 @@
 struct attachment {
 	const struct cluster *cluster;
 	const char *elsewhere; /* the cluster's name, unless it is this host's own */
-	const struct place *place;
+	const struct destination *destination;
 };
 
 /* Text, so that it reads the same across an upgrade. */

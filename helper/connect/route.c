@@ -15,11 +15,6 @@ struct search {
 				 twice */
 };
 
-bool route_may_exist(const struct outcome *found)
-{
-	return found->finding == FOUND_SERVER || lookup_lacks_server(found->finding);
-}
-
 static int try_port(struct search *search, const struct comment_tag *server, struct error *err)
 {
 	struct route *route = search->route;
@@ -35,15 +30,15 @@ static int try_port(struct search *search, const struct comment_tag *server, str
 		search->closed_port = server->port;
 		return NO_WAY;
 	}
-	return dial_introduce(fd, &route->endpoint, search->attachment.place->job, search->purpose,
-			      search->attachment.cluster, err);
+	return dial_introduce(fd, &route->endpoint, search->attachment.destination->job,
+			      search->purpose, search->attachment.cluster, err);
 }
 
 static int step_failed(const struct search *search, struct error *err)
 {
 	return error_set(err, "%.250s, and a step on %.64s did not get in: %s",
-			 error_cause(search->route->obstacle).text, search->attachment.place->node,
-			 err->text);
+			 error_cause(search->route->obstacle).text,
+			 search->attachment.destination->node, err->text);
 }
 
 /* A tunnel that runs shows that dialling is in vain. A check must find out why, so it dials. */
@@ -112,13 +107,14 @@ static int try_what_runs(struct search *search, const struct outcome *found, str
 int route_open(struct route *route, const struct outcome *found, struct purpose purpose,
 	       const struct cluster *cluster, const char *elsewhere, struct error *err)
 {
-	struct place place = found->place;
-	struct search search = { route, { cluster, elsewhere, &place }, purpose, 0 };
+	struct destination destination = found->destination;
+	struct search search = { route, { cluster, elsewhere, &destination }, purpose, 0 };
 	int fd = try_what_runs(&search, found, err);
 
 	if (fd == NO_WAY) {
-		place_learn_gres(&place);
-		fd = try_attaching(&search, err);
+		destination_learn_gres(&destination);
+		fd = found->is_held_rank ? try_tunnel(&search, found->server.port, err) :
+					   try_attaching(&search, err);
 	}
 	return fd < 0 ? -1 : fd;
 }
@@ -130,16 +126,16 @@ int route_open_existing(const struct outcome *found, struct purpose purpose,
 
 	/* One more attach step only asks the first for its port. */
 	if (found->finding != FOUND_SERVER)
-		return place_has_attach_step(&found->place, err) ?
+		return destination_has_attach_step(&found->destination, err) ?
 			       route_open(&route, found, purpose, cluster, elsewhere, err) :
 			       -1;
 
-	struct place place = found->place;
-	struct search search = { &route, { cluster, elsewhere, &place }, purpose, 0 };
+	struct destination destination = found->destination;
+	struct search search = { &route, { cluster, elsewhere, &destination }, purpose, 0 };
 	int fd = try_what_runs(&search, found, err);
 
 	if (fd == NO_WAY) {
-		place_learn_gres(&place);
+		destination_learn_gres(&destination);
 		fd = try_tunnel(&search, found->server.port, err);
 	}
 	return fd < 0 ? -1 : fd;

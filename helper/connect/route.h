@@ -15,9 +15,6 @@ struct route {
 	struct error obstacle;	  /* what stopped the way before it */
 };
 
-/* True if the job runs, with or without a server. */
-bool route_may_exist(const struct outcome *found);
-
 /*
  * Returns a socket that is ready for its purpose, or -1 with `err` filled in. `elsewhere` is
  * the cluster's name, unless it is this host's own.

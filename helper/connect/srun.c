@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/auth/owner.h"
+#include "common/slurm/cluster.h"
 #include "common/slurm/step.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
@@ -18,6 +19,7 @@
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "helper/base/program.h"
+#include "helper/base/site.h"
 #include "helper/base/status.h"
 #include "spank/ipc/attach.h"
 
@@ -39,14 +41,13 @@ static void make_environment(struct list *environment)
 	variables_set(environment, "SLURM_EXPORT_ENV", "ALL");
 }
 
-static void make_arguments(struct list *argv, const char *cluster, const struct place *place,
-			   const char *how)
+static void make_arguments(struct list *argv, const char *cluster,
+			   const struct destination *destination, const struct srun_task *task)
 {
 	/* All that the job has on the node, shared with whatever uses it already. */
-	static char *const fixed[] = { "srun",	     "--overlap",	"--whole",
-				       "--mem=0",    "--immediate=5",	"--nodes=1",
-				       "--ntasks=1", "--cpu-bind=none", "--mpi=none",
-				       NULL };
+	static char *const fixed[] = { "srun",		"--overlap",	   "--whole",	 "--mem=0",
+				       "--immediate=5", "--cpu-bind=none", "--mpi=none", NULL };
+	const char *nodes = task->nodes ? task->nodes : destination->node;
 	struct owner owner;
 	struct error unused;
 
@@ -54,18 +55,25 @@ static void make_arguments(struct list *argv, const char *cluster, const struct 
 	if (cluster)
 		list_add(argv, "--clusters=%s", cluster);
 	/* srun takes a component only by way of its leader. */
-	list_add(argv, "--jobid=%u", place->het_id ? place->het_id : place->job);
-	if (place->het_id)
-		list_add(argv, "--het-group=%u", place->het_offset);
-	job_add_booking(argv, &place->booking);
-	if (*place->gres)
-		list_add(argv, "--gres=%s", place->gres);
-	list_add(argv, "--nodelist=%s", place->node);
-	list_add(argv, "--job-name=" ATTACH_STEP_NAME);
+	list_add(argv, "--jobid=%u", destination->het_id ? destination->het_id : destination->job);
+	if (destination->het_id)
+		list_add(argv, "--het-group=%u", destination->het_offset);
+	job_add_booking(argv, &destination->booking);
+	if (*destination->gres)
+		list_add(argv, "--gres=%s", destination->gres);
+	list_add(argv, "--nodelist=%s", nodes);
+	list_add(argv, "--nodes=%zu", cluster_count_nodes(nodes));
+	list_add(argv, "--ntasks=%zu", cluster_count_nodes(nodes));
+	list_add(argv, "--job-name=%s", task->nodes ? NODE_STEP_NAME : ATTACH_STEP_NAME);
 	/* Where a node lacks the home, Slurm takes /tmp. */
 	list_add(argv, "--chdir=%s", owner_look_up(&owner, &unused) == 0 ? owner.home : "/");
-	list_add(argv, "--" ATTACH_OPTION "=%s", how);
-	if (strcmp(how, ATTACH_STDIO) == 0)
+	if (site_has_plugin(cluster))
+		list_add(argv, "--" ATTACH_OPTION "=%s", task->how);
+	/* On several nodes, Slurm's buffering keeps lines whole; and WaitTime must not end the
+	 * slow. */
+	if (task->nodes)
+		list_add_all(argv, (char *const[]){ "--ntasks-per-node=1", "--wait=0", NULL });
+	else if (strcmp(task->how, ATTACH_STDIO) == 0)
 		list_add(argv, "--unbuffered");
 }
 
@@ -104,7 +112,7 @@ static void add_task(struct list *argv, const struct srun_task *task)
 	list_add_all(argv, task->arguments);
 }
 
-int srun_start(struct srun *srun, const char *cluster, const struct place *place,
+int srun_start(struct srun *srun, const char *cluster, const struct destination *destination,
 	       const struct srun_task *task, struct error *err)
 {
 	AUTO_LIST struct list argv = { 0 };
@@ -112,6 +120,8 @@ int srun_start(struct srun *srun, const char *cluster, const struct place *place
 	AUTO_CLOSE int errors = fd_from_bytes("", 0);
 	int pair[2];
 
+	if (site_check_denial(cluster, err) < 0)
+		return -1;
 	if (errors < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
 		return error_set(err, "cannot prepare to run srun: %s", strerror(errno));
 
@@ -119,7 +129,7 @@ int srun_start(struct srun *srun, const char *cluster, const struct place *place
 	AUTO_CLOSE int theirs = pair[1];
 
 	make_environment(&environment);
-	make_arguments(&argv, cluster, place, task->how);
+	make_arguments(&argv, cluster, destination, task);
 	add_task(&argv, task);
 
 	const struct child child = { .argv = argv.items,
@@ -138,7 +148,8 @@ int srun_start(struct srun *srun, const char *cluster, const struct place *place
 /* A line of devssh's own beats the first error, which beats any other. */
 static int weight_of(const char *line)
 {
-	if (text_after(line, "devssh: ") || text_after(line, PROGRAM ": "))
+	if (text_after(line, "devssh: ") || text_after(line, PROGRAM ": ") ||
+	    text_after(line, TASK_NAME ": "))
 		return 3;
 	if (!*line || strstr(line, "going to /tmp instead"))
 		return 0;
@@ -187,21 +198,9 @@ void srun_finish(struct srun *srun)
 	fd_close(&srun->errors);
 }
 
-int srun_await(struct srun *srun, const char *prefix, struct srun_line *line, struct error *err)
+int srun_give_up(struct srun *srun, bool hangs, struct error *err)
 {
-	const int64_t deadline = clock_now() + SRUN_ANSWER_MS;
 	char said[8192] = "";
-
-	for (;;) {
-		if (fd_read_line(srun->stream, line->text, sizeof(line->text), deadline) < 0) {
-			if (errno != EMSGSIZE)
-				break;
-		} else if (text_after(line->text, prefix)) {
-			return 0;
-		}
-	}
-
-	const bool hangs = errno == ETIMEDOUT;
 	const int status = end(srun, hangs);
 	const ssize_t length = pread(srun->errors, said, sizeof(said) - 1, 0);
 	const struct error cause = srun_cause(length > 0 ? said : "");
@@ -218,4 +217,18 @@ int srun_await(struct srun *srun, const char *prefix, struct srun_line *line, st
 		err,
 		"srun ended with status %d and no answer; ask the admin whether the node has devssh",
 		status);
+}
+
+int srun_await(struct srun *srun, const char *prefix, struct srun_line *line, struct error *err)
+{
+	const int64_t deadline = clock_now() + SRUN_ANSWER_MS;
+
+	for (;;) {
+		if (fd_read_line(srun->stream, line->text, sizeof(line->text), deadline) < 0) {
+			if (errno != EMSGSIZE)
+				return srun_give_up(srun, errno == ETIMEDOUT, err);
+		} else if (text_after(line->text, prefix)) {
+			return 0;
+		}
+	}
 }

@@ -15,7 +15,8 @@
 
 static char *request_for(const struct attachment *attachment, uint16_t port, struct purpose purpose)
 {
-	return memory_format("%u,%u,%s", attachment->place->job, port, purpose_text(purpose).text);
+	return memory_format("%u,%u,%s", attachment->destination->job, port,
+			     purpose_text(purpose).text);
 }
 
 static int open_channel(int given, const char *request, struct error *err)
@@ -45,11 +46,11 @@ static int open_own_step(const struct attachment *attachment, const char *reques
 	AUTO_FREE char *program = program_path();
 	AUTO_FREE char *option = memory_format("--" TUNNEL_OPTION "=%s", request);
 	const struct srun_task task = { ATTACH_STDIO, SRUN_RUN_ARGUMENTS,
-					(char *const[]){ program, option, NULL } };
+					(char *const[]){ program, option, NULL }, NULL };
 	struct srun_line line;
 	struct srun srun;
 
-	if (srun_start(&srun, attachment->elsewhere, attachment->place, &task, err) < 0 ||
+	if (srun_start(&srun, attachment->elsewhere, attachment->destination, &task, err) < 0 ||
 	    srun_await(&srun, TUNNEL_OPEN, &line, err) < 0)
 		return NO_WAY;
 	/* Nobody waits for srun: it ends with the far end, which ends when this socket closes. */

@@ -70,14 +70,14 @@ static void run(const struct attachment *attachment, int starter, int listener)
 {
 	AUTO_FREE char *program = program_path();
 	const struct srun_task task = { ATTACH_STDIO, SRUN_RUN_ARGUMENTS,
-					(char *const[]){ program, "--" TUNNEL_SHARED_OPTION,
-							 NULL } };
+					(char *const[]){ program, "--" TUNNEL_SHARED_OPTION, NULL },
+					NULL };
 	struct daemon_answer failed = { { "" }, { "" } };
 	struct error *err = &failed.failure;
 	struct srun_line line;
 	struct srun srun;
 
-	if (srun_start(&srun, attachment->elsewhere, attachment->place, &task, err) == 0 &&
+	if (srun_start(&srun, attachment->elsewhere, attachment->destination, &task, err) == 0 &&
 	    srun_await(&srun, TUNNEL_READY, &line, err) == 0) {
 		carry(srun.stream, starter, listener);
 		fd_close(&listener);

@@ -7,6 +7,8 @@
 
 #include "common/util/text.h"
 
+#define LISTED_MAX 10
+
 /* In rising order of merit. */
 enum fit { FIT_NONE, FIT_ENDED_NAME, FIT_NAME_BUT_FOR_CASE, FIT_NAME, FIT_ARRAY, FIT_ID };
 
@@ -150,6 +152,23 @@ bool choice_has_id(const struct jobs *jobs, const struct specifier *specifier)
 	return false;
 }
 
+bool choice_fits(const struct jobs *jobs, const struct specifier *specifier)
+{
+	return find_best(jobs, specifier);
+}
+
+static void name_live_jobs(struct error *err, const struct jobs *jobs)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < jobs->count; i++)
+		if (jobs->items[i].phase != PHASE_ENDED && count++ < LISTED_MAX)
+			error_set(err, "%s%s %.24s (%.20s)", err->text, count == 1 ? ":" : ",",
+				  jobs->items[i].name, job_label(&jobs->items[i]).text);
+	if (count > LISTED_MAX)
+		error_set(err, "%s and %zu more", err->text, count - LISTED_MAX);
+}
+
 enum status choice_make(struct job *chosen, const struct jobs *jobs,
 			const struct specifier *specifier, struct error *err)
 {
@@ -160,6 +179,7 @@ enum status choice_make(struct job *chosen, const struct jobs *jobs,
 		error_set(err, "you have no job %s \"%.100s\"; squeue --me lists yours",
 			  specifier->form == FORM_NAME ? "named" : "with the id or name",
 			  specifier->text);
+		name_live_jobs(err, jobs);
 		return STATUS_NO_JOB;
 	}
 

@@ -12,6 +12,8 @@
 /* True if a job fits by its id, so that no name can beat it. */
 bool choice_has_id(const struct jobs *jobs, const struct specifier *specifier);
 
+bool choice_fits(const struct jobs *jobs, const struct specifier *specifier);
+
 /*
  * Returns STATUS_OK with the one job that fits best, be it running or not; its strings stay those
  * of `jobs`. Any other status comes with `err`, and leaves `chosen` untouched.

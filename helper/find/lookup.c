@@ -7,6 +7,7 @@
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/step.h"
+#include "common/util/memory.h"
 #include "common/util/worker.h"
 #include "helper/find/choice.h"
 
@@ -86,6 +87,11 @@ bool lookup_lacks_server(enum finding finding)
 	return finding == FOUND_NO_SERVER_YET || finding == FOUND_NO_SERVER;
 }
 
+bool lookup_runs(enum finding finding)
+{
+	return finding == FOUND_SERVER || lookup_lacks_server(finding);
+}
+
 bool lookup_tag(struct comment_tag *server, const struct job *job)
 {
 	return comment_tag_find(server, job->comment, job->id, job->restarts) &&
@@ -96,10 +102,10 @@ static enum finding judge_server(struct outcome *outcome)
 {
 	const struct comment_tag *server = &outcome->server;
 
-	if (strcmp(server->node, outcome->place.node) != 0) {
+	if (strcmp(server->node, outcome->destination.node) != 0) {
 		error_set(&outcome->message,
 			  "job %s has its published server on %.100s, not %.100s",
-			  outcome->label.text, server->node, outcome->place.node);
+			  outcome->label.text, server->node, outcome->destination.node);
 		return FOUND_NO_SERVER;
 	}
 	if (!server->starting)
@@ -111,16 +117,14 @@ static enum finding judge_server(struct outcome *outcome)
 	return FOUND_STARTING;
 }
 
-static enum finding find_server(struct outcome *outcome, const struct job *job,
-				const struct specifier *specifier)
+static enum finding find_server(struct outcome *outcome, const struct job *job)
 {
 	struct comment_tag *server = &outcome->server;
 	struct error *err = &outcome->message;
 	AUTO_STEPS struct steps steps = { 0 };
 	const bool published = lookup_tag(server, job);
 
-	if ((!published || !step_is_named(server->step) ||
-	     specifier->purpose.kind == PURPOSE_STEP) &&
+	if ((!published || !step_is_named(server->step) || outcome->places.step != STEP_NONE) &&
 	    cluster_load_steps(&steps, job->id, err) < 0) {
 		guard_explain(err);
 		return FOUND_NO_ANSWER;
@@ -129,8 +133,8 @@ static enum finding find_server(struct outcome *outcome, const struct job *job,
 	const bool live = published && comment_tag_keep_live(server, &steps, STEP_NONE) &&
 			  cluster_lists_node(job->nodes, server->node);
 
-	if (place_choose(&outcome->place, job, &steps, specifier,
-			 live ? server->node : job->batch_node, err) < 0)
+	if (destination_choose(&outcome->destination, job, &steps, &outcome->places,
+			       live ? server->node : job->batch_node, err) < 0)
 		return FOUND_NO_PLACE;
 	if (live)
 		return judge_server(outcome);
@@ -175,26 +179,81 @@ static int load_candidates(struct jobs *jobs, const struct specifier *specifier,
 	return cluster_load_own_jobs(jobs, err);
 }
 
+/*
+ * The whole text comes first, then ever shorter parts that end before a dot. Returns what is left
+ * of it. If no job fits, the name is the whole text.
+ */
+static const char *split(struct specifier *name, const struct jobs *jobs, const char *text)
+{
+	for (const char *end = strchr(text, '\0'); end;
+	     end = memrchr(text, '.', (size_t)(end - text))) {
+		AUTO_FREE char *part = memory_format("%.*s", (int)(end - text), text);
+		struct error unused;
+
+		if (specifier_parse(name, part, "", &unused) == 0 && choice_fits(jobs, name))
+			return end;
+	}
+	specifier_parse(name, text, "", &(struct error){ "" });
+	return "";
+}
+
+/* Returns false, with the outcome filled in, if `rest` is not a dot before each of the job's
+ * places. */
+static bool take_places(struct outcome *outcome, const struct job *job, const char *rest,
+			const char *domain)
+{
+	AUTO_FREE char *text =
+		memory_format("%.*s", (int)specifier_length_without(rest, domain), rest);
+	AUTO_LIST struct list nodes = { 0 };
+	AUTO_STEPS struct steps steps = { 0 };
+	struct error unused;
+
+	if (!*text)
+		return true;
+	cluster_list_nodes(&nodes, job->nodes);
+	outcome->status = places_parse(&outcome->places, text + 1, &nodes, &outcome->message);
+	if (outcome->status == STATUS_OK)
+		return true;
+	outcome->finding = FOUND_NO_PLACE;
+	if (job->phase == PHASE_RUNNING) {
+		cluster_load_steps(&steps, job->id, &unused);
+		destination_name_places(&outcome->message, job, &steps);
+	}
+	return false;
+}
+
 void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
 	struct error *err = &outcome->message;
+	struct specifier name = *specifier;
 	struct job job;
 
-	*outcome = (struct outcome){ .finding = FOUND_NO_ANSWER, .status = STATUS_FAILED };
+	*outcome = (struct outcome){ .finding = FOUND_NO_ANSWER,
+				     .status = STATUS_FAILED,
+				     .places = specifier->places };
 	if (load_candidates(&jobs, specifier, err) < 0) {
 		guard_explain(err);
 		return;
 	}
+
+	const char *rest = split(&name, &jobs, specifier->text);
+
 	outcome->oldest = oldest_named(&jobs, specifier->text);
 	outcome->finding = FOUND_NO_CHOICE;
-	outcome->status = choice_make(&job, &jobs, specifier, err);
+	outcome->status = choice_make(&job, &jobs, &name, err);
 	if (outcome->status != STATUS_OK)
 		return;
 	outcome->label = job_label(&job);
-	outcome->finding = job.phase == PHASE_RUNNING ? find_server(outcome, &job, specifier) :
-							explain_phase(&job, err);
-	outcome->status = status_of(outcome->finding);
+	/* Until it runs, a job has no nodes to tell from a mistake. */
+	if (take_places(outcome, &job, rest, specifier->domain))
+		outcome->oldest = oldest_named(&jobs, name.text);
+	else if (job.phase == PHASE_RUNNING)
+		return;
+	outcome->finding =
+		job.phase == PHASE_RUNNING ? find_server(outcome, &job) : explain_phase(&job, err);
+	outcome->status = outcome->finding == FOUND_NO_PLACE && *rest ? STATUS_NO_JOB :
+									status_of(outcome->finding);
 }
 
 struct attempt {

@@ -9,7 +9,7 @@
 #include "common/slurm/job.h"
 #include "common/util/error.h"
 #include "helper/base/status.h"
-#include "helper/find/place.h"
+#include "helper/find/destination.h"
 #include "helper/find/specifier.h"
 
 enum finding {
@@ -32,7 +32,9 @@ struct outcome {
 	struct error message;	/* unless the status is STATUS_OK */
 	struct job_label label; /* once a job is chosen */
 	uint32_t oldest;	/* of the submissions whose live jobs bear the name; 0 if none */
-	struct place place;	/* if it runs */
+	struct places places;	/* of the options and the name together, if it runs */
+	struct destination destination; /* likewise */
+	bool is_held_rank;		/* `server` holds it, so no other will do */
 	bool tag_is_due; /* it has none, but is so new that a connection should give it a moment */
 	struct comment_tag server; /* if the status is STATUS_OK */
 };
@@ -43,6 +45,9 @@ void lookup_once(struct outcome *outcome, const struct specifier *specifier);
 void lookup_until(struct outcome *outcome, const struct specifier *specifier, int64_t deadline);
 
 bool lookup_lacks_server(enum finding finding);
+
+/* True if the job runs, with or without a server. */
+bool lookup_runs(enum finding finding);
 
 /* Finds the tag of a running job. Its step may have ended, unless it outlasts all others. */
 bool lookup_tag(struct comment_tag *server, const struct job *job);

@@ -1,5 +1,6 @@
 #include "helper/find/specifier.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -7,7 +8,7 @@
 #include "common/util/text.h"
 
 /* ssh turns %h to lower case, so the case of the suffix cannot count. */
-static size_t length_without(const char *text, const char *suffix)
+size_t specifier_length_without(const char *text, const char *suffix)
 {
 	const size_t length = strlen(text);
 	const size_t tail = strlen(suffix);
@@ -37,15 +38,22 @@ static void find_id(struct specifier *specifier)
 int specifier_parse(struct specifier *specifier, const char *text, const char *suffix,
 		    struct error *err)
 {
-	const size_t length = length_without(text, suffix);
+	const size_t length = specifier_length_without(text, suffix);
 
 	if (length == 0)
 		return error_set(err, "\"%.100s\" names no job; give a job's name or id", text);
 	if (length > SPECIFIER_MAX)
 		return error_set(err, "JOB has %zu bytes, and no job's name has more than %d",
 				 length, SPECIFIER_MAX);
-	*specifier = (struct specifier){ .form = FORM_NAME };
+	*specifier = (struct specifier){ .form = FORM_NAME, .places = PLACES_NONE };
 	memcpy(specifier->text, text, length);
 	find_id(specifier);
 	return 0;
+}
+
+void specifier_set_id(struct specifier *specifier, uint32_t id)
+{
+	specifier->form = FORM_ID;
+	specifier->id = id;
+	snprintf(specifier->text, sizeof(specifier->text), "%u", id);
 }

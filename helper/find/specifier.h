@@ -6,6 +6,7 @@
 
 #include "common/auth/hello.h"
 #include "common/util/error.h"
+#include "helper/find/places.h"
 
 /* Slurm refuses a longer job name. */
 #define SPECIFIER_MAX 1024
@@ -19,10 +20,9 @@ struct specifier {
 		FORM_HET_PART,	 /* 123+1 */
 	} form;
 	uint32_t id, part;
-	/* Where in the job: --step or --host, and --node, which is empty if not given. */
-	struct purpose purpose;
-	char node[256];
-	bool may_attach; /* the caller can do without a published server */
+	struct places places; /* of the options. The text may end in more. */
+	char domain[130];     /* such as ".lab", which may follow those; or empty */
+	bool may_attach;      /* the caller can do without a published server */
 };
 
 /*
@@ -31,3 +31,8 @@ struct specifier {
  */
 int specifier_parse(struct specifier *specifier, const char *text, const char *suffix,
 		    struct error *err);
+
+size_t specifier_length_without(const char *text, const char *suffix);
+
+/* Its places stay. */
+void specifier_set_id(struct specifier *specifier, uint32_t id);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,7 +26,7 @@ static int pass_signals_on(pid_t child, const sigset_t *signals)
 	return status;
 }
 
-void command_watch(int memory_events)
+void command_watch(int memory_events, bool ends_with_client)
 {
 	/* sshd has closed our copy, but has its own. */
 	AUTO_FREE char *path = memory_format("/proc/%d/fd/%d", getppid(), memory_events);
@@ -34,7 +35,7 @@ void command_watch(int memory_events)
 	sigset_t all;
 	sigset_t before;
 
-	if (events < 0)
+	if (events < 0 && !ends_with_client)
 		return;
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
@@ -47,6 +48,8 @@ void command_watch(int memory_events)
 		sigprocmask(SIG_SETMASK, &before, NULL);
 		return;
 	}
+	if (ends_with_client)
+		prctl(PR_SET_PDEATHSIG, SIGHUP);
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
 

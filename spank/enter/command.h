@@ -4,5 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 /* Returns in the child, which leads a session of its own, as it would have. */
-void command_watch(int memory_events);
+void command_watch(int memory_events, bool ends_with_client);

@@ -70,7 +70,8 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 	name_directory(environment);
 	shell_arguments(&arguments, shell, command);
 	if (!isatty(STDIN_FILENO))
-		command_watch(entry.memory_events);
+		command_watch(entry.memory_events,
+			      command && text_after(command, ENTER_ENDS_WITH_CLIENT));
 	real_execve(shell, arguments.items, environment->items);
 	text_print(
 		STDERR_FILENO,

@@ -1,6 +1,7 @@
 /*
  * --devssh-hold. Slurm ends a step when its task does, and a callback that waited would drain the
- * node. So task 0 forks: Slurm's task becomes devssh-hold, and its child goes on to run the program.
+ * node. So each task forks: Slurm's task becomes devssh-hold, and its child goes on to run the
+ * program.
  *
  * devssh-hold and devsshd share a socket. devsshd sends a byte once it has its snapshot of the
  * program; devssh-hold sends one, the exit status, if the program fails, and ends when devsshd lets

@@ -21,6 +21,9 @@
 #define ENTER_AT_ONCE "DEVSSH_AT_ONCE"
 enum { ENTER_STDIN_FD = 3, ENTER_STDOUT_FD, ENTER_TARGET_FD };
 
+/* A command that begins so, which is nothing to a shell, is hung up on when its client goes. */
+#define ENTER_ENDS_WITH_CLIENT ": devssh-exec; "
+
 /* The name of the idle process that keeps TARGET_TOOLS in a container's sight. */
 #define KEEP_NAME "devssh-keep"
 

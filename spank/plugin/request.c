@@ -34,7 +34,7 @@ static struct spank_option options[OPTION_COUNT] = {
 	{ "devssh-idle", "TIME",
 	  "End the job once nobody has been connected for TIME (90s, 30m, 2h).", 1, OPTION_IDLE,
 	  on_option },
-	{ "devssh-hold", "TIME", "If task 0 fails, keep its container open for TIME.", 1,
+	{ "devssh-hold", "TIME", "If a task fails, keep its container open for TIME.", 1,
 	  OPTION_HOLD, on_option },
 	{ ATTACH_OPTION, "HOW", "For devssh-resolve's own use.", 1, OPTION_ATTACH, on_option },
 };

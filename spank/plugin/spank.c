@@ -96,7 +96,8 @@ EXPORTED int slurm_spank_task_init(spank_t spank, int count, char **settings)
 		text_print(
 			STDERR_FILENO,
 			"devssh: this job has no server of its own, so --devssh-idle, -hold and -keys do nothing; ssh JOB.CLUSTER still gets in, unless the site sets attach=no; ask the admin to list spank_devssh.so before Pyxis in plugstack.conf");
-	else if (task == 0 && launch_server(spank, request, count, settings, &err) < 0)
+	else if ((task == 0 || (request->values[OPTION_HOLD] && !is_in_container())) &&
+		 launch_server(spank, request, count, settings, &err) < 0 && task == 0)
 		text_print(STDERR_FILENO, LAUNCH_FAILURE, err.text);
 	return 0;
 }

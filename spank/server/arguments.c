@@ -18,6 +18,8 @@ static int parse_option(struct server *server, const char *word, struct error *e
 		return 0;
 	if (text_after(word, "--step=") && step_parse(&server->step, value))
 		return 0;
+	if (text_after(word, "--task=") && text_to_number(value, &server->task.number))
+		return 0;
 	if (text_after(word, "--node=")) {
 		server->node = value;
 		return text_is_word(value, "._-") ?
@@ -57,5 +59,9 @@ int arguments_parse(struct server *server, int count, char **words, struct error
 			return -1;
 	if (next == count || server->job == 0 || !server->node)
 		return error_set(err, NOT_FOR_USERS);
+	if (server->task.number > 0) {
+		server->idle = 0;
+		server->inherited = false;
+	}
 	return settings_parse(&server->settings, count - next - 1, words + next + 1, err);
 }

@@ -108,6 +108,22 @@ static bool attend_signals(struct loop *loop)
 	return !terminated && startup_status == 0;
 }
 
+/* For a server that has stood by. */
+static bool begin_to_serve(struct loop *loop)
+{
+	struct server *server = loop->server;
+	struct error err;
+
+	loop->listener = tcp_listen(server->settings.ports, &server->port, &err);
+	if (loop->listener < 0 || startup_start(&loop->startup, server, &err) < 0) {
+		log_to_job("rank %u has failed, and cannot be held: %s", server->task.number,
+			   err.text);
+		return false;
+	}
+	startup_tell_task_began(&loop->startup);
+	return true;
+}
+
 static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 {
 	if (watched[WATCH_EXEC].revents) {
@@ -122,8 +138,10 @@ static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 		return false;
 	if (watched[WATCH_STARTUP].revents)
 		loop->prepared = startup_receive(&loop->startup, loop->server) == 0;
-	if (watched[WATCH_HOLD].revents)
-		hold_timer_hear(&loop->hold_timer, loop->server, loop->clock.now);
+	if (watched[WATCH_HOLD].revents &&
+	    hold_timer_hear(&loop->hold_timer, loop->server, loop->clock.now) &&
+	    loop->listener < 0 && !begin_to_serve(loop))
+		return false;
 	/* Someone may have logged in this very moment. */
 	if (watched[WATCH_IDLE].revents && !admission_has_connected(&loop->admission))
 		idle_hear(&loop->idle, loop->server, &loop->clock);
@@ -159,6 +177,10 @@ static int64_t attend_timers(struct loop *loop)
 static bool turn(struct loop *loop)
 {
 	int64_t deadline = attend_timers(loop);
+
+	if (loop->server->task.number > 0 && loop->hold_timer.socket < 0)
+		return false;
+
 	const size_t count = WATCH_FIXED + loop->waiting.count + loop->admission.count;
 	AUTO_FREE struct pollfd *watched = memory_resize(NULL, count, sizeof(*watched));
 	struct pollfd *clients = watched + WATCH_FIXED;
@@ -217,12 +239,13 @@ int loop_run(struct server *server, int listener, int hold_socket, struct error 
 			     .other_servers = other_servers_listen(),
 			     .signals = children_adopt(),
 			     .journal = journal_open(),
+			     .startup.worker.channel = -1,
 			     .idle.asker.channel = -1,
 			     .hold_timer = hold_timer_begin(server, hold_socket) };
 
 	if (loop.signals < 0)
 		return error_set(err, "cannot watch for signals: %s", strerror(errno));
-	if (startup_start(&loop.startup, server, err) < 0)
+	if (listener >= 0 && startup_start(&loop.startup, server, err) < 0)
 		return -1;
 	while (turn(&loop))
 		continue;

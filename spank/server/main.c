@@ -62,10 +62,14 @@ static bool refer_to_other_server(struct server *server)
 static int run(struct server *server, int job_stderr, struct error *err)
 {
 	const int hold_socket = adopt(LAUNCH_HOLD);
+	int listener = -1;
 
 	server->task.exec_watch = adopt(LAUNCH_EXEC_WATCH);
 	server->task.job_environment = adopt(LAUNCH_ENVIRONMENT);
 	server->task.ended = adopt(LAUNCH_TASK_END);
+	/* slurmstepd reports only task 0's end. For any other, the hold's socket closes. */
+	if (server->task.number > 0)
+		fd_close(&server->task.ended);
 	if (getuid() == 0)
 		return error_set(err, "root's jobs get no server; submit as an ordinary user");
 	if (owner_look_up(&server->owner, err) < 0)
@@ -74,10 +78,11 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	if (server->attach && refer_to_other_server(server))
 		return 0;
 
-	const int listener = tcp_listen(server->settings.ports, &server->port, err);
-
-	if (listener < 0)
-		return -1;
+	if (server->task.number == 0) {
+		listener = tcp_listen(server->settings.ports, &server->port, err);
+		if (listener < 0)
+			return -1;
+	}
 	server->library = open(ENTER_LIBRARY, O_RDONLY | O_CLOEXEC);
 	server->key_lock = fd_from_bytes("", 0);
 	server->directory = runtime_directory_name();
@@ -114,7 +119,7 @@ int main(int argc, char **argv)
 	const int job_stderr = adopt(LAUNCH_STDERR);
 	const int result = run(&server, job_stderr, &err);
 
-	if (result < 0)
+	if (result < 0 && server.task.number == 0)
 		text_print(job_stderr, LAUNCH_FAILURE, err.text);
 	/* Under contain_spank, slurmstepd keeps a copy of our end, so closing would not show. */
 	shutdown(server.task.ended, SHUT_RDWR);

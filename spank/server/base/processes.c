@@ -18,7 +18,17 @@
 #define PROC_FILE_MAX ((size_t)16 << 20)
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
-enum { STAT_STATE, STAT_PARENT, STAT_SESSION = 3, STAT_THREADS = 17, STAT_START = 19, STAT_COUNT };
+enum {
+	STAT_STATE,
+	STAT_PARENT,
+	STAT_SESSION = 3,
+	STAT_USER = 11,
+	STAT_SYSTEM,
+	STAT_THREADS = 17,
+	STAT_START = 19,
+	STAT_PAGES = 21,
+	STAT_COUNT
+};
 
 int process_open(pid_t pid, const char *name, int flags)
 {
@@ -60,6 +70,9 @@ bool process_describe(struct process *process, pid_t pid)
 		.parent = (pid_t)strtol(fields[STAT_PARENT], NULL, 10),
 		.session = (pid_t)strtol(fields[STAT_SESSION], NULL, 10),
 		.start = strtoull(fields[STAT_START], NULL, 10),
+		.cpu = strtoull(fields[STAT_USER], NULL, 10) +
+		       strtoull(fields[STAT_SYSTEM], NULL, 10),
+		.pages = strtoull(fields[STAT_PAGES], NULL, 10),
 		.state = fields[STAT_STATE][0],
 	};
 	text_copy(process->name, sizeof(process->name), name + 1);

@@ -11,6 +11,8 @@
 struct process {
 	pid_t pid, parent, session;
 	uint64_t start; /* in clock ticks since boot */
+	uint64_t cpu;	/* the ticks that it has used */
+	uint64_t pages; /* that are resident */
 	char state;
 	char name[16];
 };

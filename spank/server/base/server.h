@@ -13,6 +13,8 @@
 #define ENTER_LIBRARY PKGLIBEXECDIR "/libdevssh-enter.so"
 
 struct task {
+	uint32_t number; /* its SLURM_PROCID. The server of any but task 0 only stands by, to hold
+			    it. */
 	pid_t pid;
 	int ended;	/* turns readable when slurmstepd reports its end */
 	int process;	/* a pidfd, or -1: under --wait-for-children, that report waits for us */
@@ -40,6 +42,7 @@ struct server {
 	int library; /* held open, so that an upgrade cannot pair us with another release's */
 	struct task task;
 	struct runtime_directory directory;
+	bool is_holding; /* the task has failed, and is held */
 
 	/* From the start-up child. */
 	struct cluster cluster;

@@ -13,6 +13,7 @@
 #include "spank/server/base/cgroup.h"
 #include "spank/server/container/debugger.h"
 #include "spank/server/container/find.h"
+#include "spank/server/container/ranks.h"
 #include "spank/server/container/snapshot.h"
 
 #define STARTING_MS 10000 /* within the 15 s after which IDEs give up */
@@ -80,13 +81,16 @@ static void land_on_host(struct target *target, const struct server *server,
 static void refuse_to_guess(struct error *refusal, const struct server *server,
 			    const struct found *found)
 {
+	const uint32_t first = found->containers[0].step;
+
 	error_set(refusal, "job %u has several containers on %s:", server->job, server->node);
 	for (size_t i = 0; i < found->count; i++)
 		error_set(refusal, "%s step %s (%s)%s", refusal->text,
 			  step_text(found->containers[i].step).text,
 			  found->containers[i].process.name, i + 1 < found->count ? "," : ";");
-	error_set(refusal, "%s choose one with devssh-resolve --connect --step=ID, or --host",
-		  refusal->text);
+	error_set(refusal, "%s choose one by name, as in %u.%s%s.%s, or none, with %u.host.%s",
+		  refusal->text, server->job, step_is_named(first) ? "" : "step",
+		  step_text(first).text, server->cluster.name, server->job, server->cluster.name);
 }
 
 static struct found find_patiently(const struct server *server, struct purpose purpose)
@@ -115,7 +119,7 @@ static void land_by_search(struct target *target, const struct server *server,
 	else if (purpose.kind != PURPOSE_HOST && found.unknown.process.pid)
 		error_set(
 			refusal,
-			"step %s of job %u is still starting its container, or has one that cannot be seen (%s); try again soon, or add --host to devssh-resolve",
+			"step %s of job %u is still starting its container, or has one that cannot be seen (%s); try again soon, " OR_THE_HOST,
 			step_text(found.unknown.step).text, server->job,
 			found.unknown.is_hidden ? "/proc hides a process" :
 						  found.unknown.process.name);
@@ -126,7 +130,7 @@ static void land_by_search(struct target *target, const struct server *server,
 	else
 		error_set(
 			refusal,
-			"step %s of job %u does not run on %s; squeue --steps shows where it does, and --node goes there",
+			"step %s of job %u does not run on %s; squeue --steps shows where it does, and JOB.NODE goes there",
 			step_text(purpose.step).text, server->job, server->node);
 }
 
@@ -139,15 +143,43 @@ static bool wants_own_container(const struct server *server, struct purpose purp
 		(purpose.kind == PURPOSE_STEP && purpose.step == server->step));
 }
 
-void choose_target(struct target *target, const struct server *server, struct purpose purpose)
+static void land_beside_rank(struct target *target, const struct server *server,
+			     const struct job_process *rank)
+{
+	struct job_process program;
+
+	if (ranks_find_program(&program, rank, &target->facts.refusal) == 0)
+		land_beside(target, server, &program, true);
+}
+
+static void land_by_rank(struct target *target, const struct server *server, struct purpose purpose)
+{
+	if (server->is_holding && purpose.step == server->step &&
+	    purpose.rank == server->task.number) {
+		land_at_task(target, server);
+		return;
+	}
+
+	AUTO_RANKS struct ranks ranks = ranks_list(server, purpose.step);
+
+	for (size_t i = 0; i < ranks.count; i++) {
+		if (ranks.items[i].rank == purpose.rank) {
+			land_beside_rank(target, server, &ranks.items[i].member);
+			return;
+		}
+	}
+	error_set(&target->facts.refusal,
+		  "rank %u of job %u no longer runs on %s; devssh ps shows those that do",
+		  purpose.rank, server->job, server->node);
+}
+
+static void complete(struct target *target, const struct server *server, uint32_t rank)
 {
 	struct target_facts *facts = &target->facts;
+	char of_rank[32] = "";
 
-	target_init(target);
-	if (wants_own_container(server, purpose))
-		land_at_task(target, server);
-	else
-		land_by_search(target, server, purpose);
+	if (rank != RANK_NONE)
+		snprintf(of_rank, sizeof(of_rank), " rank %u,", rank);
 	target->fds[TARGET_TOOLS] = open(LEND_DIRECTORY, O_PATH | O_CLOEXEC);
 	target->fds[TARGET_MEMORY] = cgroup_open_memory_events();
 	facts->directory = server->directory;
@@ -155,7 +187,27 @@ void choose_target(struct target *target, const struct server *server, struct pu
 	facts->slurm_commands = server->settings.slurm_commands;
 	text_copy(facts->home, sizeof(facts->home), server->owner.home);
 	text_copy(facts->shell, sizeof(facts->shell), server->owner.shell);
-	snprintf(facts->place, sizeof(facts->place), "job %u, step %s, %s %s", server->job,
-		 step_text(facts->step).text,
+	snprintf(facts->place, sizeof(facts->place), "job %u, step %s,%s %s %s", server->job,
+		 step_text(facts->step).text, of_rank,
 		 facts->in_container ? "in its container on" : "on the host", server->node);
+}
+
+void choose_target(struct target *target, const struct server *server, struct purpose purpose)
+{
+	target_init(target);
+	if (purpose.kind == PURPOSE_RANK)
+		land_by_rank(target, server, purpose);
+	else if (wants_own_container(server, purpose))
+		land_at_task(target, server);
+	else
+		land_by_search(target, server, purpose);
+	complete(target, server, purpose.kind == PURPOSE_RANK ? purpose.rank : RANK_NONE);
+}
+
+void choose_target_of_rank(struct target *target, const struct server *server,
+			   const struct ranked_process *rank)
+{
+	target_init(target);
+	land_beside_rank(target, server, &rank->member);
+	complete(target, server, rank->rank);
 }

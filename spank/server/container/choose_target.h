@@ -4,6 +4,11 @@
 #include "common/auth/hello.h"
 #include "spank/ipc/target.h"
 #include "spank/server/base/server.h"
+#include "spank/server/container/ranks.h"
 
 /* Fills in all of `target`, or its refusal. The caller closes it. */
 void choose_target(struct target *target, const struct server *server, struct purpose purpose);
+
+/* The same, for a rank that has been found already. */
+void choose_target_of_rank(struct target *target, const struct server *server,
+			   const struct ranked_process *rank);

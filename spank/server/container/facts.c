@@ -12,6 +12,8 @@
 #include "spank/server/container/place.h"
 
 #define NEW_MS 1000
+#define SRUN_LAUNCH_MS 2000 /* how long an srun may take before its step shows on the node */
+#define SCRIPT_START_MS 500 /* and a batch script, before it has run its first command */
 
 static enum look root_of(pid_t pid)
 {
@@ -107,4 +109,11 @@ struct process_facts facts_of(const struct process *process)
 	if (facts.program == LOOK_HOSTS)
 		facts.is_idle = is_idle(process);
 	return facts;
+}
+
+bool facts_may_start_a_step(const struct process *process)
+{
+	if (strcmp(process->name, "slurm_script") == 0)
+		return process_age_ms(process) < SCRIPT_START_MS;
+	return strcmp(process->name, "srun") == 0 && process_age_ms(process) < SRUN_LAUNCH_MS;
 }

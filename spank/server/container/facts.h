@@ -7,3 +7,6 @@
 /* `process` must outlive the result. */
 struct process_facts facts_of(const struct process *process);
 enum look facts_root_mount(pid_t pid);
+
+/* True for a new srun or batch script, whose container may be on its way. */
+bool facts_may_start_a_step(const struct process *process);

@@ -14,16 +14,6 @@
 #include "spank/server/container/place.h"
 #include "spank/server/container/snapshot.h"
 
-#define SRUN_LAUNCH_MS 2000 /* how long an srun may take before its step shows on the node */
-#define SCRIPT_START_MS 500 /* and a batch script, before it has run its first command */
-
-static bool may_start_a_step(const struct process *process)
-{
-	if (strcmp(process->name, "slurm_script") == 0)
-		return process_age_ms(process) < SCRIPT_START_MS;
-	return strcmp(process->name, "srun") == 0 && process_age_ms(process) < SRUN_LAUNCH_MS;
-}
-
 static bool has_step(const struct found *found, uint32_t step)
 {
 	for (size_t i = 0; i < found->count; i++)
@@ -116,7 +106,7 @@ static void sort_in(struct found *found, struct job_process *closed,
 		*closed = *member;
 	else if (place == PLACE_UNKNOWN ?
 			 process_runs(&member->process) || place_is_runtime(facts.name) :
-			 may_start_a_step(&member->process))
+			 facts_may_start_a_step(&member->process))
 		found->unknown = *member;
 	if (place == PLACE_HOST && !found->on_host.process.pid && member->step != own_step &&
 	    member->step != STEP_EXTERN)

@@ -125,9 +125,13 @@ static bool describe_server(struct job_process *member, uint32_t job)
 
 	const char *job_text = variables_get(&argv, "--job");
 	const char *its_step = variables_get(&argv, "--step");
+	const char *rank =
+		variables_get(&argv, "--devssh-hold") ? variables_get(&argv, "--task") : NULL;
 
 	member->is_server = job_text && its_step && text_to_number(job_text, &its_job) &&
 			    its_job == job && step_parse(&member->step, its_step);
+	if (!rank || !text_to_number(rank, &member->holds))
+		member->holds = RANK_NONE;
 	member->is_attach_server = member->is_server && variables_get(&argv, "--" ATTACH_OPTION);
 	return member->is_server;
 }
@@ -181,7 +185,8 @@ struct job_processes job_processes_list(uint32_t job)
 	/* A server is older than all that it started, so those come after it. */
 	qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_age);
 	for (size_t i = 0; i < in_job.count; i++)
-		if (describe_server(&in_job.items[i], job))
+		if (describe_server(&in_job.items[i], job) ||
+		    strcmp(in_job.items[i].process.name, NODE_STEP_NAME) == 0)
 			drop_descendants(&in_job, in_job.items[i].process.pid);
 	return in_job;
 }

@@ -10,6 +10,7 @@ struct job_process {
 	struct process process;
 	uint32_t step;
 	bool is_server, is_attach_server;
+	uint32_t holds; /* for a server: the task that it would hold, or RANK_NONE */
 	bool is_hidden; /* by hidepid, so only its pid is known */
 };
 

@@ -65,7 +65,7 @@ static void plan_own_namespace(struct target *target)
 	if (!works)
 		error_set(
 			&target->facts.refusal,
-			"the container was made by a setuid or root runtime, so it cannot be joined; start it with a user namespace (apptainer --userns) or without --pid, --net and --containall, or add --host to devssh-resolve");
+			"the container was made by a setuid or root runtime, so it cannot be joined; start it with a user namespace (apptainer --userns) or without --pid, --net and --containall, " OR_THE_HOST);
 }
 
 static bool is_ours_to_become(pid_t pid)
@@ -92,7 +92,7 @@ static int snapshot_container(struct target *target, pid_t pid)
 	else if (!is_ours_to_become(pid))
 		error_set(
 			&target->facts.refusal,
-			"the container's program runs as another user than you; start it without --user (or with podman's --userns=keep-id), or add --host to devssh-resolve");
+			"the container's program runs as another user than you; start it without --user (or with podman's --userns=keep-id), " OR_THE_HOST);
 	return 0;
 }
 

@@ -7,6 +7,9 @@
 #include "common/util/list.h"
 #include "spank/ipc/target.h"
 
+/* How a refusal's remedy ends. */
+#define OR_THE_HOST "or stay outside it, with JOB.host as the job's name"
+
 /*
  * Fills in the target's namespaces, root, directory, limits, umask, CPUs and `in_container`.
  * Returns -1 with errno if the process is gone or closed to us. A container that cannot be joined

@@ -12,7 +12,8 @@
 
 struct hold_timer hold_timer_begin(const struct server *server, int hold_socket)
 {
-	struct hold_timer timer = { server->attach || server->hold ? hold_socket : -1, NEVER };
+	struct hold_timer timer = { .socket = server->attach || server->hold ? hold_socket : -1,
+				    .until = NEVER };
 
 	hold_timer_renew(&timer, server, 0);
 	return timer;
@@ -24,19 +25,27 @@ void hold_timer_task_began(const struct hold_timer *timer, const struct server *
 		send(timer->socket, "", 1, MSG_NOSIGNAL);
 }
 
-void hold_timer_hear(struct hold_timer *timer, const struct server *server, int64_t now)
+bool hold_timer_hear(struct hold_timer *timer, struct server *server, int64_t now)
 {
-	unsigned char status;
-
-	if (recv(timer->socket, &status, 1, MSG_DONTWAIT) != 1 ||
+	if (recv(timer->socket, &timer->untold_status, 1, MSG_DONTWAIT) != 1 ||
 	    *server->task.target.facts.refusal.text) {
+		timer->untold_status = 0;
 		fd_close(&timer->socket);
-		return;
+		return false;
 	}
 	timer->until = now + (int64_t)server->hold * 1000;
+	server->is_holding = true;
+	return true;
+}
+
+/* With its node, since a launcher on another may have a rank of the same number. */
+static void announce(struct hold_timer *timer, const struct server *server)
+{
 	log_to_job(
-		"the task failed with status %u; holding job %u open for %s, and then for as long as someone is connected",
-		status, server->job, duration_text(server->hold).text);
+		"the task failed with status %u; holding job %u open for %s, and then for as long as someone is connected; connect with: ssh %u.%s.rank%u.%s",
+		timer->untold_status, server->job, duration_text(server->hold).text, server->job,
+		server->node, server->task.number, server->cluster.name);
+	timer->untold_status = 0;
 }
 
 void hold_timer_renew(struct hold_timer *timer, const struct server *server, int64_t now)
@@ -48,11 +57,14 @@ void hold_timer_renew(struct hold_timer *timer, const struct server *server, int
 int64_t hold_timer_attend(struct hold_timer *timer, const struct server *server, bool in_use,
 			  int64_t now)
 {
+	/* The cluster's name comes when start-up has found that a login can work. */
+	if (timer->untold_status && *server->cluster.name)
+		announce(timer, server);
 	if (server->attach && in_use)
 		timer->until = NEVER;
 	else if (timer->until == NEVER)
 		hold_timer_renew(timer, server, now);
-	if (timer->socket < 0 || in_use)
+	if (timer->socket < 0 || in_use || timer->untold_status)
 		return NEVER;
 	if (now < timer->until)
 		return timer->until;

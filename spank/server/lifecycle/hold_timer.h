@@ -7,16 +7,17 @@
 #include "spank/server/base/server.h"
 
 struct hold_timer {
-	int socket;    /* -1 if there is none, or no longer */
-	int64_t until; /* NEVER while the task decides */
+	int socket;		     /* -1 if there is none, or no longer */
+	int64_t until;		     /* NEVER while the task decides */
+	unsigned char untold_status; /* of the failed task, until the job has been told */
 };
 
 struct hold_timer hold_timer_begin(const struct server *server, int hold_socket);
 
 void hold_timer_task_began(const struct hold_timer *timer, const struct server *server);
 
-/* Call it when the socket turns readable. */
-void hold_timer_hear(struct hold_timer *timer, const struct server *server, int64_t now);
+/* Call it when the socket turns readable. Returns true if a hold begins. */
+bool hold_timer_hear(struct hold_timer *timer, struct server *server, int64_t now);
 
 /* An attach step has been asked for, so should stay a while longer. */
 void hold_timer_renew(struct hold_timer *timer, const struct server *server, int64_t now);

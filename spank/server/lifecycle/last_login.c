@@ -47,7 +47,7 @@ static int64_t ask_by_step(const struct job *job, struct error *err)
 				       "--cpu-bind=none",
 				       "--mpi=none",
 				       "--chdir=/",
-				       "--job-name=devssh-idle",
+
 				       NULL };
 	const size_t nodes = cluster_count_nodes(job->nodes);
 	AUTO_LIST struct list argv = { 0 };
@@ -56,6 +56,7 @@ static int64_t ask_by_step(const struct job *job, struct error *err)
 
 	list_add(&argv, SLURM_BINDIR "/srun");
 	list_add_all(&argv, fixed);
+	list_add(&argv, "--job-name=" IDLE_STEP_NAME);
 	list_add(&argv, "--jobid=%u", job->het_id ? job->het_id : job->id);
 	if (job->het_id)
 		list_add(&argv, "--het-group=%u", job->het_offset);

@@ -34,12 +34,14 @@ bool other_servers_answer(const struct server *server, int listener, int64_t las
 	if (asker < 0 || local_send(asker, &server->port, sizeof(server->port), NULL, 0) < 0)
 		return false;
 	local_send(asker, &ago, sizeof(ago), NULL, 0);
+	local_send(asker, &server->is_holding, sizeof(server->is_holding), NULL, 0);
 	return true;
 }
 
 struct answer {
 	uint16_t port;
 	int64_t ago;
+	bool is_holding;
 };
 
 static bool receive(int fd, void *data, size_t size)
@@ -53,8 +55,9 @@ static struct answer ask(pid_t server)
 	AUTO_CLOSE int fd = local_connect(name_of(server).text, SOCK_SEQPACKET, NULL);
 	struct answer answer = { 0 };
 
-	if (receive(fd, &answer.port, sizeof(answer.port)))
-		receive(fd, &answer.ago, sizeof(answer.ago));
+	if (receive(fd, &answer.port, sizeof(answer.port)) &&
+	    receive(fd, &answer.ago, sizeof(answer.ago)))
+		receive(fd, &answer.is_holding, sizeof(answer.is_holding));
 	return answer;
 }
 
@@ -85,8 +88,21 @@ int64_t other_servers_last_login(uint32_t job)
 	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(job);
 	int64_t ago = NEVER;
 
-	for (size_t i = 0; i < in_job.count; i++)
-		if (in_job.items[i].is_server && is_other_server(&in_job.items[i].process))
-			ago = clock_earlier(ago, ask(in_job.items[i].process.pid).ago);
+	for (size_t i = 0; i < in_job.count; i++) {
+		const struct process *process = &in_job.items[i].process;
+
+		/* Someone is running devssh exec --all. */
+		if (strcmp(process->name, NODE_STEP_NAME) == 0)
+			return 0;
+		if (in_job.items[i].is_server && is_other_server(process))
+			ago = clock_earlier(ago, ask(process->pid).ago);
+	}
 	return ago;
+}
+
+uint16_t other_servers_holding_port(pid_t server)
+{
+	const struct answer answer = ask(server);
+
+	return answer.is_holding ? answer.port : 0;
 }

@@ -1,6 +1,7 @@
 /*
- * What the servers of one job on one node tell each other: their port, then how long ago someone was
- * logged in. An attach step prefers a server that is there already, which knows the job's options.
+ * What the servers of one job on one node tell each other: their port, how long ago someone was
+ * logged in, and whether they hold a task. An attach step prefers a server that is there already,
+ * which knows the job's options.
  */
 #pragma once
 
@@ -17,3 +18,6 @@ uint16_t other_servers_find(const struct server *server, uint32_t *step);
 
 /* Returns the fewest milliseconds since a login; NEVER for none, and 0 if one does not tell. */
 int64_t other_servers_last_login(uint32_t job);
+
+/* The port of that server if it holds a failed task; else 0. */
+uint16_t other_servers_holding_port(pid_t server);

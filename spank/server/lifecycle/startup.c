@@ -93,6 +93,11 @@ static bool is_spare(const struct server *server, enum publish_result result)
 	return result == PUBLISH_OUTRANKED && server->inherited;
 }
 
+static bool publishes(const struct server *server)
+{
+	return !server->attach && server->task.number == 0;
+}
+
 static int announce(struct server *server, int channel)
 {
 	struct job_label label;
@@ -102,15 +107,15 @@ static int announce(struct server *server, int channel)
 		log_to_job("%s" LAUNCH_GOES_ON, err.text);
 		return STARTUP_GAVE_UP;
 	}
-	if (!server->attach && fd_wait(channel, POLLIN, clock_now() + SLOW_START_MS) < 0)
+	if (publishes(server) && fd_wait(channel, POLLIN, clock_now() + SLOW_START_MS) < 0)
 		publish_tag(server, true, &label, &err);
 	/* Left unread, this byte would reset the channel before the server has read what we sent. */
 	if (read(channel, &(char){ 0 }, 1) != 1)
 		return STARTUP_GAVE_UP;
-	if (server->attach) {
+	if (server->attach)
 		publish_to_stdout(server);
+	if (!publishes(server))
 		return EXIT_SUCCESS;
-	}
 
 	const enum publish_result result = publish_patiently(server, &label, &err);
 
@@ -156,7 +161,7 @@ int64_t startup_restore_tag(struct startup *startup, struct server *server)
 	struct job_label label;
 	struct error err;
 
-	if (!startup->tag_is_doubted || server->attach || startup->worker.pid > 0 ||
+	if (!startup->tag_is_doubted || !publishes(server) || startup->worker.pid > 0 ||
 	    children_runs(&startup->restorer))
 		return NEVER;
 	if (clock_now() < startup->next_restore)
@@ -179,7 +184,7 @@ static bool ends_with_job(const struct server *server)
 	AUTO_LIST struct list environment = { 0 };
 
 	list_read(&environment, server->task.job_environment);
-	return task_has_ended(&server->task) && !server->attach &&
+	return task_has_ended(&server->task) && publishes(server) &&
 	       (step_is_named(server->step) || (server->step == 0 && !server->inherited &&
 						!variables_get(&environment, "ENVIRONMENT")));
 }
@@ -193,7 +198,7 @@ void startup_withdraw(struct startup *startup, struct server *server, int64_t la
 		kill(startup->worker.pid, SIGKILL);
 	if (children_runs(&startup->restorer))
 		kill(startup->restorer, SIGKILL);
-	if (!*server->cluster.name || ends_with_job(server) || (server->attach && !last_login))
+	if (!*server->cluster.name || ends_with_job(server) || (!publishes(server) && !last_login))
 		return;
 	if (children_fork(NULL, "devssh-retract", NULL, 0) == 0) {
 		cluster_open(&server->cluster);

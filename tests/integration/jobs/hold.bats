@@ -83,8 +83,27 @@ setup_file() {
 	assert_prints $'/tmp/task0\n0' ssh_job "$job" 'ls /tmp/task0; echo $SLURM_PROCID'
 }
 
-@test "another task's failure is not held" {
-	TASKS=2 submit_step --devssh-hold=1h sh -c 'exit $((SLURM_PROCID * 5))'
+@test "any rank that fails is held on its node, under the name in its message" {
+	job=$(submit --nodes=2 --ntasks-per-node=2 --wrap "exec srun --devssh-hold=1h --kill-on-bad-exit \
+		--container-image=$BUSYBOX sh -c '[ \$SLURM_PROCID = 3 ] || exec sleep 3600; echo lost >/tmp/state; exit 5'")
+	eventually job_has_printed "$job" "status 5; $HOLDING $job "
+	job_has_printed "$job" "connect with: ssh $job.node2.rank3.lab"
+	assert_prints 'node2 3 lost' ssh_job "$job.node2.rank3" 'echo $SLURMD_NODENAME $SLURM_PROCID $(cat /tmp/state)'
+	assert_prints 3 ssh_job "$job.rank3" 'echo $SLURM_PROCID'
+	assert_prints 2 ssh_job "$job.rank2" 'echo $SLURM_PROCID'
+}
+
+@test "a rank is held after the others have succeeded, and then its status is the job's" {
+	TASKS=2 submit_step --devssh-hold=8s sh -c 'exit $((SLURM_PROCID * 5))'
+	eventually job_has_printed "$job" "status 5; $HOLDING"
+	assert_prints 1 ssh_job "$job.rank1" 'echo $SLURM_PROCID'
 	ends_with "$job" FAILED 5:0
-	assert_lacks "$(job_output "$job")" "$HOLDING"
+	not pgrep --exact devsshd
+}
+
+@test "a rank that has not failed opens no port" {
+	TASKS=2 submit_step --devssh-hold=1h sleep 3600
+	eventually job_is_ready "$job"
+	eventually assert_prints 2 pgrep --count --uid alice --exact sleep
+	assert_equal "$(on "$(job_node "$job")" root ss --listening --tcp --processes | grep -c devsshd)" 1
 }

@@ -24,15 +24,17 @@ static const struct {
 	enum hello_side side;
 	struct purpose purpose;
 } good[] = {
-	{ "devssh-1 " ONE, HELLO_SERVER, { PURPOSE_SSH, 0, PURPOSE_SSH } },
-	{ "devssh-1 " ONE " ssh", HELLO_CLIENT, { PURPOSE_SSH, 0, PURPOSE_SSH } },
-	{ "devssh-1 " ONE " host", HELLO_CLIENT, { PURPOSE_HOST, 0, PURPOSE_SSH } },
-	{ "devssh-1 " ONE " step=7", HELLO_CLIENT, { PURPOSE_STEP, 7, PURPOSE_SSH } },
-	{ "devssh-1 " ONE " step=batch", HELLO_CLIENT, { PURPOSE_STEP, STEP_BATCH, PURPOSE_SSH } },
-	{ "devssh-1 " ONE " check", HELLO_CLIENT, { PURPOSE_CHECK, 0, PURPOSE_SSH } },
-	{ "devssh-1 " ONE " check,host", HELLO_CLIENT, { PURPOSE_CHECK, 0, PURPOSE_HOST } },
-	{ "devssh-1 " ONE " check,step=7", HELLO_CLIENT, { PURPOSE_CHECK, 7, PURPOSE_STEP } },
-	{ "devssh-1 " ONE " log", HELLO_CLIENT, { PURPOSE_LOG, 0, PURPOSE_SSH } },
+	{ "devssh-1 " ONE, HELLO_SERVER, { PURPOSE_SSH, 0, PURPOSE_SSH, 0 } },
+	{ "devssh-1 " ONE " ssh", HELLO_CLIENT, { PURPOSE_SSH, 0, PURPOSE_SSH, 0 } },
+	{ "devssh-1 " ONE " host", HELLO_CLIENT, { PURPOSE_HOST, 0, PURPOSE_SSH, 0 } },
+	{ "devssh-1 " ONE " step=7", HELLO_CLIENT, { PURPOSE_STEP, 7, PURPOSE_SSH, 0 } },
+	{ "devssh-1 " ONE " step=batch",
+	  HELLO_CLIENT,
+	  { PURPOSE_STEP, STEP_BATCH, PURPOSE_SSH, 0 } },
+	{ "devssh-1 " ONE " check", HELLO_CLIENT, { PURPOSE_CHECK, 0, PURPOSE_SSH, 0 } },
+	{ "devssh-1 " ONE " check,host", HELLO_CLIENT, { PURPOSE_CHECK, 0, PURPOSE_HOST, 0 } },
+	{ "devssh-1 " ONE " check,step=7", HELLO_CLIENT, { PURPOSE_CHECK, 7, PURPOSE_STEP, 0 } },
+	{ "devssh-1 " ONE " log", HELLO_CLIENT, { PURPOSE_LOG, 0, PURPOSE_SSH, 0 } },
 };
 
 START_TEST(opening_is_read_and_written_alike)

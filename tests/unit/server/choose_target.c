@@ -22,7 +22,7 @@ static const struct row {
 	{ .attach = true, .other_step_on_host = true, .step = HOST_STEP },
 	{ .task_in_container = true, .containers = 2, .step = OWN_STEP, .in_tasks_container = true },
 	{ .task_in_container = true,
-	  .purpose = { PURPOSE_STEP, OWN_STEP },
+	  .purpose = { .kind = PURPOSE_STEP, .step = OWN_STEP },
 	  .step = OWN_STEP,
 	  .in_tasks_container = true },
 	{ .task_in_container = true, .purpose = { PURPOSE_HOST }, .step = OWN_STEP },
@@ -31,10 +31,10 @@ static const struct row {
 	{ .containers = 2,
 	  .refusal = "several containers on gpu07: step 2 (python), step 3 (python);" },
 	{ .other_step_on_host = true,
-	  .purpose = { PURPOSE_STEP, HOST_STEP },
+	  .purpose = { .kind = PURPOSE_STEP, .step = HOST_STEP },
 	  .step = HOST_STEP,
 	  .ends_with_target = true },
-	{ .purpose = { PURPOSE_STEP, ABSENT_STEP },
+	{ .purpose = { .kind = PURPOSE_STEP, .step = ABSENT_STEP },
 	  .refusal = "step 5 of job 12 does not run on gpu07" },
 };
 static const struct row *row;

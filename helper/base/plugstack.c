@@ -1,4 +1,4 @@
-#include "helper/commands/plugstack.h"
+#include "helper/base/plugstack.h"
 
 #include <errno.h>
 #include <fcntl.h>

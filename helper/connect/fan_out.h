@@ -1,0 +1,30 @@
+/* Asking all the nodes of a job at once, by one step of spank/ipc/node.h. */
+#pragma once
+
+#include "common/util/error.h"
+#include "helper/find/lookup.h"
+#include "spank/ipc/node.h"
+
+struct node_report {
+	const char *node;
+	enum node_line kind;
+	uint32_t rank;
+	const char *text; /* ends with a NUL, and may hold more */
+	size_t length;
+};
+
+struct fan_out {
+	const struct outcome *found; /* its places narrow what is asked */
+	const char *elsewhere;
+	enum fan_out_action { FAN_OUT_PS, FAN_OUT_RANKS, FAN_OUT_EXEC } action;
+	char *const *command; /* for FAN_OUT_EXEC */
+	/* Returns false to end it all early. */
+	bool (*take)(void *context, const struct node_report *report);
+	void *context;
+};
+
+/*
+ * Passes Ctrl-C on; a second one, or any other signal to end, ends the step. It fails if a node did
+ * not finish or reported trouble, but takes what the others say.
+ */
+enum status fan_out_run(const struct fan_out *fan_out, struct error *err);

@@ -1,0 +1,98 @@
+#include "helper/find/rank_step.h"
+
+#include "common/slurm/guard.h"
+#include "common/util/memory.h"
+#include "helper/base/words.h"
+
+static int load(struct jobs *jobs, struct steps *steps, const struct outcome *found,
+		struct error *err)
+{
+	if (cluster_load_job(jobs, found->destination.job, err) < 0 ||
+	    cluster_load_steps(steps, found->destination.job, err) < 0)
+		return guard_explain(err);
+	return jobs->count > 0 ? 0 : error_set(err, "job %s has ended", found->label.text);
+}
+
+/* Returns how many steps fit, and one of them. */
+static size_t find_steps(const struct running_step **chosen, const struct steps *steps,
+			 uint32_t wanted)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < steps->count; i++) {
+		const struct running_step *step = &steps->items[i];
+
+		if (wanted == STEP_NONE ? !step_is_named(step->id) && !step->is_ours :
+					  step->id == wanted) {
+			*chosen = step;
+			count++;
+		}
+	}
+	return count;
+}
+
+static size_t find_rank_steps(const struct running_step **chosen, const struct steps *steps,
+			      uint32_t wanted)
+{
+	const size_t count = find_steps(chosen, steps, wanted);
+
+	if (count > 0 || wanted != STEP_NONE)
+		return count;
+	return find_steps(chosen, steps, STEP_BATCH) || find_steps(chosen, steps, STEP_INTERACTIVE);
+}
+
+enum status rank_step_choose(struct rank_step *step, const struct outcome *found,
+			     enum rank_step_need need, struct error *err)
+{
+	const struct places *places = &found->places;
+	const struct running_step *chosen = NULL;
+	AUTO_JOBS struct jobs jobs = { 0 };
+	AUTO_STEPS struct steps steps = { 0 };
+
+	if (load(&jobs, &steps, found, err) < 0)
+		return STATUS_FAILED;
+
+	const size_t count = find_rank_steps(&chosen, &steps, places->step);
+
+	if (count == 0 && need != NEEDS_NO_STEP) {
+		error_set(err, "job %s runs no step, so it has no ranks; start one with srun",
+			  found->label.text);
+		return STATUS_NOT_READY;
+	}
+	if (count > 1 && need == NEEDS_ONE_STEP) {
+		error_set(err, "job %s runs %zu steps, so name one, as in %s.%s", found->label.text,
+			  count, found->label.text, places_step_word(chosen->id).text);
+		destination_name_places(err, jobs.items, &steps);
+		return STATUS_AMBIGUOUS;
+	}
+
+	const bool is_narrow = count == 1 && (need != NEEDS_NO_STEP || places->step != STEP_NONE);
+
+	step->id = count == 1 ? chosen->id : STEP_NONE;
+	step->nodes = memory_format("%s", *places->node ? places->node :
+					  is_narrow	? chosen->nodes :
+							  jobs.items->nodes);
+	return STATUS_OK;
+}
+
+/* A launcher may have more ranks than its step has tasks, but finding them would cost a step. */
+char *rank_step_list_places(const struct outcome *found, const char *name, struct error *err)
+{
+	const struct running_step *chosen = NULL;
+	AUTO_JOBS struct jobs jobs = { 0 };
+	AUTO_STEPS struct steps steps = { 0 };
+	AUTO_LIST struct list places = { 0 };
+	AUTO_LIST struct list lines = { 0 };
+
+	if (load(&jobs, &steps, found, err) < 0)
+		return NULL;
+	cluster_list_nodes(&places, jobs.items->nodes);
+	destination_add_steps(&places, &steps);
+	list_add(&places, "host");
+	find_rank_steps(&chosen, &steps, found->places.step);
+	for (uint32_t rank = 0; chosen && rank < chosen->tasks; rank++)
+		list_add(&places, "rank%u", rank);
+	for (size_t i = 0; i < places.count; i++)
+		list_add(&lines, "%s.%s\n", name, places.items[i]);
+	return words_join(&lines, "");
+}

@@ -1,0 +1,7 @@
+/* Running a command beside each rank of this node, and reporting its output and status. */
+#pragma once
+
+#include "spank/server/base/server.h"
+
+/* It returns when all have ended, and leaves nothing that they started. */
+void exec_on_ranks(const struct server *server, uint32_t step, char *const *command);

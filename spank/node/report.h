@@ -1,0 +1,18 @@
+/* Writing the lines of spank/ipc/node.h. */
+#pragma once
+
+#include "common/util/error.h"
+#include "spank/ipc/node.h"
+#include "spank/server/base/server.h"
+#include "spank/server/container/ranks.h"
+
+/* `length` is NODE_TEXT_MAX at most, and the bytes hold no newline. */
+void report_bytes(const struct server *server, enum node_line kind, uint32_t rank,
+		  const char *bytes, size_t length);
+
+/* Escapes the text, and cuts it to fit. */
+void report_text(const struct server *server, enum node_line kind, uint32_t rank,
+		 const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* Names each task that would be missed in silence. */
+void report_unknown_tasks(const struct server *server, const struct ranks *ranks);

@@ -1,0 +1,55 @@
+#include "spank/node/serve.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "spank/ipc/attach.h"
+#include "spank/ipc/launch.h"
+
+#define LEAVING_MS 250
+
+int serve_step(const struct server *server, struct error *err)
+{
+	const char *step = getenv("SLURM_STEP_ID");
+	AUTO_LIST struct list arguments = { 0 };
+	int hold[2];
+	int task_end[2];
+	int exec_pipe = -1;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, hold) < 0 ||
+	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, task_end) < 0)
+		return error_set(err, "cannot make a socket: %s", strerror(errno));
+	list_add(&arguments, "--job=%u", server->job);
+	list_add(&arguments, "--step=%s", step ? step : "");
+	list_add(&arguments, "--node=%s", server->node);
+	list_add(&arguments, "--" ATTACH_OPTION "=" ATTACH_PORT);
+	list_add(&arguments, "--");
+
+	const struct launch launch = { arguments.items, environ, true, hold[1], task_end[1] };
+
+	if (launch_run(&launch, &exec_pipe, err) < 0)
+		return -1;
+	close(exec_pipe);
+	close(hold[1]);
+	close(task_end[1]);
+
+	sigset_t term;
+
+	sigemptyset(&term);
+	sigaddset(&term, SIGTERM);
+
+	struct pollfd watched[] = { { hold[0], POLLIN, 0 }, { signalfd(-1, &term, 0), POLLIN, 0 } };
+
+	poll(watched, COUNT_OF(watched), -1);
+	shutdown(task_end[0], SHUT_WR);
+	fd_wait(task_end[0], POLLRDHUP, clock_now() + LEAVING_MS);
+	return 0;
+}

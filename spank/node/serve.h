@@ -1,0 +1,8 @@
+/* The task of an attach step at a site with no plugin: it starts the server, as the plugin would. */
+#pragma once
+
+#include "common/util/error.h"
+#include "spank/server/base/server.h"
+
+/* Returns when the server lets the step end. */
+int serve_step(const struct server *server, struct error *err);
