@@ -9,7 +9,7 @@
 #include "common/util/duration.h"
 #include "common/util/text.h"
 #include "helper/base/status.h"
-#include "helper/commands/stanza.h"
+#include "helper/setup/stanza.h"
 #include "helper/connect/ssh_client.h"
 #include "spank/ipc/launch.h"
 

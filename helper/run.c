@@ -23,7 +23,7 @@
 #include "helper/commands/list.h"
 #include "helper/commands/log.h"
 #include "helper/commands/ps.h"
-#include "helper/commands/setup.h"
+#include "helper/setup/setup.h"
 #include "helper/commands/shell.h"
 #include "helper/commands/submit.h"
 #include "helper/connect/endpoint.h"

@@ -1,4 +1,4 @@
-#include "helper/commands/stanza.h"
+#include "helper/setup/stanza.h"
 
 #include "common/util/memory.h"
 #include "tests/unit/unit.h"

@@ -1,4 +1,4 @@
-#include "helper/commands/setup.h"
+#include "helper/setup/setup.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -14,7 +14,7 @@
 #include "common/util/variables.h"
 #include "config.h"
 #include "helper/base/program.h"
-#include "helper/commands/stanza.h"
+#include "helper/setup/stanza.h"
 
 static char *full_host_name(void)
 {

@@ -1,4 +1,4 @@
-#include "helper/commands/stanza.h"
+#include "helper/setup/stanza.h"
 
 #include <arpa/inet.h>
 #include <fnmatch.h>
