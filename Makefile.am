@@ -214,10 +214,11 @@ libresolve_a_SOURCES = \
 	helper/commands/log.c helper/commands/log.h \
 	helper/commands/ps.c helper/commands/ps.h \
 	helper/commands/sbatch.c helper/commands/sbatch.h \
-	helper/commands/setup.c helper/commands/setup.h \
-	helper/commands/shell.c helper/commands/shell.h \
-	helper/commands/stanza.c helper/commands/stanza.h \
 	helper/commands/submit.c helper/commands/submit.h \
+	helper/setup/script.c helper/setup/script.h \
+	helper/setup/setup.c helper/setup/setup.h \
+	helper/setup/stanza.c helper/setup/stanza.h \
+	helper/setup/templates.h \
 	helper/connect/attach_daemon.c helper/connect/attach_daemon.h \
 	helper/connect/daemon.c helper/connect/daemon.h \
 	helper/connect/dial.c helper/connect/dial.h \
@@ -250,15 +251,26 @@ libresolve_a_SOURCES = \
 	helper/base/table.c helper/base/table.h \
 	helper/base/words.c helper/base/words.h
 
+# The scripts for a laptop become strings, less the lines that speak to shellcheck.
+laptop_scripts = helper/setup/install.ps1 helper/setup/install.sh helper/setup/share.sh
+nodist_libresolve_a_SOURCES = laptop_scripts.c
+
+laptop_scripts.c: $(laptop_scripts) Makefile
+	$(AM_V_GEN)for script in $(laptop_scripts); do \
+		echo "const char template_$$(basename $$script | tr . _)[] =" && \
+		$(SED) -e '/^. shellcheck /d' -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $(srcdir)/$$script && \
+		echo ';' || exit; \
+	done >$@.new && mv $@.new $@
+
 # Configuration, documentation and packaging.
 
 pkgdata_DATA = conf/devssh.conf
 completiondir = $(datadir)/bash-completion/completions
 completion_DATA = conf/devssh-resolve
-CLEANFILES = $(pkgdata_DATA) $(completion_DATA)
+CLEANFILES = $(pkgdata_DATA) $(completion_DATA) laptop_scripts.c
 dist_man_MANS = man/devssh-resolve.1 man/spank_devssh.8
 EXTRA_DIST = README.md SECURITY.md conf/devssh.conf.in conf/devssh-resolve.bash-completion \
-	conf/slurm-release debian docs rpm
+	conf/slurm-release debian docs rpm $(laptop_scripts)
 
 conf/devssh.conf: conf/devssh.conf.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) conf && $(SED) 's|@PLUGINDIR[@]|$(plugindir)|' $< >$@

@@ -14,6 +14,7 @@
 #include "common/util/variables.h"
 #include "config.h"
 #include "helper/base/program.h"
+#include "helper/setup/script.h"
 #include "helper/setup/stanza.h"
 
 static char *full_host_name(void)
@@ -68,26 +69,52 @@ static void add_commands(struct list *variables)
 		variables_set(variables, SLURM_BIN_VARIABLE, dirname(srun));
 }
 
+/* A stanza, and what it points to. */
+struct gathered {
+	struct stanza stanza;
+	struct owner owner;
+	char *this_host, *program;
+	struct list variables;
+};
+
+static void release(struct gathered *gathered)
+{
+	free(gathered->this_host);
+	free(gathered->program);
+	list_free(&gathered->variables);
+}
+
+#define AUTO_RELEASE __attribute__((cleanup(release)))
+
+static int gather(struct gathered *gathered, const struct cluster *cluster, const char *login,
+		  bool elsewhere, struct error *err)
+{
+	if (owner_look_up(&gathered->owner, err) < 0)
+		return -1;
+	gathered->this_host = login ? NULL : full_host_name();
+	gathered->program = program_path();
+
+	/* A login profile may have set these, and `ssh LOGIN COMMAND` reads none. */
+	add_configuration(&gathered->variables, cluster);
+	add_commands(&gathered->variables);
+
+	gathered->stanza = (struct stanza){ .cluster = cluster->name,
+					    .user = gathered->owner.name,
+					    .login = login ? login : gathered->this_host,
+					    .program = gathered->program,
+					    .elsewhere = elsewhere,
+					    .variables = gathered->variables.items };
+	return 0;
+}
+
 char *setup_ssh_config(const struct cluster *cluster, const char *login, bool elsewhere,
 		       struct error *err)
 {
-	struct owner owner;
+	AUTO_RELEASE struct gathered gathered = { 0 };
 
-	if (owner_look_up(&owner, err) < 0)
+	if (gather(&gathered, cluster, login, elsewhere, err) < 0)
 		return NULL;
-
-	AUTO_FREE char *this_host = login ? NULL : full_host_name();
-	AUTO_FREE char *program = program_path();
-	AUTO_LIST struct list variables = { 0 };
-
-	/* A login profile may have set these, and `ssh LOGIN COMMAND` reads none. */
-	add_configuration(&variables, cluster);
-	add_commands(&variables);
-
-	const struct stanza stanza = { cluster->name, owner.name, login ? login : this_host,
-				       program,	      elsewhere,  variables.items };
-
-	return stanza_ssh_config(&stanza, err);
+	return stanza_ssh_config(&gathered.stanza, err);
 }
 
 char *setup_known_hosts(const struct cluster *cluster, struct error *err)
@@ -100,4 +127,23 @@ char *setup_known_hosts(const struct cluster *cluster, struct error *err)
 	AUTO_FREE char *key = host_key_public(owner.home, err);
 
 	return key ? stanza_known_host(cluster->name, key, err) : NULL;
+}
+
+const char *setup_login_host(const char *login)
+{
+	const char *at = strrchr(login, '@');
+	const char *host = at ? at + 1 : login;
+
+	return stanza_takes_login(host) ? host : NULL;
+}
+
+char *setup_script(const struct cluster *cluster, const char *login, bool elsewhere,
+		   bool powershell, struct error *err)
+{
+	AUTO_RELEASE struct gathered gathered = { 0 };
+	AUTO_FREE char *known_host = setup_known_hosts(cluster, err);
+
+	if (!known_host || gather(&gathered, cluster, login, elsewhere, err) < 0)
+		return NULL;
+	return script_make(&gathered.stanza, known_host, powershell, err);
 }

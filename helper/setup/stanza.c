@@ -10,10 +10,17 @@
 #include "helper/base/ciphers.h"
 
 #define ALIAS_PREFIX "devssh-"
+#define DIRECTORY "~/.ssh/devssh"
+
+/* 13 minutes: an outage of ten, and the two that TCP may then wait before it sends again. */
+#define ALIVE_INTERVAL "30"
+#define ALIVE_COUNT "26"
 
 /* Whatever the user has set for LOGIN, this hop must carry our stream and nothing else. */
 #define FIRST_HOP_OPTIONS                                                                          \
-	"-o ClearAllForwardings=yes -o RemoteCommand=none -o PermitLocalCommand=no -c " SSH_CIPHERS
+	"-o ClearAllForwardings=yes -o RemoteCommand=none -o PermitLocalCommand=no "               \
+	"-o ServerAliveInterval=" ALIVE_INTERVAL " -o ServerAliveCountMax=" ALIVE_COUNT            \
+	" -c " SSH_CIPHERS
 
 static bool is_plain(const char *what, const char *word, const char *extra, struct error *err)
 {
@@ -57,7 +64,8 @@ static char *command_of(const struct stanza *stanza, struct error *err)
 	return memory_format("%s%s", words, stanza->program);
 }
 
-char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
+/* What follows "ssh" in the ProxyCommand. It checks every word of the stanza. */
+static char *first_hop(const struct stanza *stanza, struct error *err)
 {
 	if (!is_plain_cluster(stanza->cluster, err) ||
 	    !is_plain("your user name", stanza->user, "._-@", err) ||
@@ -68,23 +76,74 @@ char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
 
 	if (!command)
 		return NULL;
-
-	AUTO_FREE char *pattern = memory_format("*.%s", stanza->cluster);
-	/* Else the way to LOGIN would lead through LOGIN, without end. */
-	const bool loops = fnmatch(pattern, stanza->login, FNM_CASEFOLD) == 0;
-
 	return memory_format(
-		"Host %s%s%s\n"
-		"    User %s\n"
-		"    ProxyCommand ssh -T -l %s " FIRST_HOP_OPTIONS
-		" %s %s --connect%s%s --suffix=.%s -- %%h\n"
-		"    HostKeyAlias " ALIAS_PREFIX "%s\n"
-		"    Ciphers " SSH_CIPHERS "\n"
-		"    ServerAliveInterval 30\n"
-		"    ServerAliveCountMax 6\n",
-		pattern, loops ? " !" : "", loops ? stanza->login : "", stanza->user, stanza->user,
-		stanza->login, command, stanza->elsewhere ? " --clusters=" : "",
-		stanza->elsewhere ? stanza->cluster : "", stanza->cluster, stanza->cluster);
+		"-T -l %s " FIRST_HOP_OPTIONS " %s %s --connect%s%s --suffix=.%s -- %%h",
+		stanza->user, stanza->login, command, stanza->elsewhere ? " --clusters=" : "",
+		stanza->elsewhere ? stanza->cluster : "", stanza->cluster);
+}
+
+/* The names of jobs. LOGIN is left out, or the way to it would lead through it, without end. */
+static char *patterns(const struct stanza *stanza, char separator)
+{
+	AUTO_FREE char *jobs = memory_format("*.%s", stanza->cluster);
+
+	return fnmatch(jobs, stanza->login, FNM_CASEFOLD) == 0 ?
+		       memory_format("%s%c!%s", jobs, separator, stanza->login) :
+		       memory_format("%s", jobs);
+}
+
+static char *host_block(const struct stanza *stanza, const char *hop)
+{
+	AUTO_FREE char *hosts = patterns(stanza, ' ');
+
+	return memory_format("Host %s\n"
+			     "    User %s\n"
+			     "    ProxyCommand ssh %s\n"
+			     "    HostKeyAlias " ALIAS_PREFIX "%s\n"
+			     "    Ciphers " SSH_CIPHERS "\n"
+			     "    ServerAliveInterval " ALIVE_INTERVAL "\n"
+			     "    ServerAliveCountMax " ALIVE_COUNT "\n",
+			     hosts, stanza->user, hop, stanza->cluster);
+}
+
+/* It holds only where share.sh succeeds, and then wins over the block that follows it. */
+static char *sharing_block(const struct stanza *stanza, const char *hop)
+{
+	AUTO_FREE char *hosts = patterns(stanza, ',');
+
+	return memory_format("Match originalhost %s exec \"sh " DIRECTORY "/share check %s %%n\"\n"
+			     "    ProxyCommand ssh -S " DIRECTORY
+			     "/%s.login -o ControlMaster=auto -o ControlPersist=8h %s\n"
+			     "    ControlPath " DIRECTORY "/%%C\n"
+			     "    ControlMaster no\n"
+			     "    ControlPersist no\n"
+			     "    PermitLocalCommand yes\n"
+			     "    LocalCommand sh " DIRECTORY "/share start %s %%n\n",
+			     hosts, stanza->cluster, stanza->cluster, hop, stanza->cluster);
+}
+
+char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
+{
+	AUTO_FREE char *hop = first_hop(stanza, err);
+
+	return hop ? host_block(stanza, hop) : NULL;
+}
+
+char *stanza_own_file(const struct stanza *stanza, bool shares, struct error *err)
+{
+	AUTO_FREE char *hop = first_hop(stanza, err);
+
+	if (!hop)
+		return NULL;
+
+	AUTO_FREE char *sharing = shares ? sharing_block(stanza, hop) : NULL;
+	AUTO_FREE char *host = host_block(stanza, hop);
+
+	return memory_format("# Written by devssh setup, which replaces it when run again.\n"
+			     "%s%s"
+			     "    UserKnownHostsFile " DIRECTORY "/%s.known_hosts\n"
+			     "    StrictHostKeyChecking yes\n",
+			     sharing ? sharing : "", host, stanza->cluster);
 }
 
 char *stanza_known_host(const char *cluster, const char *public_key, struct error *err)

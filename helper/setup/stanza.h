@@ -20,4 +20,6 @@ bool stanza_takes_login(const char *login);
 
 /* These return whole lines, for the caller to free; or NULL if a word would need quoting. */
 char *stanza_ssh_config(const struct stanza *stanza, struct error *err);
+/* For ~/.ssh/devssh/CLUSTER.conf, beside the other files that the set-up script writes. */
+char *stanza_own_file(const struct stanza *stanza, bool shares, struct error *err);
 char *stanza_known_host(const char *cluster, const char *public_key, struct error *err);

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cluster
+import delay
 from report import Row, ratio
 
 LAPTOP = Path("/srv/cluster/laptop/home/alice")
@@ -53,6 +54,17 @@ def connect() -> Iterator[Row]:
     with three_routes() as routes:
         times = cluster.medians(31, *(cluster.timed("laptop", "ssh", r, "true") for r in routes))
     yield ratio("Cold connect and run `true`", 1.0, *times)
+
+
+def repeat() -> Iterator[Row]:
+    config = LAPTOP / ".ssh/config"
+    pasted = config.read_text()
+    cluster.run("laptop", "sh", "-c", "ssh login devssh setup login | sh")
+    with cluster.devssh_job(), delay.round_trip(0.080):
+        times = cluster.medians(15, *(cluster.timed("laptop", "ssh", r, "true") for r in ("baseline", "bench.lab")))
+        cluster.run("laptop", "ssh", "-q", "-S", ".ssh/devssh/lab.login", "-Oexit", "login")
+    config.write_text(pasted)
+    yield ratio("Run `true` again after `devssh setup`, at 80 ms round trip", 0.12, *times)
 
 
 def copier(host: str, *ssh: str) -> Callable[[], float]:

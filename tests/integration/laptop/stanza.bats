@@ -41,7 +41,7 @@ load ../lib/resolve
 	run -0 ssh -G -F "$BATS_TEST_TMPDIR/config" train.lab
 	assert_contains "$output" $'user alice\n'
 	assert_contains "$output" $'hostkeyalias devssh-lab\n'
-	assert_contains "$output" $'serveraliveinterval 30\n'
+	assert_contains "$output" $'serveralivecountmax 26\nserveraliveinterval 30\n'
 	assert_contains "$output" 'ciphers aes128-gcm@openssh.com,'
 	assert_contains "$output" " login $(as_alice which devssh-resolve) --connect --suffix=.lab -- %h"
 }

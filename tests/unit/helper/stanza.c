@@ -1,6 +1,7 @@
 #include "helper/setup/stanza.h"
 
 #include "common/util/memory.h"
+#include "helper/setup/script.h"
 #include "tests/unit/unit.h"
 
 #define PATH "/usr/bin/devssh-resolve"
@@ -60,6 +61,30 @@ START_TEST(word_that_needs_quoting_is_refused)
 
 	ck_assert_ptr_null(text);
 	ASSERT_CONTAINS(err.text, bad[_i].complaint);
+	ck_assert_ptr_null(script_make(&bad[_i].stanza, "key\n", false, &err));
+	ck_assert_ptr_null(script_make(&bad[_i].stanza, "key\n", true, &err));
+}
+END_TEST
+
+static const struct {
+	bool powershell;
+	const char *part;
+} scripts[] = {
+	{ false, "\n    User a@CLUSTER@b\n" },
+	{ true, "\n    User a@CLUSTER@b\n" },
+	{ false, "<<'END'\nthe key\nEND\n" },
+	{ true, "@'\nthe key\n'@\n" },
+	{ false, "\nMatch originalhost *.lab,!login.lab exec " },
+};
+
+START_TEST(script_holds_its_words_as_they_are)
+{
+	const struct stanza stanza = { "lab", "a@CLUSTER@b", "login.lab", PATH, false, NULL };
+	struct error err;
+	AUTO_FREE char *text = script_make(&stanza, "the key\n", scripts[_i].powershell, &err);
+
+	ck_assert_ptr_nonnull(text);
+	ck_assert_ptr_nonnull(strstr(text, scripts[_i].part));
 }
 END_TEST
 
@@ -67,4 +92,5 @@ void unit_add_tests(TCase *tests)
 {
 	ADD_TABLE(tests, stanza_holds_its_words, good);
 	ADD_TABLE(tests, word_that_needs_quoting_is_refused, bad);
+	ADD_TABLE(tests, script_holds_its_words_as_they_are, scripts);
 }

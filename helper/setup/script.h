@@ -1,0 +1,11 @@
+/* The script that sets up the user's own computer. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "common/util/error.h"
+#include "helper/setup/stanza.h"
+
+/* Returns it, for the caller to free; or NULL. `known_host` is stanza_known_host()'s line. */
+char *script_make(const struct stanza *stanza, const char *known_host, bool powershell,
+		  struct error *err);

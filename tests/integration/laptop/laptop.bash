@@ -1,0 +1,101 @@
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154 # the tests use our variables, and `run` sets its own
+# A laptop that knows nothing of devssh yet.
+
+SSH=$LAPTOP_HOME/.ssh
+INCLUDE='Include devssh/*.conf'
+
+# For `setup`. The clean-up puts ~/.ssh back.
+fresh_laptop() {
+	preserve "$SSH"
+	rm -f "$SSH/config"
+}
+
+# set_up [LOGIN]: the README's line.
+set_up() {
+	laptop sh -c "ssh ${1:-login} devssh setup ${1:-login} | sh"
+}
+
+# Writes its input to the laptop's ~/.ssh/config.
+save_config() {
+	laptop sh -c 'cat >.ssh/config'
+}
+
+# setting HOST NAME: what ssh makes of it.
+setting() {
+	laptop ssh -TG "$1" | sed -n "s/^$2 //p"
+}
+
+# Every file's name, time and content.
+snapshot() {
+	find "$SSH" -type f ! -name 'checked.*' -printf '%p %T@ ' -exec md5sum {} \; | sort
+}
+
+# Configurations as users save them, for printf. Each sets the user of `other`.
+CONFIGS=(
+	'Host *\n    User wrong\n    ProxyJump nowhere\n'
+	'User wrong\n'
+	'Host other\n    User wrong'
+	'# mine\r\nHost *\r\n    User wrong\r\n'
+	'# caf\xe9 $(id) `id` \\n %%s\n\n\nHost *\n\tUser=wrong\n\n'
+)
+
+# keeps_each_config COMMAND...: COMMAND adds one line to each, keeps a copy, and then changes nothing.
+keeps_each_config() {
+	local config ending before
+
+	for config in "${CONFIGS[@]}"; do
+		rm -f "$SSH"/config*
+		# shellcheck disable=SC2059 # it is a format
+		printf "$config" | tee "$BATS_TEST_TMPDIR/was" | save_config
+		run -0 "$@"
+		assert_contains "$output" 'as /home/alice/.ssh/config.before-devssh'
+		assert_contains "$output" 'to undo: remove /home/alice/.ssh/devssh'
+		[[ $config == *'\r'* ]] && ending=$'\r' || ending=''
+		assert_prints "$INCLUDE$ending" head -n 1 "$SSH/config"
+		assert_prints "$(<"$BATS_TEST_TMPDIR/was")" tail -n +2 "$SSH/config"
+		cmp "$BATS_TEST_TMPDIR/was" "$SSH/config.before-devssh"
+		assert_prints alice setting train.lab user
+		assert_prints wrong setting other user
+	done
+	before=$(snapshot)
+	run -0 "$@"
+	assert_contains "$output" 'nothing was changed'
+	assert_prints "$before" snapshot
+}
+
+# follows_link COMMAND...
+follows_link() {
+	after_test rm -f "$LAPTOP_HOME/my config"
+	laptop sh -c 'echo "User wrong" >"my config" && ln -s "../my config" .ssh/config'
+	"$@"
+	assert_prints '../my config' readlink "$SSH/config"
+	assert_prints "$INCLUDE"$'\nUser wrong' cat "$LAPTOP_HOME/my config"
+	assert_prints 644 stat -c %a "$LAPTOP_HOME/my config"
+	[[ ! -L $SSH/config.before-devssh ]]
+}
+
+# moves_include_up COMMAND...: editors put a new host at the top, which would take the line for its own.
+moves_include_up() {
+	printf '%s\n' 'Host new' '    User me' "$INCLUDE" | save_config
+	laptop sh -c 'echo first >.ssh/config.before-devssh'
+	"$@"
+	assert_prints "$INCLUDE"$'\nHost new\n    User me' cat "$SSH/config"
+	assert_prints first cat "$SSH/config.before-devssh"
+}
+
+# refuses_bad_config COMMAND...
+refuses_bad_config() {
+	local before
+
+	echo 'User wrong' | iconv -t UTF-16 | save_config
+	before=$(snapshot)
+	run ! "$@"
+	assert_contains "$output" 'nothing was changed'
+	assert_prints "$before" snapshot
+
+	echo 'User wrong' | save_config
+	chmod 400 "$SSH/config"
+	run ! "$@"
+	assert_contains "$output" 'devssh: cannot write to'
+	assert_prints 'User wrong' cat "$SSH/config"
+}
