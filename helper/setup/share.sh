@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Shares connections to jobs. ssh runs it as: share check|start CLUSTER HOST
+# Shares connections to jobs. ssh runs it as: share check|suits|start CLUSTER HOST
 LC_ALL=C dir=$HOME/.ssh/devssh hop=$HOME/.ssh/devssh/$2.login
 
 quiet_ssh() {
@@ -30,6 +30,10 @@ check)
 	find "$dir/" -name 'checked.*' ! -name "$period.*" -exec rm -f {} +
 	wait
 	touch "$dir/$period.$3"
+	;;
+suits)
+	# Through a shared connection, ssh would drop -A and -X, and a tunnel would not last.
+	! ps -ww -o args= -p "$PPID" | grep -E ' -[46CTafgnqtvx]*[ADLNRXY]' || exit 1
 	;;
 start)
 	# Apart from the user's own ssh, as one that persists hides why a job cannot be reached.

@@ -11,6 +11,7 @@
 
 #define ALIAS_PREFIX "devssh-"
 #define DIRECTORY "~/.ssh/devssh"
+#define SHARE "sh " DIRECTORY "/share"
 
 /* 13 minutes: an outage of ten, and the two that TCP may then wait before it sends again. */
 #define ALIVE_INTERVAL "30"
@@ -106,20 +107,22 @@ static char *host_block(const struct stanza *stanza, const char *hop)
 			     hosts, stanza->user, hop, stanza->cluster);
 }
 
-/* It holds only where share.sh succeeds, and then wins over the block that follows it. */
-static char *sharing_block(const struct stanza *stanza, const char *hop)
+/* For the first hop, and for the job. Each holds only if share.sh agrees, and then wins. */
+static char *sharing_blocks(const struct stanza *stanza, const char *hop)
 {
+	const char *cluster = stanza->cluster;
 	AUTO_FREE char *hosts = patterns(stanza, ',');
 
-	return memory_format("Match originalhost %s exec \"sh " DIRECTORY "/share check %s %%n\"\n"
+	return memory_format("Match originalhost %s exec \"exec " SHARE " check %s %%n\"\n"
 			     "    ProxyCommand ssh -S " DIRECTORY
 			     "/%s.login -o ControlMaster=auto -o ControlPersist=8h %s\n"
-			     "    ControlPath " DIRECTORY "/%%C\n"
 			     "    ControlMaster no\n"
 			     "    ControlPersist no\n"
+			     "Match originalhost %s exec \"exec " SHARE " suits %s\"\n"
+			     "    ControlPath " DIRECTORY "/%%C\n"
 			     "    PermitLocalCommand yes\n"
-			     "    LocalCommand sh " DIRECTORY "/share start %s %%n\n",
-			     hosts, stanza->cluster, stanza->cluster, hop, stanza->cluster);
+			     "    LocalCommand " SHARE " start %s %%n\n",
+			     hosts, cluster, cluster, hop, hosts, cluster, cluster);
 }
 
 char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
@@ -136,7 +139,7 @@ char *stanza_own_file(const struct stanza *stanza, bool shares, struct error *er
 	if (!hop)
 		return NULL;
 
-	AUTO_FREE char *sharing = shares ? sharing_block(stanza, hop) : NULL;
+	AUTO_FREE char *sharing = shares ? sharing_blocks(stanza, hop) : NULL;
 	AUTO_FREE char *host = host_block(stanza, hop);
 
 	return memory_format("# Written by devssh setup, which replaces it when run again.\n"

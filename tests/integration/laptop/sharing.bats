@@ -63,6 +63,16 @@ forget_checks() {
 	assert_prints "$job" ssh_job train printenv SLURM_JOB_ID
 }
 
+@test "a tunnel and a forwarded agent work beside a shared connection" {
+	start_job -J train
+	share train
+	assert_matches "$(laptop ssh-agent ssh -A train.lab printenv SSH_AUTH_SOCK)" '^/'
+	background tunnel ssh_job -qNL7000:localhost:22 train </dev/null
+	eventually port_is_open laptop 7000
+	ssh_job -Oexit train
+	assert_matches "$(laptop socat -T5 - TCP:localhost:7000 <<<'')" '^SSH-2'
+}
+
 @test "the reason why a job cannot be reached is shown" {
 	run -255 ssh_job absent true
 	assert_matches "$output" 'devssh-resolve: .*absent'
