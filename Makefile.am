@@ -214,6 +214,7 @@ libresolve_a_SOURCES = \
 	helper/commands/log.c helper/commands/log.h \
 	helper/commands/ps.c helper/commands/ps.h \
 	helper/commands/sbatch.c helper/commands/sbatch.h \
+	helper/commands/shell.c helper/commands/shell.h \
 	helper/commands/submit.c helper/commands/submit.h \
 	helper/setup/script.c helper/setup/script.h \
 	helper/setup/setup.c helper/setup/setup.h \

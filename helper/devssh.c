@@ -12,6 +12,9 @@ static const char help[] =
 	"       devssh list [--json | --names]   your jobs\n"
 	"       devssh check [JOB]               what would stop a connection or an IDE\n"
 	"       devssh log JOB                   the log of the job's server\n"
+	"       devssh setup [--powershell] LOGIN\n"
+	"                                        print a script that sets up your laptop:\n"
+	"                                        ssh LOGIN devssh setup LOGIN | sh\n"
 	"\n"
 	"JOB is a job's name, or its id: 123, 123_4 or 123+1. Places may follow it:\n"
 	"JOB.NODE, JOB.rank5, JOB.step2, JOB.batch, JOB.host.\n"
@@ -30,10 +33,10 @@ static const struct {
 	const char *name;
 	enum action action;
 } commands[] = {
-	{ "shell", ACTION_SHELL },	 { "exec", ACTION_EXEC },   { "ps", ACTION_PS },
-	{ "list", ACTION_LIST },	 { "check", ACTION_CHECK }, { "log", ACTION_LOG },
-	{ "help", ACTION_HELP },	 { "--help", ACTION_HELP }, { "-h", ACTION_HELP },
-	{ "--version", ACTION_VERSION }, { "-V", ACTION_VERSION },
+	{ "shell", ACTION_SHELL }, { "exec", ACTION_EXEC },	    { "ps", ACTION_PS },
+	{ "list", ACTION_LIST },   { "check", ACTION_CHECK },	    { "log", ACTION_LOG },
+	{ "setup", ACTION_SETUP }, { "help", ACTION_HELP },	    { "--help", ACTION_HELP },
+	{ "-h", ACTION_HELP },	   { "--version", ACTION_VERSION }, { "-V", ACTION_VERSION },
 };
 
 static int parse_exec(struct options *options, int argc, char **argv, struct error *err)

@@ -9,8 +9,8 @@
 #include "common/util/duration.h"
 #include "common/util/text.h"
 #include "helper/base/status.h"
-#include "helper/setup/stanza.h"
 #include "helper/connect/ssh_client.h"
+#include "helper/setup/stanza.h"
 #include "spank/ipc/launch.h"
 
 const char options_help[] =
@@ -68,6 +68,7 @@ enum {
 	KEY_HOST,
 	KEY_PASS_FD,
 	KEY_ALL,
+	KEY_POWERSHELL,
 	KEY_CLUSTERS,
 	KEY_ACTION
 };
@@ -93,6 +94,7 @@ static const struct {
 	{ KEY_HOST, DIALLING },
 	{ KEY_PASS_FD, BIT(ACTION_CONNECT) },
 	{ KEY_ALL, BIT(ACTION_EXEC) },
+	{ KEY_POWERSHELL, BIT(ACTION_SETUP) },
 };
 
 struct parser {
@@ -128,6 +130,7 @@ static const struct option known[] = {
 	{ "host", no_argument, NULL, KEY_HOST },
 	{ "pass-fd", no_argument, NULL, KEY_PASS_FD },
 	{ "all", no_argument, NULL, KEY_ALL },
+	{ "powershell", no_argument, NULL, KEY_POWERSHELL },
 	{ "clusters", required_argument, NULL, KEY_CLUSTERS },
 	{ NULL, 0, NULL, 0 },
 };
@@ -232,6 +235,9 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 	case KEY_ALL:
 		options->on_all_ranks = true;
 		return 0;
+	case KEY_POWERSHELL:
+		options->powershell = true;
+		return 0;
 	case KEY_PASS_FD:
 		options->pass_fd = true;
 		return 0;
@@ -257,6 +263,8 @@ static const char *actions_for(int key)
 {
 	if (key == KEY_ALL)
 		return "devssh exec";
+	if (key == KEY_POWERSHELL)
+		return "devssh setup";
 	if (key == KEY_PASS_FD)
 		return "--connect";
 	if (key == KEY_NODE)
@@ -284,12 +292,32 @@ static int check_modifiers(const struct parser *parser, struct error *err)
 	return 0;
 }
 
+/* It may begin with USER@, as it does for ssh. The stanza names the user in any case. */
+static int take_login(struct options *options, int count, char *const *operands, struct error *err)
+{
+	if (count != 1)
+		return error_set(err,
+				 "give one LOGIN: the name by which your laptop reaches this host");
+
+	const char *at = strrchr(operands[0], '@');
+
+	options->value = at ? at + 1 : operands[0];
+	if (stanza_takes_login(options->value))
+		return 0;
+	return error_set(
+		err,
+		"bad LOGIN \"%.100s\": give a host name, an address, or a Host of your ssh configuration, with no port",
+		operands[0]);
+}
+
 static int take_operands(struct options *options, int count, char *const *operands,
 			 struct error *err)
 {
 	const enum action action = options->action;
 	const bool needs_job = ((REACHING | SESSIONS | LOOKING) & BIT(action)) || options->wait;
 
+	if (action == ACTION_SETUP)
+		return take_login(options, count, operands, err);
 	if (action == ACTION_SSH_CONFIG && count > 0)
 		return error_set(err, "--ssh-config takes no JOB, and LOGIN needs its equals sign");
 	if (action == ACTION_KNOWN_HOSTS && count > 0)

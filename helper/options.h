@@ -27,6 +27,7 @@ enum action {
 	ACTION_SHELL,
 	ACTION_EXEC,
 	ACTION_PS,
+	ACTION_SETUP,
 	ACTION_HELP,
 	ACTION_VERSION,
 };
@@ -43,6 +44,7 @@ struct options {
 	bool on_all_ranks;
 	bool takes_cluster_name; /* after JOB, as people paste it from a message */
 	bool pass_fd;
+	bool powershell;
 	bool wait;
 	uint32_t wait_seconds; /* 0 for no limit */
 	enum list_format format;

@@ -23,7 +23,6 @@
 #include "helper/commands/list.h"
 #include "helper/commands/log.h"
 #include "helper/commands/ps.h"
-#include "helper/setup/setup.h"
 #include "helper/commands/shell.h"
 #include "helper/commands/submit.h"
 #include "helper/connect/endpoint.h"
@@ -37,6 +36,7 @@
 #include "helper/find/rank_step.h"
 #include "helper/find/wait.h"
 #include "helper/options.h"
+#include "helper/setup/setup.h"
 
 /* Short enough for the message to reach an IDE, which gives up after 15 s. */
 #define CONTROLLER_S 8
@@ -64,11 +64,16 @@ static enum status print(const char *text, struct error *err)
 static enum status print_setup(const struct options *options, const struct scope *scope,
 			       struct error *err)
 {
-	AUTO_FREE char *text = options->action == ACTION_SSH_CONFIG ?
-				       setup_ssh_config(&scope->cluster, options->value,
-							elsewhere(scope) != NULL, err) :
-				       setup_known_hosts(&scope->cluster, err);
+	const bool is_elsewhere = elsewhere(scope) != NULL;
+	AUTO_FREE char *text = NULL;
 
+	if (options->action == ACTION_SETUP)
+		text = setup_script(&scope->cluster, options->value, is_elsewhere,
+				    options->powershell, err);
+	else if (options->action == ACTION_SSH_CONFIG)
+		text = setup_ssh_config(&scope->cluster, options->value, is_elsewhere, err);
+	else
+		text = setup_known_hosts(&scope->cluster, err);
 	return text ? print(text, err) : STATUS_FAILED;
 }
 
@@ -255,7 +260,8 @@ static enum status act(const struct options *options, struct error *err)
 
 	if (open_cluster(&scope, options, err) < 0)
 		return STATUS_FAILED;
-	if (options->action == ACTION_SSH_CONFIG || options->action == ACTION_KNOWN_HOSTS)
+	if (options->action == ACTION_SSH_CONFIG || options->action == ACTION_KNOWN_HOSTS ||
+	    options->action == ACTION_SETUP)
 		return print_setup(options, &scope, err);
 	if (options->action == ACTION_TUNNEL_END)
 		return tunnel_end_serve_one(&options->tunnel, &scope.cluster, err) < 0 ?

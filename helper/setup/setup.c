@@ -129,14 +129,6 @@ char *setup_known_hosts(const struct cluster *cluster, struct error *err)
 	return key ? stanza_known_host(cluster->name, key, err) : NULL;
 }
 
-const char *setup_login_host(const char *login)
-{
-	const char *at = strrchr(login, '@');
-	const char *host = at ? at + 1 : login;
-
-	return stanza_takes_login(host) ? host : NULL;
-}
-
 char *setup_script(const struct cluster *cluster, const char *login, bool elsewhere,
 		   bool powershell, struct error *err)
 {

@@ -10,6 +10,3 @@ char *setup_ssh_config(const struct cluster *cluster, const char *login, bool el
 char *setup_known_hosts(const struct cluster *cluster, struct error *err);
 char *setup_script(const struct cluster *cluster, const char *login, bool elsewhere,
 		   bool powershell, struct error *err);
-
-/* The host in [USER@]HOST, which is what a user gives to ssh; or NULL if that is no host's name. */
-const char *setup_login_host(const char *login);

@@ -73,6 +73,8 @@ install_script() {
 		assert_output ''
 		assert_contains "$stderr" 'bad LOGIN'
 	done
+	run -2 as_alice devssh setup
+	assert_contains "$output" 'give one LOGIN'
 }
 
 @test "a script that is cut short changes nothing" {

@@ -149,3 +149,9 @@ jobs_named() {
 	assert_contains "$output" 'cannot reach slurmdbd'
 	assert_prints "$(job_endpoint "$job")" resolve -M lab train
 }
+
+@test "devssh setup -M writes the other cluster's stanza" {
+	run -0 as_alice devssh setup -M annex login
+	assert_contains "$output" ' --connect --clusters=annex --suffix=.annex '
+	assert_contains "$output" $'\ndevssh-annex ecdsa-'
+}
