@@ -22,7 +22,7 @@ ADDRESSES = {"laptop": "192.0.2.2", "login": "192.0.2.10"}
 @contextlib.contextmanager
 def link_end(host: str, peer: str) -> Iterator[int]:
     """Yields a descriptor that carries the host's packets for its peer. Closing it removes the route."""
-    with open("/dev/net/tun", "r+b", buffering=0) as device:
+    with open("/dev/tun", "r+b", buffering=0) as device:
         fcntl.ioctl(device, TUNSETIFF, struct.pack("16sH22x", b"slow", IFF_TUN_NO_PI))
         pid = Path("/srv/cluster", host, "pid").read_text().strip()
         subprocess.run(["ip", "link", "set", "slow", "netns", pid], check=True)
