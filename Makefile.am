@@ -267,17 +267,17 @@ laptop_scripts.c: $(laptop_scripts) Makefile
 
 pkgdata_DATA = conf/devssh.conf
 completiondir = $(datadir)/bash-completion/completions
-completion_DATA = conf/devssh-resolve
+completion_DATA = conf/devssh conf/devssh-resolve
 CLEANFILES = $(pkgdata_DATA) $(completion_DATA) laptop_scripts.c
-dist_man_MANS = man/devssh-resolve.1 man/spank_devssh.8
-EXTRA_DIST = README.md SECURITY.md conf/devssh.conf.in conf/devssh-resolve.bash-completion \
+dist_man_MANS = man/devssh.1 man/devssh-resolve.1 man/spank_devssh.8
+EXTRA_DIST = README.md SECURITY.md conf/devssh.conf.in conf/devssh.bash-completion \
 	conf/slurm-release debian docs rpm $(laptop_scripts)
 
 conf/devssh.conf: conf/devssh.conf.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) conf && $(SED) 's|@PLUGINDIR[@]|$(plugindir)|' $< >$@
 
 # bash-completion loads the file that bears the command's name.
-conf/devssh-resolve: conf/devssh-resolve.bash-completion
+conf/devssh conf/devssh-resolve: conf/devssh.bash-completion
 	$(AM_V_GEN)$(MKDIR_P) conf && cp -f $< $@
 
 # Tests. A unit test or a fuzz target is one file of its name, and links with LDADD.

@@ -26,7 +26,7 @@ Recommends:     rsync
 
 %description
 A SPANK plugin that starts an SSH server for a job, inside its cgroup and as
-its owner, and a helper that finds it from the login node. Shells, sftp and
+its owner, and commands that reach it from the login node. Shells, sftp and
 forwards land in the job's container, whose image needs no sshd.
 
 The plugin is inactive until /usr/share/devssh/devssh.conf is included from
@@ -36,7 +36,7 @@ plugstack.conf, before Pyxis.
 %setup -q
 
 %build
-%configure SSHD=/usr/sbin/sshd SSH_KEYGEN=/usr/bin/ssh-keygen
+%configure SSHD=/usr/sbin/sshd SSH=/usr/bin/ssh SSH_KEYGEN=/usr/bin/ssh-keygen
 %make_build
 
 %install
@@ -48,12 +48,15 @@ plugstack.conf, before Pyxis.
 %files
 %license COPYING
 %doc README.md SECURITY.md docs/*
+%{_bindir}/devssh
 %{_bindir}/devssh-resolve
 %dir %{_libdir}/slurm
 %{_libdir}/slurm/spank_devssh.so
 %{_libexecdir}/devssh
 %{_datadir}/devssh
+%{_datadir}/bash-completion/completions/devssh
 %{_datadir}/bash-completion/completions/devssh-resolve
+%{_mandir}/man1/devssh.1*
 %{_mandir}/man1/devssh-resolve.1*
 %{_mandir}/man8/spank_devssh.8*
 

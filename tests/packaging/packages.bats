@@ -91,7 +91,7 @@ main_job_after() {
 	tar -xf devssh-*.tar.gz --strip-components=1 --wildcards '*/man'
 	dpkg-deb --extract deb/devssh_*.deb unpacked
 	pages=$(sed 's/\\-/-/g' man/*)
-	words=$(unpacked/usr/bin/devssh-resolve --help | grep -oE -- '--[a-z-]+'
+	words=$(cat <(unpacked/usr/bin/devssh --help) <(unpacked/usr/bin/devssh-resolve --help) | grep -oE -- '--[a-z-]+'
 		grep -oE '^# +[a-z_]+=' unpacked/usr/share/devssh/devssh.conf | tr -d '# ')
 	assert_contains "$words" require_munge=
 	for word in $words; do

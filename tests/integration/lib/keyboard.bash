@@ -16,3 +16,10 @@ in_terminal() {
 type_keys() {
 	printf '%b' "$1" >&"$keyboard"
 }
+
+# typing KEYS: what an interactive bash shows when alice types that, and Enter.
+typing() {
+	local completion=${DEVSSH_LIBEXEC%/libexec/*}/share/bash-completion/completions/devssh
+
+	printf '%s\n' "source $completion" "$1" | as_alice env HISTFILE= bash --norc -i 2>&1 || true
+}

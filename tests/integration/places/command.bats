@@ -97,3 +97,10 @@ for p in json.load(sys.stdin):
 assert p["rank"] == 0 and p["state"] == "R" and p["cpu"] > 0, p
 assert p["command"].endswith("\\x1b[31m\"\\xff"), p'
 }
+
+@test "bash completes commands, options, jobs and places" {
+	assert_contains "$(typing $'devssh ex\t--a\ttr\t-- printenv SLURM_PROCID')" '3: 3'
+	assert_contains "$(typing $'devssh exec train.node2.ho\t-- sh -c "hostname; ls /etc/slurm"')" $'node2\ncgroup.conf'
+	assert_contains "$(typing $'devssh-resolve --check train.st\t')" 'step 0, in its container'
+	assert_contains "$(typing $'devssh shell train.r\t\t\t\x15')" train.rank3
+}

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2016 # the helpers set `job`; some text is for other shells
 
 load ../helpers
+load ../lib/keyboard
 load ../lib/resolve
 
 # from_json JQ_ARGUMENT...
@@ -16,13 +17,6 @@ lookups() {
 
 endpoints_are() {
 	assert_prints "$1" from_json 'map(.endpoint | values) | length'
-}
-
-# typing KEYS: what an interactive bash shows when alice types that, and Enter.
-typing() {
-	local completion=${DEVSSH_LIBEXEC%/libexec/*}/share/bash-completion/completions/devssh-resolve
-
-	printf '%s\n' "source $completion" "$1" | as_alice env HISTFILE= bash --norc -i 2>&1 || true
 }
 
 @test "the list has the caller's live jobs, and no others" {
