@@ -91,14 +91,14 @@ static void add_row(struct list *cells, const struct row *row, bool as_json)
 enum status ps_list(char **text, const struct outcome *found, const char *elsewhere, bool as_json,
 		    struct error *err)
 {
-	struct listing listing = { .places = &found->places };
+	struct listing listing = { .places = &found->places,
+				   .rows = memory_resize(NULL, 1, sizeof(struct row)) };
 	const struct fan_out fan_out = { found, elsewhere, FAN_OUT_PS, NULL, take, &listing };
 	const enum status status = fan_out_run(&fan_out, err);
 	AUTO_LIST struct list cells = { 0 };
 	const struct table table = { columns, COUNT_OF(columns), &cells };
 
-	if (listing.rows)
-		qsort(listing.rows, listing.count, sizeof(*listing.rows), by_node);
+	qsort(listing.rows, listing.count, sizeof(*listing.rows), by_node);
 	for (size_t i = 0; i < listing.count; i++) {
 		add_row(&cells, &listing.rows[i], as_json);
 		free(listing.rows[i].node);

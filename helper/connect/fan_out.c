@@ -165,7 +165,7 @@ static int start(struct run *run, const struct rank_step *step, struct error *er
 	const struct fan_out *fan_out = run->fan_out;
 	AUTO_LIST struct list argv = { 0 };
 
-	list_add(&argv, NODE_PROGRAM);
+	list_add(&argv, "%s", NODE_PROGRAM);
 	list_add(&argv, "%s", actions[fan_out->action]);
 	list_add(&argv, "%u", fan_out->found->destination.job);
 	list_add(&argv, "%s",

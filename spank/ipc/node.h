@@ -12,7 +12,7 @@
 
 #include "common/slurm/step.h"
 
-#define NODE_PROGRAM PKGLIBEXECDIR "/" NODE_STEP_NAME
+#define NODE_PROGRAM (PKGLIBEXECDIR "/" NODE_STEP_NAME)
 #define NODE_NUMBERED_STEPS "numbered"
 #define NODE_MARK "devssh-node-1"
 #define NODE_TEXT_MAX 700

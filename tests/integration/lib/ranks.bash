@@ -9,9 +9,13 @@ have_begun() {
 	assert_equal "$(job_output "$1" | grep -c '^begun$')" "$2"
 }
 
-# start_ranks NAME [SRUN_OPTION...]: four sleeping tasks, two on each node. Sets `job`.
+# start_ranks NAME [SRUN_OPTION...]: four sleeping tasks, two on each node; with PLAIN=yes,
+# without --devssh. Sets `job`.
 start_ranks() {
-	job=$(submit ${PLAIN---devssh} --job-name="$1" --nodes=2 --ntasks-per-node=2 \
+	local option=(--devssh)
+
+	[[ ! ${PLAIN-} ]] || option=()
+	job=$(submit "${option[@]}" --job-name="$1" --nodes=2 --ntasks-per-node=2 \
 		--wrap "srun ${*:2} sh -c 'echo begun; exec sleep 3600'")
 	eventually have_begun "$job" 4
 }

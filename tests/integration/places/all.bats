@@ -8,7 +8,7 @@ load ../lib/keyboard
 load ../lib/ranks
 
 setup_file() {
-	PLAIN='' start_ranks train --container-image="$BUSYBOX"
+	PLAIN=yes start_ranks train --container-image="$BUSYBOX"
 	keep_job "$job"
 	export train=$job
 }

@@ -22,7 +22,7 @@ setup_file() {
 }
 
 @test "words arrive unchanged" {
-	local words=('' 'a b' "it's" '$HOME' '*' $'two\nlines' 'back\slash\' '!!' '`id`' -- '%h' é)
+	local words=('' 'a b' "it's" '$HOME' '*' $'two\nlines' "back\\slash\\" '!!' '`id`' -- '%h' é)
 
 	assert_prints "$(printf '[%s]' "${words[@]}")" as_alice devssh exec train.lab -- printf '[%s]' "${words[@]}"
 }

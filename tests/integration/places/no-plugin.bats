@@ -18,7 +18,7 @@ setup() {
 }
 
 @test "ssh and devssh reach any job, node and rank, and its step then ends cleanly" {
-	PLAIN='' start_ranks train --container-image="$BUSYBOX"
+	PLAIN=yes start_ranks train --container-image="$BUSYBOX"
 	assert_prints 'node1 0 busybox' ssh_job "$NO_KEY" train "$WHO"
 	assert_prints 'node2 3 busybox' as_alice devssh exec train.rank3 -- sh -c "$WHO"
 	assert_equal "$(as_alice devssh exec --all train -- hostname | sort | xargs)" '0: node1 1: node1 2: node2 3: node2'

@@ -9,13 +9,12 @@
 enum { OWN_STEP = 1, CONTAINER_STEP, SECOND_CONTAINER_STEP, HOST_STEP, ABSENT_STEP };
 
 static const struct row {
-	bool task_in_container, attach;
 	size_t containers; /* that a search finds */
-	bool other_step_on_host;
+	const char *refusal;
 	struct purpose purpose;
 	uint32_t step;
+	bool task_in_container, attach, other_step_on_host;
 	bool in_tasks_container, ends_with_target;
-	const char *refusal;
 } rows[] = {
 	{ .step = OWN_STEP },
 	{ .other_step_on_host = true, .step = OWN_STEP },
