@@ -66,10 +66,10 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 
 @contextlib.contextmanager
-def job(*options: str) -> Iterator[None]:
+def job(*options: str) -> Iterator[str]:
     number = run("login", "sbatch", "--parsable", "--nodelist=node1", *options)
     try:
-        yield
+        yield number
     finally:
         run("login", "scancel", number)
         wait_until(lambda: not run("login", "squeue", "--noheader", f"--jobs={number}"))

@@ -13,6 +13,7 @@ from report import Row, ratio
 PLUGSTACK = Path("/etc/slurm/plugstack.conf")
 IDLE_SECONDS = 20
 CONTROLLER_PORT = 6817
+NODES = 32
 
 
 def queue_is_empty() -> bool:
@@ -166,3 +167,31 @@ def resolve() -> Iterator[Row]:
                                     cluster.timed("login", "devssh-resolve", "bench"))
             yield ratio(f"Resolve among {count:,} queued jobs, against `squeue --me`", 1.0, *times)
     subprocess.run(["cluster-service", "reset"], check=True)
+
+
+def running_steps() -> set[str]:
+    steps = cluster.run("login", "squeue", "--steps", "--noheader", "--format=%i")
+    return {step.partition(".")[2] for step in steps.split()}
+
+
+def exec_all() -> Iterator[Row]:
+    def once_alone(*command: str) -> Callable[[], float]:
+        """srun returns before its step has ended, and the next run should not pay for that."""
+
+        def once() -> float:
+            cluster.wait_until(lambda: running_steps() == {"batch", "0"})
+            return cluster.timed("login", *command, "true")()
+
+        return once
+
+    subprocess.run(["add-nodes", str(NODES)], check=True)
+    output = Path("/home/alice/ranks.out")
+    with cluster.job("--devssh", f"--nodes={NODES}", f"--output={output}",
+                     "--wrap=srun sh -c 'echo begun; exec sleep 3600'") as number:
+        cluster.wait_until(lambda: output.exists() and output.read_text().count("begun") == NODES)
+        devssh = "devssh", "exec", "--all", number, "--"
+        srun = "srun", "--overlap", f"--jobid={number}", f"--nodes={NODES}"
+        for command in devssh, srun:
+            assert len(set(cluster.run("login", *command, "hostname").splitlines())) == NODES
+        times = cluster.medians(21, once_alone(*srun), once_alone(*devssh))
+    yield ratio(f"`devssh exec --all` on {NODES} nodes, against `srun --overlap true`", 2.0, *times)

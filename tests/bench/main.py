@@ -9,8 +9,9 @@ from report import HEADING
 MEASURES = {
     measure.__name__: measure
     for measure in (connections.connect, connections.repeat, connections.copy, connections.pass_fd,
-                    connections.relay, connections.echo, connections.processes, jobs.start, jobs.step,
-                    jobs.rpcs, jobs.publish, jobs.idle, jobs.resolve_id, jobs.resolve)
+                    connections.relay, connections.echo, connections.processes, jobs.start,
+                    jobs.step, jobs.rpcs, jobs.publish, jobs.idle, jobs.resolve_id, jobs.resolve,
+                    jobs.exec_all)
 }
 
 
@@ -19,7 +20,8 @@ def main(names: list[str]) -> None:
         sys.exit(f"there is no measure {unknown.pop()}; choose among: {' '.join(MEASURES)}")
     connections.set_up()
     print(HEADING)
-    for name in names or MEASURES:
+    # exec_all comes last, since the nodes that it adds stay.
+    for name in sorted(set(names), key=list(MEASURES).index) or MEASURES:
         for row in MEASURES[name]():
             print(row, flush=True)
 
