@@ -30,12 +30,14 @@ common_sources = \
 	common/util/stand_in.c common/util/stand_in.h \
 	common/util/tcp.c common/util/tcp.h \
 	common/util/text.c common/util/text.h \
+	common/util/time_left.c common/util/time_left.h \
 	common/util/variables.c common/util/variables.h \
 	common/util/worker.c common/util/worker.h \
 	common/slurm/cluster.c common/slurm/cluster.h \
 	common/slurm/comment_tag.c common/slurm/comment_tag.h \
 	common/slurm/guard.c common/slurm/guard.h \
 	common/slurm/job.c common/slurm/job.h \
+	common/slurm/job_news.c common/slurm/job_news.h \
 	common/slurm/settings.c common/slurm/settings.h \
 	common/slurm/step.c common/slurm/step.h \
 	common/auth/credential.c common/auth/credential.h \
@@ -88,6 +90,7 @@ libserver_a_SOURCES = \
 	spank/server/preauth/hello_server.c spank/server/preauth/hello_server.h \
 	spank/server/preauth/munge_check.c spank/server/preauth/munge_check.h \
 	spank/server/preauth/waiting.c spank/server/preauth/waiting.h \
+	spank/server/lifecycle/farewell.c spank/server/lifecycle/farewell.h \
 	spank/server/lifecycle/hold_timer.c spank/server/lifecycle/hold_timer.h \
 	spank/server/lifecycle/idle.c spank/server/lifecycle/idle.h \
 	spank/server/lifecycle/last_login.c spank/server/lifecycle/last_login.h \
@@ -98,10 +101,12 @@ libserver_a_SOURCES = \
 	spank/server/lifecycle/task.c spank/server/lifecycle/task.h \
 	spank/server/connection/client.h \
 	spank/server/connection/keys.c spank/server/connection/keys.h \
+	spank/server/connection/presence.c spank/server/connection/presence.h \
 	spank/server/connection/sessions.c spank/server/connection/sessions.h \
 	spank/server/connection/sshd.c spank/server/connection/sshd.h \
 	spank/server/connection/sshd_options.c spank/server/connection/sshd_options.h \
 	spank/server/connection/supervisor.c spank/server/connection/supervisor.h \
+	spank/server/connection/time_limit.c spank/server/connection/time_limit.h \
 	spank/server/host_commands/batch_script.c spank/server/host_commands/batch_script.h \
 	spank/server/host_commands/copy_tool.c spank/server/host_commands/copy_tool.h \
 	spank/server/host_commands/request.h \
@@ -117,6 +122,7 @@ libserver_a_SOURCES = \
 	spank/server/container/place.c spank/server/container/place.h \
 	spank/server/container/rank_choice.c spank/server/container/rank_choice.h \
 	spank/server/container/ranks.c spank/server/container/ranks.h \
+	spank/server/container/running_program.c spank/server/container/running_program.h \
 	spank/server/container/snapshot.c spank/server/container/snapshot.h \
 	spank/server/base/cgroup.c spank/server/base/cgroup.h \
 	spank/server/base/children.c spank/server/base/children.h \
@@ -135,6 +141,7 @@ libdevssh_enter_so_SOURCES = \
 	spank/enter/entry.c spank/enter/entry.h \
 	spank/enter/environment.c spank/enter/environment.h \
 	spank/enter/identity.c \
+	spank/enter/login_shell.c spank/enter/login_shell.h \
 	spank/enter/namespaces.c spank/enter/namespaces.h \
 	spank/enter/pam.c spank/enter/pam.h \
 	spank/enter/seccomp.c spank/enter/seccomp.h \
@@ -208,6 +215,7 @@ libresolve_a_SOURCES = \
 	helper/commands/check_login.c helper/commands/check_login.h \
 	helper/commands/check_site.c helper/commands/check_site.h \
 	helper/commands/directives.c helper/commands/directives.h \
+	helper/commands/ending.c helper/commands/ending.h \
 	helper/commands/exec_all.c helper/commands/exec_all.h \
 	helper/commands/list.c helper/commands/list.h \
 	helper/commands/list_format.c helper/commands/list_format.h \

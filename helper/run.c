@@ -11,6 +11,7 @@
 #include "common/auth/key_file.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
+#include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
@@ -19,6 +20,7 @@
 #include "helper/commands/check.h"
 #include "helper/commands/check_job.h"
 #include "helper/commands/check_site.h"
+#include "helper/commands/ending.h"
 #include "helper/commands/exec_all.h"
 #include "helper/commands/list.h"
 #include "helper/commands/log.h"
@@ -143,18 +145,20 @@ static enum status connect_job(const struct outcome *found, const struct options
 
 	if (fd < 0)
 		return STATUS_FAILED;
-	if (options->action != ACTION_CONNECT) {
-		shell_run(fd, options->command, err);
-		return STATUS_FAILED;
-	}
+	if (options->action != ACTION_CONNECT)
+		return shell_run(found, fd, options->command, err);
 	if (options->pass_fd)
 		return pass_fd_send(fd, err) < 0 ? STATUS_FAILED : STATUS_OK;
+
+	const struct attachment attachment = { &scope->cluster, elsewhere(scope),
+					       &found->destination };
+	const int64_t began = clock_now();
+
+	/* Ends whatever a .bashrc has printed. SSH allows other lines before its own first. */
+	if (getenv("SSH_CONNECTION"))
+		fd_write_all(STDOUT_FILENO, "\r\n", 2);
 	if (relay_run(STDIN_FILENO, STDOUT_FILENO, fd))
-		text_print(
-			STDERR_FILENO,
-			PROGRAM
-			": job %s closed the connection; it or its container may have ended (see squeue --me)",
-			found->label.text);
+		ending_tell(&route, found, &attachment, began);
 	return STATUS_OK;
 }
 

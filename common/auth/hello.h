@@ -21,6 +21,10 @@
 #define HELLO_TAG "devssh-1"
 #define HELLO_UNSIGNED "unsigned"
 #define HELLO_REFUSED "refused "
+/* In the server's log: a login's purpose, and then where it landed, or why it was refused. */
+#define LOG_SESSION "session for %s: "
+#define LOG_REFUSED "refused: "
+
 #define HELLO_LINE_MAX 1024 /* with its newline */
 #define HELLO_DEADLINE_MS 5000
 

@@ -229,6 +229,11 @@ static struct job convert(const job_info_t *info, time_t now)
 		.nodes = or_empty(info->nodes),
 		.batch_node = info->batch_flag ? or_empty(info->batch_host) : "",
 		.booking = booking_of(info),
+		.seconds_left = info->time_limit == INFINITE ? -1 :
+				info->end_time > now	     ? info->end_time - now :
+							       0,
+		.wait_status = (int)info->exit_code,
+		.base_state = state_name(info->job_state & JOB_STATE_BASE),
 	};
 }
 

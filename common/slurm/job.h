@@ -25,6 +25,9 @@ struct job {
 	enum job_phase phase;
 	bool has_step_manager;	  /* its first node keeps its steps, in the controller's place */
 	int64_t age;		  /* seconds since it started, by the controller's clock */
+	int64_t seconds_left;	  /* until its time limit; -1 if it has none */
+	int wait_status;	  /* of its script, once it has ended */
+	const char *base_state;	  /* where `state` may only say COMPLETING */
 	const char *queued_tasks; /* of an array: "2-5,9" */
 	const char *name, *comment, *state, *reason;
 	const char *nodes, *batch_node;
@@ -43,3 +46,6 @@ uint32_t job_submitted_as(const struct job *job);
 
 /* Adds it as options of srun. They change nothing in a step, but a cli_filter may demand them. */
 void job_add_booking(struct list *argv, const struct job_booking *booking);
+
+/* Why it no longer runs, as in "it was cancelled"; empty if it does. */
+struct error job_ending(const struct job *job);

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "common/util/memory.h"
 #include "common/util/text.h"
 #include "helper/base/table.h"
 #include "helper/base/words.h"
+#include "helper/find/choice.h"
 #include "helper/find/specifier.h"
 
 static const struct column columns[] = {
@@ -28,16 +30,37 @@ static void add_row(struct list *cells, const struct listed_job *row)
 	list_add(cells, "%s", row->endpoint);
 }
 
-/* A name that is not safe to show gives way to the job's id. */
-static void add_name(struct list *names, const struct job *job)
+static bool leads_to(const char *name, const struct job *job, const struct jobs *jobs)
 {
 	char shown[SPECIFIER_MAX + 1];
+	struct specifier specifier;
+	struct job chosen;
+	struct error unused;
 
-	text_escape(shown, sizeof(shown), job->name);
-	if (*shown && strcmp(shown, job->name) == 0)
-		list_add(names, "%s\n", job->name);
-	else
-		list_add(names, "%u\n", job->id);
+	text_escape(shown, sizeof(shown), name);
+	return strcmp(shown, name) == 0 && specifier_parse(&specifier, name, "", &unused) == 0 &&
+	       choice_make(&chosen, jobs, &specifier, &unused) == STATUS_OK && chosen.id == job->id;
+}
+
+/* A name that is not safe to show, or that leads to another job or to several, gives way to the id.
+ */
+static char *names_text(const struct listed_job *rows, size_t count)
+{
+	AUTO_FREE struct job *all = memory_resize(NULL, count + 1, sizeof(*all));
+	const struct jobs jobs = { .items = all, .count = count };
+	AUTO_LIST struct list names = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		all[i] = rows[i].job;
+	for (size_t i = 0; i < count; i++) {
+		struct job job = all[i];
+
+		if (job.array_id && job.array_task == JOB_NO_PART)
+			text_scan_number(job.queued_tasks, &job.array_task);
+		list_add(&names, "%s\n",
+			 leads_to(job.name, &job, &jobs) ? job.name : job_label(&job).text);
+	}
+	return words_join(&names, "");
 }
 
 char *list_format_text(const struct listed_job *rows, size_t count, enum list_format format)
@@ -45,12 +68,9 @@ char *list_format_text(const struct listed_job *rows, size_t count, enum list_fo
 	AUTO_LIST struct list cells = { 0 };
 	const struct table table = { columns, COUNT_OF(columns), &cells };
 
-	for (size_t i = 0; i < count; i++) {
-		if (format == FORMAT_NAMES)
-			add_name(&cells, &rows[i].job);
-		else
-			add_row(&cells, &rows[i]);
-	}
-	return format == FORMAT_NAMES ? words_join(&cells, "") :
-					table_text(&table, format == FORMAT_JSON);
+	if (format == FORMAT_NAMES)
+		return names_text(rows, count);
+	for (size_t i = 0; i < count; i++)
+		add_row(&cells, &rows[i]);
+	return table_text(&table, format == FORMAT_JSON);
 }

@@ -13,7 +13,7 @@
 #define LOG_MAX ((size_t)1 << 20) /* far more than a server keeps */
 
 /* All of it before any is printed, so that a pager cannot use up the time. */
-static char *read_log(int fd, struct error *err)
+char *log_read(int fd, struct error *err)
 {
 	const int64_t deadline = clock_now() + READ_MS;
 	AUTO_FREE char *log = memory_resize(NULL, LOG_MAX, 1);
@@ -44,5 +44,5 @@ char *log_fetch(const struct outcome *found, const struct cluster *cluster, cons
 	const struct purpose purpose = { .kind = PURPOSE_LOG };
 	AUTO_CLOSE int fd = route_open_existing(found, purpose, cluster, elsewhere, err);
 
-	return fd < 0 ? NULL : read_log(fd, err);
+	return fd < 0 ? NULL : log_read(fd, err);
 }

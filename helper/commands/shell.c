@@ -3,29 +3,61 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
+#include "common/util/child.h"
 #include "common/util/memory.h"
+#include "common/util/text.h"
 #include "config.h"
 #include "helper/base/words.h"
+#include "helper/commands/ending.h"
 #include "helper/connect/ssh_client.h"
 #include "spank/ipc/target.h"
 
-int shell_run(int connection, char *const *command, struct error *err)
+#define SSH_FAILED 255
+
+static _Noreturn void become_ssh(const struct ssh_client *client)
+{
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	signal(SIGPIPE, SIG_DFL);
+	execve(SSH_PATH, client->argv.items, client->environment.items);
+	if (errno == E2BIG)
+		text_print(STDERR_FILENO,
+			   "devssh: the command is longer than 128 KiB; put it in a script");
+	else
+		text_print(STDERR_FILENO,
+			   "devssh: cannot run " SSH_PATH
+			   ": %s; ask the admin to install the OpenSSH client",
+			   strerror(errno));
+	_exit(STATUS_FAILED);
+}
+
+enum status shell_run(const struct outcome *found, int connection, char *const *command,
+		      struct error *err)
 {
 	__attribute__((cleanup(ssh_client_free))) struct ssh_client client = { 0 };
 	AUTO_FREE char *quoted = command ? words_quote(command) : NULL;
 
 	if (ssh_client_prepare(&client, connection, err) < 0)
-		return -1;
+		return STATUS_FAILED;
 	list_add_all(&client.argv, (char *const[]){ "-oSendEnv=COLORTERM", SSH_CLIENT_HOST, NULL });
 	/* The shell stays, to turn a signal into a status, where ssh would say only 255. */
 	if (quoted)
 		list_add(&client.argv, ENTER_ENDS_WITH_CLIENT "%s; exit", quoted);
-	signal(SIGPIPE, SIG_DFL);
-	execve(SSH_PATH, client.argv.items, client.environment.items);
-	if (errno == E2BIG)
-		return error_set(err, "the command is longer than 128 KiB; put it in a script");
-	return error_set(err,
-			 "cannot run " SSH_PATH ": %s; ask the admin to install the OpenSSH client",
-			 strerror(errno));
+
+	const pid_t ssh = fork();
+
+	if (ssh == 0)
+		become_ssh(&client);
+	if (ssh < 0) {
+		error_set(err, "cannot start ssh: %s; see ulimit -u", strerror(errno));
+		return STATUS_FAILED;
+	}
+
+	const int status = child_wait(ssh);
+
+	if (status == SSH_FAILED)
+		ending_tell_of_job(found);
+	_exit(status);
 }

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "common/util/error.h"
+#include "helper/base/status.h"
+#include "helper/find/lookup.h"
 
-/* Becomes that ssh, or returns -1. With no `command` it is a shell. */
-int shell_run(int connection, char *const *command, struct error *err);
+/* With no `command` it is a shell. It returns only if it cannot start, and else ends as ssh does. */
+enum status shell_run(const struct outcome *found, int connection, char *const *command,
+		      struct error *err);

@@ -140,3 +140,14 @@ int route_open_existing(const struct outcome *found, struct purpose purpose,
 	}
 	return fd < 0 ? -1 : fd;
 }
+
+int route_open_again(const struct route *route, const struct attachment *attachment,
+		     struct purpose purpose, struct error *err)
+{
+	const int fd = route->kind == ROUTE_TUNNEL ?
+			       tunnel_reuse(attachment, TUNNEL_LAST_PORT, purpose, err) :
+			       dial_server(&route->endpoint, attachment->destination->job, purpose,
+					   attachment->cluster, err);
+
+	return fd < 0 ? -1 : fd;
+}

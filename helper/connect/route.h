@@ -6,6 +6,7 @@
 #include "common/auth/hello.h"
 #include "common/slurm/cluster.h"
 #include "common/util/error.h"
+#include "helper/connect/daemon.h"
 #include "helper/connect/endpoint.h"
 #include "helper/find/lookup.h"
 
@@ -25,3 +26,7 @@ int route_open(struct route *route, const struct outcome *found, struct purpose 
 /* The same, but to a server that runs already, or none. */
 int route_open_existing(const struct outcome *found, struct purpose purpose,
 			const struct cluster *cluster, const char *elsewhere, struct error *err);
+
+/* One more connection by the way that route_open() took. It spends no step. */
+int route_open_again(const struct route *route, const struct attachment *attachment,
+		     struct purpose purpose, struct error *err);

@@ -22,7 +22,7 @@
 #include "helper/base/status.h"
 #include "helper/connect/pass_fd.h"
 
-/* It stays until we end, or the ssh that we become, for that to read `known_hosts`. */
+/* It stays until we end, for ssh to read `known_hosts`. */
 static _Noreturn void keep(int listener, int connection, pid_t parent)
 {
 	prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <netdb.h>
 #include <poll.h>
+#include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@
 #include "spank/enter/tools.h"
 
 #define HOME_MS 8000
+#define SUPERVISOR_MS 5000
 
 struct entry entry;
 
@@ -86,6 +88,7 @@ __attribute__((constructor)) static void begin(void)
 {
 	entry.uid = (uid_t)syscall(SYS_getuid);
 	entry.gid = (gid_t)syscall(SYS_getgid);
+	entry.is_proved = getenv(ENTER_PROVED);
 	entry.may_be_keyless = getenv(ENTER_KEYLESS);
 	copy_variable(entry.user, sizeof(entry.user), ENTER_USER);
 	copy_variable(entry.control.text, sizeof(entry.control.text), ENTER_CONTROL);
@@ -163,10 +166,49 @@ int entry_enter(struct error *err)
 	sched_setaffinity(0, sizeof(target->facts.cpus), &target->facts.cpus);
 	entry.memory_events = fd_take(&target->fds[TARGET_MEMORY]);
 	tools_open(target, entry.supervisor);
-	fd_close(&entry.supervisor);
 	target_close(target);
 	entry.entered = true;
 	return 0;
+}
+
+void entry_begin_session(void)
+{
+	const enum library_message message =
+		isatty(STDIN_FILENO) ? LIBRARY_TERMINAL : LIBRARY_SESSION;
+	AUTO_CLOSE int environment = -1;
+	struct session_facts facts;
+	struct list fresh = { 0 };
+	int ends[2];
+
+	entry.session = (struct session_facts){ .seconds_left = -1 };
+	if (!entry.entered || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		return;
+
+	AUTO_CLOSE int answer = ends[0];
+
+	local_send(entry.supervisor, &message, sizeof(message), &ends[1], 1);
+	close(ends[1]);
+	if (fd_wait(answer, POLLIN, clock_now() + SUPERVISOR_MS) < 0 ||
+	    local_receive(answer, &facts, sizeof(facts), &environment, 1) < 0 ||
+	    list_read(&fresh, environment) < 0)
+		return;
+	entry.session = facts;
+	list_free(&entry.environment);
+	entry.environment = fresh;
+}
+
+/* A directory service may take other spellings, as it would for the node's own sshd. */
+bool entry_names_owner(const char *name)
+{
+	struct passwd fields;
+	struct passwd *found = NULL;
+	char strings[16384];
+
+	if (strcmp(name, entry.user) == 0)
+		return *entry.user;
+	return !entry.entered && (entry.is_proved || (getpwnam_r(name, &fields, strings,
+								 sizeof(strings), &found) == 0 &&
+						      found && found->pw_uid == entry.uid));
 }
 
 const char *entry_home(void)

@@ -27,13 +27,13 @@ struct entry {
 	gid_t gid;
 	char user[LOGIN_NAME_MAX];
 	struct local_name control;
-	bool may_be_keyless;
+	bool is_proved, may_be_keyless;
 	char x11_cookies[40]; /* for a home that cannot be written */
 
 	/* From authentication on. */
 	bool keyless;
 	bool has_target;
-	int supervisor; /* open until we have entered */
+	int supervisor;
 	struct target target;
 	struct list environment;
 
@@ -42,6 +42,7 @@ struct entry {
 	char directory[PATH_MAX]; /* the task's */
 	bool home_hangs;
 	int memory_events;
+	struct session_facts session;
 	bool in_session; /* this process is about to become a shell, or is sftp */
 };
 
@@ -52,6 +53,12 @@ int entry_fetch_target(struct error *err);
 
 /* Moves this process there. After a failure it is half way, and must exit. */
 int entry_enter(struct error *err);
+
+/* In a session's own process, before sshd closes its descriptors: asks how things stand now. */
+void entry_begin_session(void);
+
+/* Whether a client that sent this user name means the owner. */
+bool entry_names_owner(const char *name);
 
 /* The task's $HOME. */
 const char *entry_home(void);

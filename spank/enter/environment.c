@@ -38,10 +38,17 @@ static const char *const of_submit_host[] = {
 /* sshd makes these up; the task's own are better. */
 static const char *const fallbacks[] = { "HOME", "USER", "LOGNAME", "PATH", "TZ" };
 
+static void drop_if_missing(struct list *environment, const char *name)
+{
+	const char *directory = variables_get(environment, name);
+
+	if (directory && access(directory, W_OK) < 0)
+		variables_set(environment, name, NULL);
+}
+
 static void drop_submit_host(struct list *environment)
 {
 	const char *display = variables_get(environment, "DISPLAY");
-	const char *runtime = variables_get(environment, "XDG_RUNTIME_DIR");
 
 	if (variables_get(environment, "VSCODE_IPC_HOOK_CLI")) {
 		variables_set(environment, "GIT_ASKPASS", NULL);
@@ -52,8 +59,8 @@ static void drop_submit_host(struct list *environment)
 		variables_set(environment, "DISPLAY", NULL);
 		variables_set(environment, "XAUTHORITY", NULL);
 	}
-	if (runtime && access(runtime, W_OK) < 0)
-		variables_set(environment, "XDG_RUNTIME_DIR", NULL);
+	drop_if_missing(environment, "XDG_RUNTIME_DIR");
+	drop_if_missing(environment, "TMPDIR");
 	variables_drop(environment, of_submit_host);
 }
 

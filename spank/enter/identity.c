@@ -33,7 +33,7 @@ static struct passwd *owner_if(bool asked_for)
 
 STAND_IN struct passwd *getpwnam(const char *name)
 {
-	return owner_if(strcmp(name, entry.user) == 0);
+	return owner_if(entry_names_owner(name));
 }
 
 STAND_IN struct passwd *getpwuid(uid_t uid)

@@ -23,7 +23,7 @@ struct pam_handle {
 
 static bool is_owner(const struct pam_handle *handle)
 {
-	return *entry.user && strcmp(handle->user, entry.user) == 0;
+	return entry_names_owner(handle->user);
 }
 
 int pam_start(const char *service, const char *user, const struct pam_conv *conversation,
@@ -102,11 +102,12 @@ int pam_open_session(struct pam_handle *handle, int flags)
 	return PAM_SUCCESS;
 }
 
-/* For what sshd runs before the shell: xauth. */
+/* sshd calls this in each session's process, for what it runs before the shell: xauth. */
 char **pam_getenvlist(struct pam_handle *handle)
 {
 	struct list variables = { 0 };
 
+	entry_begin_session();
 	variables_set(&variables, "HOME", entry_home());
 	if (entry.home_hangs || access(entry_home(), W_OK) < 0)
 		variables_set(&variables, "XAUTHORITY", entry.x11_cookies);

@@ -7,6 +7,7 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/time_left.h"
 #include "common/util/variables.h"
 #include "spank/enter/agent.h"
 #include "spank/enter/command.h"
@@ -49,6 +50,22 @@ static void name_directory(struct list *environment)
 	variables_set(environment, "PWD", directory);
 }
 
+static void greet(void)
+{
+	const struct session_facts *facts = &entry.session;
+
+	text_print(STDERR_FILENO, "devssh: %s", entry.target.facts.place);
+	if (*facts->program)
+		text_print(STDERR_FILENO, "devssh: this shell has the environment of %.15s%s",
+			   facts->program, facts->program_has_ended ? ", as it was last seen" : "");
+	else
+		text_print(STDERR_FILENO,
+			   "devssh: this shell has the environment with which the step began");
+	if (facts->seconds_left >= 0)
+		text_print(STDERR_FILENO, "devssh: %s left until the job's time limit",
+			   time_left_text(facts->seconds_left).text);
+}
+
 STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 {
 	if (!entry.in_session || strcmp(path, ENTRY_SHELL) != 0)
@@ -61,7 +78,7 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 
 	if (!command && isatty(STDIN_FILENO)) {
 		real_chdir(entry.directory);
-		text_print(STDERR_FILENO, "devssh: %s", entry.target.facts.place);
+		greet();
 	}
 	environment_for_session(environment, envp);
 	agent_name_socket(environment);

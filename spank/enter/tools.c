@@ -13,6 +13,7 @@
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/variables.h"
+#include "spank/enter/login_shell.h"
 #include "spank/enter/namespaces.h"
 #include "spank/ipc/lend.h"
 
@@ -52,7 +53,8 @@ void tools_open(const struct target *target, int control)
 
 	snprintf(directory, sizeof(directory), "/proc/%d/cwd",
 		 start_keep_process(target->fds[TARGET_TOOLS]));
-	local_send(control, "", 0, &listener, 1);
+	local_send(control, &(enum library_message){ LIBRARY_LENDS }, sizeof(enum library_message),
+		   &listener, 1);
 }
 
 /* Last in PATH, so that the image's own copy wins. */
@@ -65,19 +67,6 @@ static void lend(struct list *environment, const char *kind)
 	variables_set(environment, LEND_SOCKET, socket_name.text);
 }
 
-static void keep_path_in_login_shells(struct list *environment, const char *script)
-{
-	const char *own = variables_get(environment, "BASH_ENV");
-
-	/* A job that was submitted from a session has the script already. */
-	if (own && !variables_get(environment, LEND_JOB_PATH))
-		variables_set(environment, LEND_JOB_BASH_ENV, own);
-	variables_set(environment, "BASH_ENV", script);
-	variables_set(environment, LEND_JOB_PATH, variables_get(environment, "PATH"));
-	/* Or VS Code would replace its environment with that of an interactive login shell. */
-	variables_set(environment, "VSCODE_CLI", "1");
-}
-
 void tools_offer(const struct target *target, struct list *environment, const char *command)
 {
 	AUTO_FREE char *script = memory_format("%s" LEND_BASH_ENV, directory);
@@ -88,5 +77,5 @@ void tools_offer(const struct target *target, struct list *environment, const ch
 		lend(environment, LEND_COPY);
 	if (*socket_name.text && target->facts.slurm_commands)
 		lend(environment, LEND_SLURM);
-	keep_path_in_login_shells(environment, script);
+	login_shell_keep_path(environment, script);
 }

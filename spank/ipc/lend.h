@@ -18,6 +18,10 @@
 #define LEND_JOB_PATH "DEVSSH_PATH"
 #define LEND_JOB_BASH_ENV "DEVSSH_BASH_ENV"
 
+/* Functions of bash's that do the same for the shells that do not read it. */
+#define LEND_SHOPT_FUNCTION "BASH_FUNC_shopt%%"
+#define LEND_SH_FUNCTION "BASH_FUNC_sh%%"
+
 enum lend_fd {
 	LEND_STDIN,
 	LEND_STDOUT,

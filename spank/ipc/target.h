@@ -14,7 +14,8 @@
 #define ENTER_CONNECTION "DEVSSH_CONNECTION" /* set while ENTER_CONNECTION_FD holds the client */
 #define ENTER_CONTROL "DEVSSH_CONTROL"	     /* the socket on which to ask for the target */
 #define ENTER_USER "DEVSSH_USER"
-#define ENTER_KEYLESS "DEVSSH_KEYLESS" /* set only if the client has proved to be the owner */
+#define ENTER_KEYLESS "DEVSSH_KEYLESS" /* set if the client needs no key */
+#define ENTER_PROVED "DEVSSH_PROVED"   /* set if the client has proved to be the owner */
 #define ENTER_CONNECTION_FD 3
 
 /* Set for a program other than sshd, which enters before its main(). It gets these descriptors. */
@@ -56,6 +57,9 @@ struct target {
 		bool slurm_commands;
 		struct runtime_directory directory;
 		pid_t pid;
+		uint64_t start;	  /* of that process; 0 if it is none of the job's */
+		char program[16]; /* the name of the one whose environment it is; may be empty */
+		bool program_has_ended;
 		bool ends_with_it; /* else it lasts as long as the server */
 		uint32_t step;
 		mode_t umask;
@@ -65,12 +69,23 @@ struct target {
 	int fds[TARGET_FD_COUNT];
 };
 
-/*
- * The library's request, made once sshd has authenticated the client. When it has entered a
- * container, it sends one more packet: the listener of spank/ipc/lend.h.
- */
+/* The library's first packet, sent once sshd has authenticated the client. */
 struct target_request {
 	bool keyless;
+};
+
+/* Each later one, with a descriptor. */
+enum library_message {
+	LIBRARY_LENDS,	  /* the listener of spank/ipc/lend.h */
+	LIBRARY_SESSION,  /* a socket for the answer, as a session starts */
+	LIBRARY_TERMINAL, /* the same, for one with a terminal */
+};
+
+/* That answer, with an environment. A connection may be days older than its newest session. */
+struct session_facts {
+	char program[16];
+	bool program_has_ended;
+	int64_t seconds_left; /* of the job; negative if it has no limit, or if that is not known */
 };
 
 void target_init(struct target *target);

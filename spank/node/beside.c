@@ -15,6 +15,7 @@
 #include "spank/server/base/children.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/container/choose_target.h"
+#include "spank/server/container/running_program.h"
 
 #define CANNOT_ENTER 255
 #define CANNOT_RUN 126
@@ -68,6 +69,7 @@ static int run(const struct server *server, const struct ranked_process *rank, c
 
 	AUTO_FREE char *pid = pid_as_seen_there(target.facts.pid);
 
+	running_program_follow(&target, server);
 	list_read(&environment, target.fds[TARGET_ENVIRONMENT]);
 	if (namespaces_join(&target, err) < 0)
 		return CANNOT_ENTER;

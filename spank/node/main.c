@@ -37,6 +37,7 @@ static int run(struct server *server, int count, char **words, struct error *err
 		return serve_step(server, err);
 	if (owner_look_up(&server->owner, err) < 0)
 		return -1;
+	server->last_program = -1;
 	server->task.job_environment = list_write(environ);
 	if (strcmp(action, "ps") == 0)
 		survey_processes(server, step);

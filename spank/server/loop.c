@@ -2,9 +2,12 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
@@ -14,6 +17,8 @@
 #include "spank/server/base/journal.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/supervisor.h"
+#include "spank/server/container/running_program.h"
+#include "spank/server/lifecycle/farewell.h"
 #include "spank/server/lifecycle/hold_timer.h"
 #include "spank/server/lifecycle/idle.h"
 #include "spank/server/lifecycle/other_servers.h"
@@ -43,6 +48,7 @@ struct loop {
 	struct server *server;
 	int listener, other_servers, signals, journal;
 	bool prepared; /* start-up has found sshd fit */
+	pid_t watcher; /* of the task's script */
 	struct startup startup;
 	struct waiting waiting;
 	struct admission admission;
@@ -108,6 +114,23 @@ static bool attend_signals(struct loop *loop)
 	return !terminated && startup_status == 0;
 }
 
+static void see_task_begin(struct loop *loop)
+{
+	struct server *server = loop->server;
+
+	task_snapshot(&server->task);
+	hold_timer_task_began(&loop->hold_timer, server);
+	startup_tell_task_began(&loop->startup, server->task.target.facts.in_container);
+	if (server->attach)
+		return;
+	loop->watcher = children_fork(NULL, "devssh-look", &server->last_program, 1);
+	if (loop->watcher == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		running_program_watch(server);
+		_exit(EXIT_SUCCESS);
+	}
+}
+
 /* For a server that has stood by. */
 static bool begin_to_serve(struct loop *loop)
 {
@@ -120,17 +143,14 @@ static bool begin_to_serve(struct loop *loop)
 			   err.text);
 		return false;
 	}
-	startup_tell_task_began(&loop->startup);
+	startup_tell_task_began(&loop->startup, server->task.target.facts.in_container);
 	return true;
 }
 
 static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 {
-	if (watched[WATCH_EXEC].revents) {
-		task_snapshot(&loop->server->task);
-		hold_timer_task_began(&loop->hold_timer, loop->server);
-		startup_tell_task_began(&loop->startup);
-	}
+	if (watched[WATCH_EXEC].revents)
+		see_task_begin(loop);
 	if (watched[WATCH_JOURNAL].revents)
 		journal_collect(loop->journal);
 	if (watched[WATCH_TASK].revents || watched[WATCH_TASK_PROCESS].revents ||
@@ -210,13 +230,14 @@ static bool turn(struct loop *loop)
 static void wind_down(struct loop *loop)
 {
 	struct server *server = loop->server;
-	struct notice farewell = { .ends = true };
 
-	snprintf(farewell.text, sizeof(farewell.text),
-		 "step %s of job %u has ended, and this session with it",
-		 step_text(server->step).text, server->job);
-	if (task_has_ended(&server->task))
+	if (admission_has_owner(&loop->admission)) {
+		const struct notice farewell = farewell_make(server);
+
 		admission_tell(&loop->admission, &farewell);
+	}
+	if (children_runs(&loop->watcher))
+		kill(loop->watcher, SIGKILL);
 	admission_close(&loop->admission);
 	runtime_directory_remove(&server->directory);
 	fd_close(&loop->listener);

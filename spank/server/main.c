@@ -85,6 +85,7 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	}
 	server->library = open(ENTER_LIBRARY, O_RDONLY | O_CLOEXEC);
 	server->key_lock = fd_from_bytes("", 0);
+	server->last_program = fd_from_bytes("", 0);
 	server->directory = runtime_directory_name();
 	raise_file_limit();
 

@@ -148,6 +148,22 @@ struct processes processes_list(void)
 	return sorted(all);
 }
 
+size_t processes_newest_children(pid_t parent, pid_t *children, size_t most)
+{
+	AUTO_FREE char *name = memory_format("task/%d/children", parent);
+	AUTO_FREE char *text = process_read(parent, name);
+	size_t count = 0;
+	uint32_t pid;
+
+	for (const char *next = text; most > 0 && next && (next = text_scan_number(next, &pid));
+	     next += strspn(next, " ")) {
+		if (count == most)
+			memmove(children, children + 1, --count * sizeof(*children));
+		children[count++] = (pid_t)pid;
+	}
+	return count;
+}
+
 /* Each thread has children of its own. Returns false if the kernel does not list them. */
 static bool add_children(struct processes *processes, pid_t parent)
 {

@@ -36,6 +36,9 @@ struct processes processes_below(pid_t ancestor);
 
 void processes_free(struct processes *processes);
 
+/* Those of its first thread, the newest last, with no look at any. Returns how many. */
+size_t processes_newest_children(pid_t parent, pid_t *children, size_t most);
+
 /* NULL if there is none. */
 const struct process *processes_find(const struct processes *processes, pid_t pid);
 

@@ -42,10 +42,12 @@ struct server {
 	int library; /* held open, so that an upgrade cannot pair us with another release's */
 	struct task task;
 	struct runtime_directory directory;
-	bool is_holding; /* the task has failed, and is held */
+	int last_program; /* the record of running_program.c */
+	bool is_holding;  /* the task has failed, and is held */
 
 	/* From the start-up child. */
 	struct cluster cluster;
+	uint32_t probe_seconds; /* sshd's ClientAliveInterval */
 	struct list sshd_options;
 	struct list key_files;
 	int host_key; /* a copy in memory, so that no connection waits for the home */

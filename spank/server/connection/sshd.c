@@ -10,6 +10,7 @@
 #include "common/util/child.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/text.h"
 #include "common/util/variables.h"
 #include "spank/server/connection/keys.h"
 #include "spank/server/connection/sshd_options.h"
@@ -95,6 +96,7 @@ int sshd_prepare(struct server *server, struct error *err)
 
 	AUTO_FREE char *uses_pam = setting(output, "usepam");
 	AUTO_FREE char *key_files = setting(output, "authorizedkeysfile");
+	AUTO_FREE char *probe_seconds = setting(output, "clientaliveinterval");
 
 	/* Without PAM nothing would call the library, and sessions would stay on the host. */
 	if (strcmp(uses_pam, "yes") != 0)
@@ -102,6 +104,7 @@ int sshd_prepare(struct server *server, struct error *err)
 			err,
 			"%s was built without PAM; ask the admin to name one that has it in the sshd= setting",
 			server->settings.sshd);
+	text_to_number(probe_seconds, &server->probe_seconds);
 	keys_add_files(&server->key_files, key_files, &server->owner);
 	if (server->keys)
 		list_add(&server->key_files, "%s", server->keys);
@@ -124,6 +127,7 @@ pid_t sshd_start(const struct server *server, const struct sshd_client *client, 
 	variables_set(&environment, ENTER_CONNECTION, "1");
 	variables_set(&environment, ENTER_CONTROL, client->control);
 	variables_set(&environment, ENTER_USER, server->owner.name);
+	variables_set(&environment, ENTER_PROVED, client->proved ? "1" : NULL);
 	variables_set(&environment, ENTER_KEYLESS, client->keyless ? "1" : NULL);
 
 	/* Only the library puts the client on sshd's stdin: no library, no connection. */

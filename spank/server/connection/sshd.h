@@ -3,7 +3,7 @@
 
 #include "spank/server/base/server.h"
 
-/* Makes sure that sshd can serve this job, and fills in `host_key`, `sshd_options` and `key_files`.
+/* Makes sure that sshd can serve this job, and fills in the server's last fields.
  */
 int sshd_prepare(struct server *server, struct error *err);
 
@@ -13,7 +13,8 @@ int sshd_check_files(const struct server *server, struct error *err);
 struct sshd_client {
 	int connection;
 	int keys;	     /* must stay open in the caller */
-	bool keyless;	     /* it has proved to be the owner, and the site allows that to do */
+	bool proved;	     /* to be the owner */
+	bool keyless;	     /* and the site allows that to do */
 	const char *control; /* where the library asks for its target */
 };
 

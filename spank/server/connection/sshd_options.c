@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <strings.h>
 
 #include "common/util/fd.h"
 #include "common/util/memory.h"
@@ -28,8 +29,8 @@ static const char *const fixed[] = {
 
 /* The site's file may set these otherwise. */
 static const char *const defaults[] = {
-	"ClientAliveInterval=15", "ClientAliveCountMax=3", "LoginGraceTime=60",
-	"MaxSessions=1000",	  "X11Forwarding=yes",	   "StreamLocalBindUnlink=yes",
+	"ClientAliveInterval=15", "ClientAliveCountMax=60", "LoginGraceTime=60",
+	"MaxSessions=1000",	  "X11Forwarding=yes",	    "StreamLocalBindUnlink=yes",
 	"AcceptEnv=COLORTERM",	  "LogLevel=VERBOSE",
 };
 

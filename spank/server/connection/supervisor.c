@@ -1,7 +1,9 @@
 #include "spank/server/connection/supervisor.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -18,13 +20,20 @@
 #include "spank/server/base/journal.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/connection/keys.h"
+#include "spank/server/connection/presence.h"
 #include "spank/server/connection/sessions.h"
 #include "spank/server/connection/sshd.h"
+#include "spank/server/connection/time_limit.h"
 #include "spank/server/container/choose_target.h"
 #include "spank/server/container/inspect.h"
+#include "spank/server/container/running_program.h"
 #include "spank/server/host_commands/run.h"
 
 #define HANG_UP_MS 500
+/* The server may be about to say why they end: at once for a signal, or when a script follows its
+ * step. */
+#define REASON_FOR_SIGNAL_MS 250
+#define REASON_FOR_STEP_MS 2000
 #define REQUEST_MS 5000
 #define KEYS_MS 10000
 #define KEYLESS_KEYS_MS 2000 /* some clients offer a key, though they need none */
@@ -38,10 +47,14 @@ struct supervisor {
 	const struct server *server;
 	struct purpose purpose;
 	pid_t sshd;
-	bool logged_in;
-	uint32_t step;	       /* where the sessions are */
+	int connection; /* until sshd ends */
+	bool logged_in, is_present;
+	struct target landing; /* where the sessions are; it keeps only its first environment open */
 	struct process target; /* with which they end; pid 0 if none */
-	struct process left;   /* once sshd has ended: something that they left running */
+	struct time_limit time_limit;
+	struct notice ending;
+	int64_t ends_at;     /* with that; NEVER until there is a cause */
+	struct process left; /* once sshd has ended: something that they left running */
 	int memory_events;
 	uint32_t oom_kills;
 	struct pollfd watched[WATCH_COUNT];
@@ -55,11 +68,11 @@ static void report(const struct supervisor *self, enum news news)
 static int start_sshd(struct supervisor *self, const struct client *client, struct error *err)
 {
 	const struct local_name control = local_random_name();
-	AUTO_CLOSE int connection = client->fd;
 	const bool keyless = client->proved && self->server->settings.keyless;
 	const struct sshd_client sshd_client = {
-		.connection = connection,
+		.connection = self->connection,
 		.keys = keys_gather(self->server, keyless ? KEYLESS_KEYS_MS : KEYS_MS),
+		.proved = client->proved,
 		.keyless = keyless,
 		.control = control.text,
 	};
@@ -87,12 +100,17 @@ static void answer_library(struct supervisor *self)
 		return;
 	fd_close(&self->watched[WATCH_CONTROL].fd);
 	self->logged_in = true;
+	self->is_present = true;
 	report(self, request.keyless ? NEWS_KEYLESS_LOGIN : NEWS_KEY_LOGIN);
 	choose_target(&target, self->server, self->purpose);
-	if (*target.facts.refusal.text)
-		text_print(STDERR_FILENO, "%s", target.facts.refusal.text);
+	self->landing.facts = target.facts;
+	self->landing.fds[TARGET_ENVIRONMENT] =
+		fcntl(target.fds[TARGET_ENVIRONMENT], F_DUPFD_CLOEXEC, 0);
+	running_program_follow(&target, self->server);
+	text_print(STDERR_FILENO, LOG_SESSION "%s%s", purpose_text(self->purpose).text,
+		   *target.facts.refusal.text ? LOG_REFUSED : "",
+		   *target.facts.refusal.text ? target.facts.refusal.text : target.facts.place);
 	target_send(library, &target);
-	self->step = target.facts.step;
 	if (target.facts.ends_with_it && !process_describe(&self->target, target.facts.pid))
 		self->target.pid = target.facts.pid;
 	self->memory_events = fd_take(&target.fds[TARGET_MEMORY]);
@@ -101,17 +119,53 @@ static void answer_library(struct supervisor *self)
 	target_close(&target);
 }
 
-static void receive_lend_listener(struct supervisor *self)
+static void answer_session(struct supervisor *self, int session, bool has_terminal)
 {
-	local_receive(self->watched[WATCH_LIBRARY].fd, &(char){ 0 }, 0,
-		      &self->watched[WATCH_LEND].fd, 1);
-	fd_close(&self->watched[WATCH_LIBRARY].fd);
+	struct target now;
+	struct session_facts facts = { .seconds_left = -1 };
+
+	target_init(&now);
+	now.facts = self->landing.facts;
+	now.fds[TARGET_ENVIRONMENT] =
+		fcntl(self->landing.fds[TARGET_ENVIRONMENT], F_DUPFD_CLOEXEC, 0);
+	running_program_follow(&now, self->server);
+	memcpy(facts.program, now.facts.program, sizeof(facts.program));
+	facts.program_has_ended = now.facts.program_has_ended;
+	if (has_terminal)
+		facts.seconds_left = time_limit_learn(&self->time_limit, self->server->job);
+	local_send(session, &facts, sizeof(facts), &now.fds[TARGET_ENVIRONMENT], 1);
+	target_close(&now);
+}
+
+static void hear_library(struct supervisor *self)
+{
+	enum library_message message;
+	AUTO_CLOSE int fd = -1;
+
+	if (local_receive(self->watched[WATCH_LIBRARY].fd, &message, sizeof(message), &fd, 1) < 0)
+		fd_close(&self->watched[WATCH_LIBRARY].fd);
+	else if (message == LIBRARY_LENDS)
+		self->watched[WATCH_LEND].fd = fd_take(&fd);
+	else
+		answer_session(self, fd, message == LIBRARY_TERMINAL);
+}
+
+static void watch_client(struct supervisor *self)
+{
+	if (!self->sshd)
+		fd_close(&self->connection);
+
+	const bool is_present = self->logged_in && self->sshd &&
+				!presence_is_silent(self->connection, self->server->probe_seconds);
+
+	if (is_present != self->is_present)
+		report(self, is_present ? NEWS_CAME_BACK : NEWS_LEFT);
+	self->is_present = is_present;
 }
 
 /* Reaps. Returns whether sshd, or anything that a session started, still runs. */
 static bool is_in_use(struct supervisor *self)
 {
-	const bool was_connected = self->sshd && self->logged_in;
 	int status = 0;
 	const bool has_children = children_reap(&self->sshd, &status);
 
@@ -119,8 +173,7 @@ static bool is_in_use(struct supervisor *self)
 		text_print(STDERR_FILENO, "sshd was killed by signal %d", status - 128);
 	if (!has_children)
 		return false;
-	if (was_connected && !self->sshd)
-		report(self, NEWS_LEFT);
+	watch_client(self);
 	if (self->sshd || (self->left.pid && process_runs(&self->left)))
 		return true;
 
@@ -140,47 +193,55 @@ static void watch_memory(struct supervisor *self)
 	self->oom_kills = kills;
 }
 
-/* Returns why the sessions must end, or NULL if none are left. */
-static char *serve(struct supervisor *self)
+static void watch_target(struct supervisor *self)
 {
-	const struct server *server = self->server;
-	const struct pollfd *watched = self->watched;
-	struct notice notice;
+	if (self->ends_at != NEVER || !self->target.pid || process_runs(&self->target))
+		return;
+	snprintf(self->ending.text, sizeof(self->ending.text),
+		 "step %s of job %u has ended, and this session with it",
+		 step_text(self->landing.facts.step).text, self->server->job);
+	self->ends_at = clock_now() + REASON_FOR_STEP_MS;
+}
 
-	while (poll(self->watched, WATCH_COUNT, self->logged_in ? LOOK_EVERY_MS : -1) >= 0 ||
-	       errno == EINTR) {
+/* Returns true if the sessions must end, and false if none are left. */
+static bool serve(struct supervisor *self)
+{
+	const struct pollfd *watched = self->watched;
+
+	while (clock_now() < self->ends_at &&
+	       (poll(self->watched, WATCH_COUNT,
+		     self->logged_in ? LOOK_EVERY_MS : clock_timeout(self->ends_at)) >= 0 ||
+		errno == EINTR)) {
 		if (watched[WATCH_SERVER].revents) {
-			if (recv(watched[WATCH_SERVER].fd, &notice, sizeof(notice), 0) <= 0)
-				break;
-			if (notice.ends)
-				return memory_format("%s", notice.text);
-			sessions_tell_terminals(notice.text);
+			recv(watched[WATCH_SERVER].fd, &self->ending, sizeof(self->ending), 0);
+			break;
 		}
-		if (self->target.pid && !process_runs(&self->target))
-			return memory_format(
-				"step %s of job %u has ended, and this session with it",
-				step_text(self->step).text, server->job);
+		watch_target(self);
 		if (watched[WATCH_SIGNALS].revents &&
 		    children_read_signals(watched[WATCH_SIGNALS].fd))
-			break;
+			self->ends_at =
+				clock_earlier(self->ends_at, clock_now() + REASON_FOR_SIGNAL_MS);
 		if (!is_in_use(self))
-			return NULL;
+			return false;
 		watch_memory(self);
+		if (self->sshd)
+			time_limit_attend(&self->time_limit, self->server->job);
 		if (watched[WATCH_CONTROL].revents)
 			answer_library(self);
 		else if (watched[WATCH_LIBRARY].revents)
-			receive_lend_listener(self);
+			hear_library(self);
 		else if (watched[WATCH_LEND].revents)
-			run_accept(server, watched[WATCH_LEND].fd);
+			run_accept(self->server, watched[WATCH_LEND].fd);
 	}
-	return memory_format("the server of job %u has stopped, and this session with it",
-			     server->job);
+	return true;
 }
 
 static int supervise(const struct server *server, const struct client *client, int channel)
 {
 	struct supervisor self = { .server = server,
 				   .purpose = client->purpose,
+				   .connection = client->fd,
+				   .ends_at = NEVER,
 				   .memory_events = -1 };
 	struct error err;
 
@@ -195,26 +256,29 @@ static int supervise(const struct server *server, const struct client *client, i
 	for (int i = 0; i < WATCH_COUNT; i++)
 		self.watched[i] = (struct pollfd){ -1, POLLIN, 0 };
 	self.watched[WATCH_SERVER].fd = channel;
+	target_init(&self.landing);
+	snprintf(self.ending.text, sizeof(self.ending.text), SERVER_STOPPED, server->job);
 	if (start_sshd(&self, client, &err) < 0) {
 		text_print(STDERR_FILENO, "%s: %s", client->peer.text, err.text);
 		return EXIT_FAILURE;
 	}
 
-	AUTO_FREE char *reason = serve(&self);
-	const bool has_sessions = reason && self.logged_in;
+	const bool has_sessions = serve(&self) && self.logged_in;
 
+	fd_close(&self.connection);
 	if (has_sessions)
-		sessions_end(reason);
+		sessions_end(self.ending.text);
 	children_end(self.watched[WATCH_SIGNALS].fd, clock_now() + (has_sessions ? HANG_UP_MS : 0));
 	return EXIT_SUCCESS;
 }
 
 int supervisor_start(const struct server *server, const struct client *client)
 {
-	int kept[TARGET_FD_COUNT + 5] = { [TARGET_FD_COUNT] = client->fd,
+	int kept[TARGET_FD_COUNT + 6] = { [TARGET_FD_COUNT] = client->fd,
 					  server->library,
 					  server->host_key,
 					  server->key_lock,
+					  server->last_program,
 					  server->task.job_environment };
 	struct worker worker;
 

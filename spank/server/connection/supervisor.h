@@ -8,11 +8,12 @@
 #include "spank/server/connection/client.h"
 
 /* One byte each, from a supervisor. */
-enum news { NEWS_KEY_LOGIN, NEWS_KEYLESS_LOGIN, NEWS_LEFT };
+enum news { NEWS_KEY_LOGIN, NEWS_KEYLESS_LOGIN, NEWS_LEFT, NEWS_CAME_BACK };
 
-/* One packet, to a supervisor. */
+#define SERVER_STOPPED "the server of job %u has stopped, and this session with it"
+
+/* One packet, to a supervisor: why its sessions end. */
 struct notice {
-	bool ends; /* its sessions; else it is for their terminals */
 	char text[256];
 };
 

@@ -62,6 +62,7 @@ static void land_beside(struct target *target, const struct server *server,
 		snapshot_image_environment(&environment, target);
 	}
 	target->fds[TARGET_ENVIRONMENT] = list_write(environment.items);
+	snapshot_name_program(target, &member->process);
 	target->facts.step = member->step;
 	target->facts.ends_with_it = ends_with_it;
 }

@@ -15,7 +15,7 @@
 #define SRUN_LAUNCH_MS 2000 /* how long an srun may take before its step shows on the node */
 #define SCRIPT_START_MS 500 /* and a batch script, before it has run its first command */
 
-static enum look root_of(pid_t pid)
+enum look facts_root(pid_t pid)
 {
 	AUTO_CLOSE int root = process_open(pid, "root", O_PATH);
 	static struct stat ours;
@@ -100,7 +100,7 @@ static bool is_idle(const struct process *process)
 /* No more than the decision needs, since a job may have thousands of processes. */
 struct process_facts facts_of(const struct process *process)
 {
-	struct process_facts facts = { .name = process->name, .root = root_of(process->pid) };
+	struct process_facts facts = { .name = process->name, .root = facts_root(process->pid) };
 
 	if (facts.root == LOOK_FAILED)
 		facts.root_mount = facts_root_mount(process->pid);

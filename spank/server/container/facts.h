@@ -6,6 +6,7 @@
 
 /* `process` must outlive the result. */
 struct process_facts facts_of(const struct process *process);
+enum look facts_root(pid_t pid);
 enum look facts_root_mount(pid_t pid);
 
 /* True for a new srun or batch script, whose container may be on its way. */

@@ -14,6 +14,7 @@
 #include "spank/server/container/choose_target.h"
 #include "spank/server/container/debugger.h"
 #include "spank/server/container/files.h"
+#include "spank/server/container/running_program.h"
 
 #define LIBC_MAX ((size_t)64 << 20)
 #define OLDEST_GLIBC_MINOR 28 /* that VS Code's server runs on */
@@ -139,6 +140,7 @@ void inspect_report(const struct server *server, struct purpose purpose, int out
 	if (*target.facts.refusal.text) {
 		text_print(out, "fail %s", target.facts.refusal.text);
 	} else {
+		running_program_follow(&target, server);
 		list_read(&environment, target.fds[TARGET_ENVIRONMENT]);
 
 		const char *path = variables_get(&environment, "PATH");

@@ -12,6 +12,7 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/text.h"
 #include "common/util/variables.h"
 #include "common/util/worker.h"
 #include "spank/server/base/processes.h"
@@ -148,6 +149,12 @@ void snapshot_refuse_hidden(struct target *target)
 		"the task's program is setuid or unreadable, so its container cannot be seen; start it from a shell script");
 }
 
+void snapshot_name_program(struct target *target, const struct process *process)
+{
+	target->facts.start = process->start;
+	text_copy(target->facts.program, sizeof(target->facts.program), process->name);
+}
+
 bool snapshot_environment(struct list *environment, pid_t pid)
 {
 	AUTO_CLOSE int fd = process_open(pid, "environ", O_RDONLY);
@@ -178,9 +185,15 @@ void snapshot_image_environment(struct list *environment, const struct target *t
 		fd_read_path(target->fds[TARGET_ROOT], "etc/environment", LIST_BYTES_MAX, NULL);
 
 	for (char *rest = text; rest;) {
-		char *value = strsep(&rest, "\n");
+		char *value = strsep(&rest, "\r\n");
 		const char *name = strsep(&value, "=");
+		const size_t length = value ? strlen(value) : 0;
 
+		/* As Enroot and pam_env read it. */
+		if (length >= 2 && strchr("\"'", *value) && value[length - 1] == *value) {
+			value[length - 1] = '\0';
+			value++;
+		}
 		if (value && *name != '#')
 			variables_set(environment, name, value);
 	}

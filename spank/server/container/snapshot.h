@@ -6,6 +6,7 @@
 
 #include "common/util/list.h"
 #include "spank/ipc/target.h"
+#include "spank/server/base/processes.h"
 
 /* How a refusal's remedy ends. */
 #define OR_THE_HOST "or stay outside it, with JOB.host as the job's name"
@@ -19,6 +20,9 @@ int snapshot_place(struct target *target, pid_t pid);
 
 /* Sets the refusal for a container that a setuid or unreadable program hides. */
 void snapshot_refuse_hidden(struct target *target);
+
+/* Notes whose environment the target has, for running_program.h. */
+void snapshot_name_program(struct target *target, const struct process *process);
 
 /* Reads its environment. Returns false if that is empty, unreadable, or has been written over. */
 bool snapshot_environment(struct list *environment, pid_t pid);

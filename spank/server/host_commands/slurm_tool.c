@@ -67,6 +67,8 @@ static void bring_to_host(struct list *environment, const struct server *server,
 		LEND_SOCKET "=",
 		LEND_JOB_PATH "=",
 		LEND_JOB_BASH_ENV "=",
+		LEND_SHOPT_FUNCTION "=",
+		LEND_SH_FUNCTION "=",
 		NULL,
 	};
 	/* Slurm would take these for options, and start this job's container again. */

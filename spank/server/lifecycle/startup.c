@@ -32,6 +32,11 @@
 
 enum { SENT_SSHD_OPTIONS, SENT_KEY_FILES, SENT_HOST_KEY, SENT_COUNT };
 
+struct sent {
+	struct cluster cluster;
+	uint32_t probe_seconds;
+};
+
 static int prepare(struct server *server, int channel, struct error *err)
 {
 	if (sshd_prepare(server, err) < 0)
@@ -41,8 +46,9 @@ static int prepare(struct server *server, int channel, struct error *err)
 	AUTO_CLOSE int options = list_write(server->sshd_options.items);
 	AUTO_CLOSE int key_files = list_write(server->key_files.items);
 	const int fds[SENT_COUNT] = { options, key_files, server->host_key };
+	const struct sent sent = { server->cluster, server->probe_seconds };
 
-	if (local_send(channel, &server->cluster, sizeof(server->cluster), fds, SENT_COUNT) < 0)
+	if (local_send(channel, &sent, sizeof(sent), fds, SENT_COUNT) < 0)
 		return error_set(err, "cannot reach devsshd: %s", strerror(errno));
 	return 0;
 }
@@ -50,15 +56,17 @@ static int prepare(struct server *server, int channel, struct error *err)
 int startup_receive(struct startup *startup, struct server *server)
 {
 	int fds[SENT_COUNT];
+	struct sent sent;
 
 	startup->heard = true;
-	if (local_receive(startup->worker.channel, &server->cluster, sizeof(server->cluster), fds,
-			  SENT_COUNT) < 0)
+	if (local_receive(startup->worker.channel, &sent, sizeof(sent), fds, SENT_COUNT) < 0)
 		return -1;
 
 	AUTO_CLOSE int options = fds[SENT_SSHD_OPTIONS];
 	AUTO_CLOSE int key_files = fds[SENT_KEY_FILES];
 
+	server->cluster = sent.cluster;
+	server->probe_seconds = sent.probe_seconds;
 	server->host_key = fds[SENT_HOST_KEY];
 	return list_read(&server->sshd_options, options) < 0 ?
 		       -1 :
@@ -102,6 +110,7 @@ static int announce(struct server *server, int channel)
 {
 	struct job_label label;
 	struct error err;
+	bool in_container;
 
 	if (prepare(server, channel, &err) < 0) {
 		log_to_job("%s" LAUNCH_GOES_ON, err.text);
@@ -110,7 +119,7 @@ static int announce(struct server *server, int channel)
 	if (publishes(server) && fd_wait(channel, POLLIN, clock_now() + SLOW_START_MS) < 0)
 		publish_tag(server, true, &label, &err);
 	/* Left unread, this byte would reset the channel before the server has read what we sent. */
-	if (read(channel, &(char){ 0 }, 1) != 1)
+	if (read(channel, &in_container, sizeof(in_container)) != 1)
 		return STARTUP_GAVE_UP;
 	if (server->attach)
 		publish_to_stdout(server);
@@ -130,6 +139,9 @@ static int announce(struct server *server, int channel)
 	else
 		log_to_job("job %s is ready on %s:%u; connect with: ssh %s.%s", label.text,
 			   server->node, server->port, label.text, server->cluster.name);
+	if (server->step == STEP_BATCH && !in_container)
+		log_to_job(
+			"so far that is the batch script, on the host; once the script has started a container, sessions land there");
 	if (result == PUBLISH_REFUSED || !(server->inherited || step_is_newer(server->step, 0)))
 		return EXIT_SUCCESS;
 	/* A step that started at the same moment may have written over the tag. */
@@ -151,9 +163,9 @@ int startup_start(struct startup *startup, struct server *server, struct error *
 	return startup->worker.pid < 0 ? error_set(err, "cannot fork: %s", strerror(errno)) : 0;
 }
 
-void startup_tell_task_began(const struct startup *startup)
+void startup_tell_task_began(const struct startup *startup, bool in_container)
 {
-	send(startup->worker.channel, "", 1, MSG_NOSIGNAL);
+	send(startup->worker.channel, &in_container, sizeof(in_container), MSG_NOSIGNAL);
 }
 
 int64_t startup_restore_tag(struct startup *startup, struct server *server)

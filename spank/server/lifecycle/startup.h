@@ -23,7 +23,7 @@ struct startup {
 int startup_start(struct startup *startup, struct server *server, struct error *err);
 
 /* Lets it say that the job is ready. */
-void startup_tell_task_began(const struct startup *startup);
+void startup_tell_task_began(const struct startup *startup, bool in_container);
 
 /* Fills in the server's last fields. Returns -1 if the child has ended instead. */
 int startup_receive(struct startup *startup, struct server *server);

@@ -8,6 +8,7 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/text.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/container/facts.h"
 #include "spank/server/container/place.h"
@@ -81,6 +82,8 @@ void task_snapshot(struct task *task)
 	AUTO_LIST struct list environment = { 0 };
 	bool placed = false;
 	bool intact = false;
+	struct process process;
+	char name[sizeof(process.name)] = "";
 
 	fd_close(&task->exec_watch);
 	for (;; clock_sleep(1)) {
@@ -91,6 +94,7 @@ void task_snapshot(struct task *task)
 
 		AUTO_FREE char *after = name_of(task->pid);
 
+		text_copy(name, sizeof(name), before);
 		/* Its container is at best half made. Each connection will look for the payload. */
 		if (place_is_runtime(before) || place_is_runtime(after)) {
 			placed = refresh_place(&task->target, getpid());
@@ -110,4 +114,9 @@ void task_snapshot(struct task *task)
 		snapshot_image_environment(&environment, &task->target);
 	}
 	task->target.fds[TARGET_ENVIRONMENT] = list_write(environment.items);
+	if (task->target.facts.pid == task->pid && process_describe(&process, task->pid)) {
+		/* Not the name that it has now, which may be the next program's. */
+		memcpy(process.name, name, sizeof(name));
+		snapshot_name_program(&task->target, &process);
+	}
 }

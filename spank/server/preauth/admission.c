@@ -146,10 +146,11 @@ void admission_attend(struct admission *admission, const struct pollfd *watched,
 		connection->stranger = false;
 		connection->arriving = false;
 		connection->connected = news != NEWS_LEFT;
-		admission->logins += connection->connected;
-		if (connection->connected)
-			log_login(server, connection->peer.text,
-				  news == NEWS_KEYLESS_LOGIN ? "munge" : "publickey");
+		if (news == NEWS_LEFT || news == NEWS_CAME_BACK)
+			continue;
+		admission->logins++;
+		log_login(server, connection->peer.text,
+			  news == NEWS_KEYLESS_LOGIN ? "munge" : "publickey");
 	}
 }
 

@@ -9,7 +9,7 @@ load ../lib/faults
 	open_session
 	on login root scontrol update "JobId=$job" EndTime=now+1
 	PATIENCE=90 eventually job_is "$job" TIMEOUT
-	session_ends_with 'devssh.*(ended|stopped)'
+	session_ends_with 'devssh.*ended.*: it reached its time limit'
 	job_has_printed "$job" 'DUE TO TIME LIMIT'
 	run -255 ssh_job "$job" true
 	assert_contains "$output" TIMEOUT

@@ -96,3 +96,19 @@ ${array}_[1-3] sweep PENDING JobHeldUser - -"
 	assert_contains "$(typing $'devssh-resolve \t')" "job $job is queued"
 	assert_contains "$(typing $'devssh-resolve -- -\t')" "job $dashed is queued"
 }
+
+@test "--names has each name once, and each leads to one job" {
+	local array name
+
+	array=$(submit -J sweep --array=1-4%2)
+	submit -J sweep_1
+	submit -J twin --hold
+	submit -J twin --hold
+	eventually assert_prints $'RUNNING\nRUNNING\nRUNNING' as_alice squeue --noheader --states=running --format=%T
+	run -0 resolve --list --names
+	assert_equal "$(sort <<<"$output" | uniq | wc -l) ${#lines[@]}" '6 6'
+	assert_contains "$output" "${array}_3"
+	for name in "${lines[@]}"; do
+		assert_matches "$(resolve --places "$name" 2>&1)" "^$name\.node|job [0-9_]+ is queued"
+	done
+}

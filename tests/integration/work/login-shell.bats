@@ -61,3 +61,31 @@ finds_jobs_python() {
 		assert_prints ran ssh_job "$job" 'echo "$OWN_SCRIPT"'
 	done
 }
+
+@test "every kind of login shell has what the script has activated" {
+	local image command
+
+	for image in '' "--container-image=$DEBIAN --container-mounts=/srv/venv:/srv/venv"; do
+		# shellcheck disable=SC2086 # none, or two words
+		start_job $image --wrap 'PATH=/srv/venv:$PATH; sleep 3600; true'
+		eventually task_pid "$job"
+		for command in 'bash -lic python3' 'sh -lc python3' 'sh -l -c python3' '$SHELL -l -i -c python3' \
+			'echo python3 | exec $SHELL -l'; do
+			assert_prints 'from the job' ssh_job "$job" "$command"
+		done
+		assert_contains "$(ssh_job -tt "$job" 'exec $SHELL -l' <<<'python3; exit')" 'from the job'
+		assert_prints 'zero one' ssh_job "$job" "sh -lc 'echo \$0 \$1' zero one"
+	done
+}
+
+@test "a profile that keeps PATH needs no functions" {
+	echo 'PATH=$PATH:/more' >/home/alice/profile
+	start_job --container-image="$DEBIAN" --container-mounts=/home/alice/profile:/etc/profile
+	assert_lacks "$(ssh_job "$job" env)" BASH_FUNC
+}
+
+@test "a BASH_ENV that starts with a tilde runs" {
+	echo 'OWN_SCRIPT=ran' >'/home/alice/r c'
+	start_job --export='ALL,BASH_ENV=~/r c'
+	assert_prints ran ssh_job "$job" 'echo "$OWN_SCRIPT"'
+}

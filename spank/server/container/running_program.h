@@ -1,0 +1,14 @@
+/*
+ * The program that a script is running. /proc shows only the environment with which a process
+ * began, so it is that program's which has what the script has activated or loaded.
+ */
+#pragma once
+
+#include "spank/server/base/server.h"
+
+/* Gives the target that environment or, while its script is between commands, the last one seen. */
+void running_program_follow(struct target *target, const struct server *server);
+
+/* For a child of the server: looks at the task's script as it starts, and all along if it may be
+ * held. */
+void running_program_watch(const struct server *server);

@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# A session has the environment of the program that the script is running.
+# shellcheck disable=SC2016 # the jobs expand these
+
+load ../helpers
+
+GATE=/home/alice/gate
+
+setup_file() {
+	set_up_laptop
+}
+
+setup() {
+	as_alice mkfifo "$GATE"
+	after_test rm -f "$GATE"
+}
+
+# start_script TEXT [SBATCH_OPTION...]: at each `pass NAME` in it, the script waits for the test.
+start_script() {
+	start_job "${@:2}" --wrap "pass() { echo \"at \$1\"; read -r _ <$GATE; }; $1"
+}
+
+reaches() {
+	eventually job_has_printed "$job" "at $1"
+}
+
+release() {
+	echo >"$GATE"
+}
+
+stage() {
+	ssh_job "$@" "$job" 'echo "${STAGE-none}"'
+}
+
+@test "what a script exports is there, whatever the script's shape" {
+	local shape
+
+	for shape in 'sleep 3600; true' 'exec sleep 3600' 'sleep 3600 | cat' 'sleep 3600 & wait' \
+		'srun sleep 3600' "unset STAGE; timeout 1h bash -c 'export STAGE=active; sleep 3600; true'" \
+		"perl -e '\$0 = \"title\"; system \"sleep\", 3600'"; do
+		start_script "pass start; export STAGE=active; $shape"
+		reaches start
+		assert_prints none stage
+		release
+		eventually pgrep --uid alice --exact sleep
+		assert_prints active stage
+		cancel_all_jobs
+	done
+}
+
+@test "so it is in an inner step's container, and beside a rank" {
+	start_job --wrap "srun --container-image=$DEBIAN bash -c 'export STAGE=inner; sleep 3600; true'"
+	eventually task_pid "$job"
+	assert_prints inner stage
+	assert_prints '0: inner' as_alice devssh exec --all "$job" -- printenv STAGE
+}
+
+@test "between commands it is the last one seen, also on a connection that is older" {
+	local shared=(-oControlPath=/tmp/shared)
+
+	start_script "pass start; STAGE=first cat $GATE; pass between; STAGE=second sleep 3600"
+	reaches start
+	background master ssh_job "${shared[@]}" -MN "$job"
+	eventually ssh_job "${shared[@]}" -Ocheck "$job"
+	release
+	eventually pgrep --uid alice --exact cat
+	assert_prints first stage "${shared[@]}"
+	release
+	reaches between
+	assert_prints first stage
+	assert_contains "$(ssh_job -tt "$job" <<<exit)" 'devssh: this shell has the environment of cat, as it was last seen'
+	release
+	eventually task_pid "$job"
+	assert_prints second stage "${shared[@]}"
+	assert_contains "$(ssh_job -tt "$job" <<<exit)" $'devssh: this shell has the environment of sleep\r'
+}
+
+@test "a held script has the environment of the program that crashed" {
+	job=$(submit --devssh-hold=1h --wrap 'export STAGE=crashed; sleep 2; exit 3')
+	eventually job_has_printed "$job" 'holding job'
+	assert_prints crashed stage
+}
+
+@test "a TMPDIR that the container lacks is left out" {
+	start_job --container-image="$DEBIAN" --wrap 'export TMPDIR=/scratch/none; sleep 3600'
+	eventually task_pid "$job"
+	ssh_job "$job" mktemp
+}
+
+@test "quotes in the image's /etc/environment are no part of a value" {
+	printf '%s\n' 'DOUBLE="a b"' "SINGLE='c'" 'ODD="d' >/home/alice/environment
+	start_job --wrap "srun --container-image=$DEBIAN --container-mounts=/home/alice/environment:/etc/environment \
+		perl -e '\$| = 1; \$0 = q(x) x 100000; print qq(at title\n); sleep 3600'"
+	reaches title
+	assert_prints 'a b|c|"d' ssh_job "$job" 'echo "$DOUBLE|$SINGLE|$ODD"'
+}
+
+@test "a script on the host is told what is ready" {
+	start_job
+	eventually job_has_printed "$job" 'so far that is the batch script, on the host'
+}
