@@ -19,6 +19,9 @@
 /* Hidden partitions too. Unless told to stay local, libslurm first asks for the federation. */
 #define SHOWN (SHOW_ALL | SHOW_LOCAL)
 
+/* The end that Slurm gives a job with no time limit, be that its own or its partition's. */
+#define NO_LIMIT_S ((time_t)365 * 24 * 3600)
+
 #define SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
 _Static_assert(STEP_BATCH == SLURM_BATCH_SCRIPT && STEP_EXTERN == SLURM_EXTERN_CONT &&
@@ -229,9 +232,9 @@ static struct job convert(const job_info_t *info, time_t now)
 		.nodes = or_empty(info->nodes),
 		.batch_node = info->batch_flag ? or_empty(info->batch_host) : "",
 		.booking = booking_of(info),
-		.seconds_left = info->time_limit == INFINITE ? -1 :
-				info->end_time > now	     ? info->end_time - now :
-							       0,
+		.seconds_left = info->end_time - info->start_time >= NO_LIMIT_S ? -1 :
+				info->end_time > now ? info->end_time - now :
+						       0,
 		.wait_status = (int)info->exit_code,
 		.base_state = state_name(info->job_state & JOB_STATE_BASE),
 	};

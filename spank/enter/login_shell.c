@@ -9,17 +9,42 @@
 #include "spank/ipc/lend.h"
 
 #define PROFILE_MAX ((size_t)1 << 20)
-#define JOBS_FIRST "PATH=${" LEND_JOB_PATH ":+$" LEND_JOB_PATH ":}$PATH"
+#define RESTORE                                                                                    \
+	"case $PATH in *\"$" LEND_JOB_PATH "\"*) ;; *) PATH=$" LEND_JOB_PATH ":$PATH ;; esac"
 
-/* An interactive bash reads no BASH_ENV. But straight after the reset, bash.bashrc calls shopt. */
-#define SHOPT                                                                                                          \
-	"() { if [[ $- == *i* && ! ${devssh_seen-} ]] && builtin shopt -q login_shell; then devssh_seen=1 " JOBS_FIRST \
-	"; fi; builtin shopt \"$@\"; }"
+/* clang-format off */
+/*
+ * An interactive bash reads no BASH_ENV. But straight after the reset, bash.bashrc calls shopt. A
+ * later file may reset it again, so that looks once more before the command, or the first prompt.
+ */
+static const char shopt_function[] =
+	"() {\n"
+	"	if [[ $- == *i* && ! ${devssh_seen-} ]] && builtin shopt -q login_shell; then\n"
+	"		devssh_seen=profile\n"
+	"		" RESTORE "\n"
+	"		if [[ ${BASH_EXECUTION_STRING-} ]]; then\n"
+	"			trap '[[ ${BASH_SOURCE-} ]] || { trap - DEBUG; " RESTORE "; }' DEBUG\n"
+	"		else\n"
+	"			devssh_prompt() {\n"
+	"				local status=$?\n"
+	"				[[ $devssh_seen == prompt ]] || " RESTORE "\n"
+	"				devssh_seen=prompt\n"
+	"				return $status\n"
+	"			}\n"
+	"			[[ ${PROMPT_COMMAND-} ]] || PROMPT_COMMAND=devssh_prompt\n"
+	"		fi\n"
+	"	fi\n"
+	"	builtin shopt \"$@\"\n"
+	"}";
 
 /* sh reads nothing that a variable names, so its command must do it. */
-#define SH                                                                                                                                          \
-	"() { if [[ ${1-} == -l && ${2-} == -c ]]; then set -- -lc \"${@:3}\"; fi; if [[ ${1-} == -lc && $# -gt 1 ]]; then set -- -lc '" JOBS_FIRST \
-	"; '\"$2\" \"${@:3}\"; fi; command sh \"$@\"; }"
+static const char sh_function[] =
+	"() {\n"
+	"	[[ ${1-} != -l || ${2-} != -c ]] || set -- -lc \"${@:3}\"\n"
+	"	[[ ${1-} != -lc || $# -lt 2 ]] || set -- -lc '" RESTORE "; '\"$2\" \"${@:3}\"\n"
+	"	command sh \"$@\"\n"
+	"}";
+/* clang-format on */
 
 /* As Debian's does. Those of Ubuntu and Red Hat only add to it. */
 static bool profile_resets_path(void)
@@ -41,7 +66,7 @@ void login_shell_keep_path(struct list *environment, const char *script)
 	/* Or VS Code would replace its environment with that of an interactive login shell. */
 	variables_set(environment, "VSCODE_CLI", "1");
 	if (profile_resets_path()) {
-		variables_set(environment, LEND_SHOPT_FUNCTION, SHOPT);
-		variables_set(environment, LEND_SH_FUNCTION, SH);
+		variables_set(environment, LEND_SHOPT_FUNCTION, shopt_function);
+		variables_set(environment, LEND_SH_FUNCTION, sh_function);
 	}
 }
