@@ -136,6 +136,12 @@ static enum status check(const struct options *options, struct scope *scope, str
 	return outcome.status == STATUS_OK ? STATUS_FAILED : outcome.status;
 }
 
+/* The command of an ssh to the login node, as opposed to one typed there or in a job. */
+static bool is_first_hop(void)
+{
+	return getenv("SSH_CONNECTION") && !getenv("SSH_TTY") && !getenv("SLURM_JOB_ID");
+}
+
 static enum status connect_job(const struct outcome *found, const struct options *options,
 			       const struct scope *scope, struct error *err)
 {
@@ -155,7 +161,7 @@ static enum status connect_job(const struct outcome *found, const struct options
 	const int64_t began = clock_now();
 
 	/* Ends whatever a .bashrc has printed. SSH allows other lines before its own first. */
-	if (getenv("SSH_CONNECTION"))
+	if (is_first_hop())
 		fd_write_all(STDOUT_FILENO, "\r\n", 2);
 	if (relay_run(STDIN_FILENO, STDOUT_FILENO, fd))
 		ending_tell(&route, found, &attachment, began);

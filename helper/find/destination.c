@@ -43,7 +43,7 @@ static const char *nodes_of_step(const struct job *job, const struct steps *step
 	error_set(err, "step %s of job %s does not run on %.200s", step_text(places->step).text,
 		  job_label(job).text, *node ? node : job->nodes);
 	if (*nodes)
-		error_set(err, "%s; leave out the node, or choose from %.200s", err->text, nodes);
+		error_set(err, "%s; leave out --node, or choose from %.200s", err->text, nodes);
 	else
 		destination_name_places(err, job, steps);
 	return NULL;

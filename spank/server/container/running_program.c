@@ -23,7 +23,7 @@ struct seen {
 };
 
 /* By its first argument, since a script's process bears the script's name. */
-static bool runs_other_programs(pid_t pid)
+bool running_program_is_script(pid_t pid)
 {
 	static const char *const names[] = { "sh",   "bash", "dash", "ash",	"zsh", "ksh", "csh",
 					     "tcsh", "fish", "time", "timeout", "uv",  "pixi" };
@@ -61,7 +61,7 @@ static bool search(struct seen *seen, const struct target_facts *facts)
 		    (!facts->in_container && facts_root(process.pid) != LOOK_HOSTS))
 			continue;
 
-		const bool is_shell = runs_other_programs(process.pid);
+		const bool is_shell = running_program_is_script(process.pid);
 
 		/* A program that has written over its environment may have a child that has not. */
 		if (see(seen, &process) && !is_shell)

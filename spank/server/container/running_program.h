@@ -12,3 +12,6 @@ void running_program_follow(struct target *target, const struct server *server);
 /* For a child of the server: looks at the task's script as it starts, and all along if it may be
  * held. */
 void running_program_watch(const struct server *server);
+
+/* True for a shell, and for the like that only run other programs. */
+bool running_program_is_script(pid_t pid);

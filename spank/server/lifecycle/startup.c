@@ -20,6 +20,7 @@
 #include "spank/server/base/log.h"
 #include "spank/server/connection/keys.h"
 #include "spank/server/connection/sshd.h"
+#include "spank/server/container/running_program.h"
 #include "spank/server/lifecycle/publish.h"
 #include "spank/server/lifecycle/task.h"
 
@@ -139,7 +140,8 @@ static int announce(struct server *server, int channel)
 	else
 		log_to_job("job %s is ready on %s:%u; connect with: ssh %s.%s", label.text,
 			   server->node, server->port, label.text, server->cluster.name);
-	if (server->step == STEP_BATCH && !in_container)
+	if (server->step == STEP_BATCH && !in_container &&
+	    running_program_is_script(server->task.pid))
 		log_to_job(
 			"so far that is the batch script, on the host; once the script has started a container, sessions land there");
 	if (result == PUBLISH_REFUSED || !(server->inherited || step_is_newer(server->step, 0)))

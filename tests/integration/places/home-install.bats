@@ -10,6 +10,11 @@ at_prompt() {
 	as_alice bash -ec 'PATH=$HOME/.local/bin:$PATH; '"$1" </dev/null
 }
 
+# from_readme HOST WORD: the line that is typed there, and has that word.
+from_readme() {
+	sed -n "s/^$1\\$ *//p" README.md | grep -F "$2" | sed 's/login\.example\.org/login/g'
+}
+
 # What alice has left on a host, but for her home, and for the container runtime's files.
 files_outside_home() {
 	on "$1" root find /etc /dev/shm /home /run /srv /tmp /var/tmp -xdev \
@@ -26,12 +31,8 @@ setup_file() {
 	cp "$PLUGSTACK" "$SLURM_FILES"
 	not as_alice sh -c 'command -v devssh || command -v devssh-resolve'
 
-	as_alice env CFLAGS=-O0 MAKEFLAGS="-j$(nproc)" bash -ec '
-		cd devssh
-		autoreconf -i
-		./configure --prefix=$HOME/.local
-		make
-		make install' >"$BATS_FILE_TMPDIR/build.log"
+	as_alice env CFLAGS=-O0 MAKEFLAGS="-j$(nproc)" bash -ec "cd devssh; $(from_readme login autoreconf)" \
+		>"$BATS_FILE_TMPDIR/build.log"
 	rm -r /home/alice/devssh
 	PLAIN=yes start_ranks train --container-image="$DEBIAN"
 	keep_job "$job"
@@ -45,9 +46,9 @@ setup_file() {
 	assert_prints 'node2 3 debian' at_prompt "devssh shell train.rank3 <<<'$WHO'"
 }
 
-@test "the stanza that it prints lets the laptop in, with host key checking on" {
-	at_prompt 'devssh-resolve --ssh-config=login' >"$LAPTOP_HOME/.ssh/config"
-	at_prompt 'devssh-resolve --known-hosts' >"$LAPTOP_HOME/.ssh/known_hosts"
+@test "its set-up lets the laptop in, with host key checking on" {
+	laptop sh -c "$(from_readme laptop .local/bin)"
+	laptop touch .ssh/devssh/off
 	assert_prints 'node1 0 debian' ssh_job -oBatchMode=yes -oStrictHostKeyChecking=yes train "$WHO"
 	assert_prints train ssh_job -oBatchMode=yes train squeue --noheader --format=%j
 }

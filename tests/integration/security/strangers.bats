@@ -48,7 +48,8 @@ setup() {
 
 @test "the owner's hello and key open no other account" {
 	for account in bob root; do
-		run -255 ssh_job "-l$account" "$job" true
+		assert_prints alice ssh_job "-l$account" "$job" id -un
+		run -255 ssh_plain "-l$account" "$job" true
 		assert_matches "$output" "$account@[^ ]+: Permission denied"
 	done
 }

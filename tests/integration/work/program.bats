@@ -96,6 +96,6 @@ stage() {
 }
 
 @test "a script on the host is told what is ready" {
-	start_job
+	start_job --wrap 'sleep 3600; srun true'
 	eventually job_has_printed "$job" 'so far that is the batch script, on the host'
 }
