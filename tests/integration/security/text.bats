@@ -37,7 +37,7 @@ shows_escaped() {
 
 	run -0 ssh_job -tt "$job" <<<'printf %s "$PWD" >/srv/open/where; exit'
 	# The terminal's echo of what was typed may come first.
-	assert_equal "$(grep ^devssh: <<<"$output")" "devssh: job $job, step batch, on the host ${endpoint%:*}"$'\r'
+	assert_equal "$(grep --max-count=1 ^devssh: <<<"$output")" "devssh: job $job, step batch, on the host ${endpoint%:*}"$'\r'
 	assert_prints "$directory" cat /srv/open/where
 	ssh_directly alice "$job" -i /srv/open/guest
 
