@@ -89,7 +89,8 @@ static void refuse_to_guess(struct error *refusal, const struct server *server,
 		error_set(refusal, "%s step %s (%s)%s", refusal->text,
 			  step_text(found->containers[i].step).text,
 			  found->containers[i].process.name, i + 1 < found->count ? "," : ";");
-	error_set(refusal, "%s choose one by name, as in %u.%s%s.%s, or none, with %u.host.%s",
+	error_set(refusal,
+		  "%s choose one with its name, as in %u.%s%s.%s, or none, with %u.host.%s",
 		  refusal->text, server->job, step_is_named(first) ? "" : "step",
 		  step_text(first).text, server->cluster.name, server->job, server->cluster.name);
 }

@@ -72,8 +72,8 @@ finds() {
 
 @test "the plugin missing, misplaced, doubled or badly set" {
 	set_plugstack "required $CONTAINER_PLUGIN" "# required $DEVSSH_PLUGIN"
-	check 1
-	finds 'fail the plugin is not listed in /etc/slurm/plugstack.conf; ask the admin'
+	check 0
+	finds 'warn the plugin is not listed in /etc/slurm/plugstack.conf, so .*ask the admin'
 	set_plugstack "required $CONTAINER_PLUGIN" "required $DEVSSH_PLUGIN" "optional $DEVSSH_PLUGIN"
 	check 1
 	finds "warn the plugin comes after ${CONTAINER_PLUGIN##*/}"
