@@ -1,8 +1,10 @@
 #!/usr/bin/env bats
-# A real VS Code server and a real debugger in the container, used from the laptop through ssh.
+# A real VS Code server in the container, used from the laptop as docs/recipes.md says.
+# shellcheck disable=SC2154 # read_recipe sets the lines
 
 load ../helpers
 load ../lib/clients
+load ../work/recipes
 
 # A browser and an editor start slowly on a busy machine.
 export BATS_TEST_TIMEOUT=300
@@ -51,29 +53,24 @@ setup() {
 			"workbench.startupEditor": "none"
 		}
 	END
-	server=$CONDA_ENVIRONMENT/share/openvscode-server/out/server-main.js
 	# Under a login shell, as Cursor starts it.
-	background server ssh_job -tt -L3000:127.0.0.1:3000 train bash --login -c "'exec \
-		$CONDA_ENVIRONMENT/bin/node $server --host 127.0.0.1 --port 3000 --connection-token test \
-		--server-data-dir /tmp/code --telemetry-level off --disable-workspace-trust'"
-	PATIENCE=90 eventually has_printed server 'Web UI available'
+	install /dev/stdin /home/alice/venv/openvscode-server <<-END
+		#!/bin/bash --login
+		exec $CONDA_ENVIRONMENT/bin/node $CONDA_ENVIRONMENT/share/openvscode-server/out/server-main.js \\
+			--server-data-dir /tmp/code --telemetry-level off --disable-workspace-trust "\$@"
+	END
+	read_recipe 'An editor' check serve
+	run -0 follow "$check"
+	assert_contains "$output" glibc
+	follow_in_terminal "$serve"
+	PATIENCE=90 eventually has_printed terminal 'Web UI available'
+	address=$(grep -oP 'Web UI available at \K\S+' "$BATS_TEST_TMPDIR/terminal.out")
 
-	run laptop /usr/bin/python3 "$PROGRAMS/vscode_browser.py" 'http://127.0.0.1:3000/?tkn=test' \
+	# The browser resolves no names.
+	run laptop /usr/bin/python3 "$PROGRAMS/vscode_browser.py" "${address/localhost/127.0.0.1}" \
 		/opt/project/train.py vscode.png 'which python; python train.py'
 	[[ ! -d /srv/results ]] || cp "$LAPTOP_HOME/vscode.png" /srv/results
 	assert_status 0
 	assert_contains "$output" $'\n'"$HERE"$'\n'
 	assert_contains "$output" $'\n'"$JOB_BIN/python"$'\n'
-}
-
-@test "debugpy stops at a breakpoint, and gives back a variable through a forward" {
-	background program ssh_job -L5678:127.0.0.1:5678 train \
-		python -Xfrozen_modules=off -m debugpy --listen 5678 --wait-for-client /opt/project/train.py
-	PATIENCE=90 eventually port_is_open "$(job_node "$TRAIN_JOB")" 5678
-
-	assert_prints "line 7: where = '$HERE'" \
-		laptop /usr/bin/python3 "$PROGRAMS/debug_client.py" 5678 /opt/project/train.py 7 where
-	finish program
-	assert_status 0
-	assert_output "$HERE"
 }

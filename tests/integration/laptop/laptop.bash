@@ -15,6 +15,10 @@ set_up() {
 	laptop sh -c "ssh ${1:-login} devssh setup ${1:-login} | sh"
 }
 
+close_connections() {
+	find "$SSH/devssh" -type s -exec ssh -F /dev/null -S {} -O exit any \;
+}
+
 # Writes its input to the laptop's ~/.ssh/config.
 save_config() {
 	laptop sh -c 'cat >.ssh/config'

@@ -13,10 +13,6 @@ setup() {
 	after_test close_connections
 }
 
-close_connections() {
-	find "$SSH/devssh" -type s -exec ssh -F /dev/null -S {} -O exit any \;
-}
-
 # share JOB: connects, and returns once the next connection would be a shared one.
 share() {
 	ssh_job "$1" true

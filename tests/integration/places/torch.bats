@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
 # Real PyTorch: torchrun in a container on two nodes, with one of its four ranks stuck.
-# shellcheck disable=SC2016 # the job expands these
+# shellcheck disable=SC2016,SC2154 # the job expands these, and read_recipe sets the lines
 
 load ../helpers
 load ../lib/conda
 load ../lib/ranks
+load ../work/recipes
 
 setup_file() {
 	[[ -n $CONDA_ENVIRONMENT ]] || return 0
@@ -36,15 +37,18 @@ frame_at() {
 stacks_are() {
 	local stacks
 
-	stacks=$(as_alice devssh exec --all train -- sh -c 'py-spy dump -p $DEVSSH_PID') || return
+	stacks=$(follow "$dump") || return
 	assert_equal "$(awk '/train\.py:/ && !seen[$1]++ { $1 = $1; print }' <<<"$stacks" | sort)" "$1"
 }
 
-@test "one exec --all with py-spy shows which rank is stuck, and at which line" {
+@test "the recipe shows which rank is stuck and at which line, and leads to it" {
 	local waiting stuck
 
+	read_recipe 'A hung rank' list dump connect
+	assert_matches "$(follow "$list")" $'\n2 +node2 [^\n]*train.py'
 	waiting=$(frame_at train dist.all_reduce) stuck=$(frame_at wait_for_checkpoint time.sleep)
 	eventually stacks_are "$(printf '%s\n' "0: $waiting" "1: $waiting" "2: $stuck" "3: $waiting")"
+	shell_answers "$connect" 'echo "rank $RANK on $(hostname)"' 'rank 2 on node2'
 	job_is "$train" RUNNING
 }
 
