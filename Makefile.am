@@ -55,6 +55,7 @@ common_sources = \
 	spank/ipc/node.h \
 	spank/ipc/oom.c spank/ipc/oom.h \
 	spank/ipc/runtime_directory.c spank/ipc/runtime_directory.h \
+	spank/ipc/session_directory.c spank/ipc/session_directory.h \
 	spank/ipc/target.c spank/ipc/target.h
 libcommon_a_SOURCES = $(common_sources)
 libguest_a_SOURCES = $(common_sources)
@@ -147,6 +148,7 @@ libdevssh_enter_so_SOURCES = \
 	spank/enter/seccomp.c spank/enter/seccomp.h \
 	spank/enter/session.c \
 	spank/enter/shell.c spank/enter/shell.h \
+	spank/enter/tmux.c spank/enter/tmux.h \
 	spank/enter/tools.c spank/enter/tools.h
 libdevssh_enter_so_CFLAGS = $(guest_cflags)
 libdevssh_enter_so_LDFLAGS = $(module_flags) -Wl,-z,defs
@@ -185,8 +187,8 @@ devssh_lend_SOURCES = spank/lend/main.c
 devssh_lend_CFLAGS = $(guest_cflags)
 devssh_lend_LDFLAGS = $(link_flags) $(STATIC)
 devssh_lend_LDADD = libguest.a
-lent = copy/scp copy/rsync slurm/sbatch slurm/squeue slurm/scancel slurm/sinfo slurm/sacct \
-	slurm/scontrol slurm/srun slurm/devssh-resolve
+lent = copy/scp copy/rsync tmux/tmux slurm/sbatch slurm/squeue slurm/scancel slurm/sinfo \
+	slurm/sacct slurm/scontrol slurm/srun slurm/devssh-resolve
 
 install-data-hook:
 	cd '$(DESTDIR)$(lenddir)' && for link in $(lent); do \

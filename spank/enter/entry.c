@@ -20,6 +20,7 @@
 #include "common/util/variables.h"
 #include "common/util/worker.h"
 #include "spank/enter/namespaces.h"
+#include "spank/enter/tmux.h"
 #include "spank/enter/tools.h"
 
 #define HOME_MS 8000
@@ -62,23 +63,54 @@ static void load_name_service(void)
 		freeaddrinfo(addresses);
 }
 
+static _Noreturn void give_up(const char *reason)
+{
+	text_print(STDERR_FILENO, "devssh: %s", reason);
+	_exit(EXIT_FAILURE);
+}
+
+/* The processes that stay behind, to wait and to adopt, must outlast the program's signals. */
+static void join_with_signals_blocked(void)
+{
+	struct error err;
+	sigset_t all;
+	sigset_t before;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	if (namespaces_join(&entry.target, &err) < 0)
+		give_up(err.text);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
 static void enter_at_once(void)
 {
-	struct error err = { "lost the job's server" };
+	const struct target_facts *facts = &entry.target.facts;
 
 	load_name_service();
-	if (target_receive(ENTER_TARGET_FD, &entry.target) < 0 ||
-	    namespaces_join(&entry.target, &err) < 0) {
-		text_print(STDERR_FILENO, "devssh: %s", err.text);
-		_exit(EXIT_FAILURE);
-	}
-	namespaces_enter_directory(&entry.target);
+	if (target_receive(ENTER_TARGET_FD, &entry.target) < 0)
+		give_up("lost the job's server");
 	close(ENTER_TARGET_FD);
-	target_close(&entry.target);
-	target_apply_limits(&entry.target);
 	unsetenv(ENTER_AT_ONCE);
 	unsetenv("LD_PRELOAD");
-	list_add_all(&entry.environment, environ);
+	if (!facts->tmux_caller)
+		list_add_all(&entry.environment, environ);
+	else if (list_read(&entry.environment, entry.target.fds[TARGET_ENVIRONMENT]) == 0)
+		tmux_prepare();
+	else
+		give_up("cannot read the session's environment");
+	join_with_signals_blocked();
+	namespaces_enter_directory(&entry.target);
+	target_close(&entry.target);
+	sched_setaffinity(0, sizeof(facts->cpus), &facts->cpus);
+	target_apply_limits(&entry.target);
+	if (facts->tmux_caller) {
+		/* It compares these with its socket's owner, which is root under remap-root. */
+		entry.uid = (uid_t)syscall(SYS_getuid);
+		entry.gid = (gid_t)syscall(SYS_getgid);
+		tmux_offer_terminals(&entry.environment, &facts->shared);
+		environ = entry.environment.items;
+	}
 	entry.entered = true;
 	take_streams(ENTER_STDIN_FD, ENTER_STDOUT_FD);
 }
@@ -154,8 +186,10 @@ int entry_enter(struct error *err)
 		return 0;
 	if (!entry.has_target)
 		return error_set(err, "sshd opened a session without checking the account");
-	if (target->facts.in_container)
+	if (target->facts.in_container) {
 		load_name_service();
+		tools_look_on_host();
+	}
 	if (namespaces_join(target, err) < 0)
 		return -1;
 	entry.home_hangs = home_hangs();
@@ -169,6 +203,22 @@ int entry_enter(struct error *err)
 	target_close(target);
 	entry.entered = true;
 	return 0;
+}
+
+bool entry_share_directory(void)
+{
+	AUTO_CLOSE int fd = session_directory_open(&entry.target.facts.shared, &entry.shared);
+
+	if (fd < 0) {
+		*entry.shared.path = '\0';
+		return false;
+	}
+
+	const enum library_message message =
+		tools_share(fd) ? LIBRARY_LENDS_TO_ALL : LIBRARY_SHARES;
+
+	local_send(entry.supervisor, &message, sizeof(message), &fd, 1);
+	return true;
 }
 
 void entry_begin_session(void)
@@ -186,6 +236,7 @@ void entry_begin_session(void)
 
 	AUTO_CLOSE int answer = ends[0];
 
+	entry_share_directory();
 	local_send(entry.supervisor, &message, sizeof(message), &ends[1], 1);
 	close(ends[1]);
 	if (fd_wait(answer, POLLIN, clock_now() + SUPERVISOR_MS) < 0 ||

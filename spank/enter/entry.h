@@ -42,6 +42,7 @@ struct entry {
 	char directory[PATH_MAX]; /* the task's */
 	bool home_hangs;
 	int memory_events;
+	struct session_directory shared; /* empty if there is none */
 	struct session_facts session;
 	bool in_session; /* this process is about to become a shell, or is sftp */
 };
@@ -53,6 +54,9 @@ int entry_fetch_target(struct error *err);
 
 /* Moves this process there. After a failure it is half way, and must exit. */
 int entry_enter(struct error *err);
+
+/* Has the supervisor hold the session directory, and sets `shared`. False if there is none. */
+bool entry_share_directory(void);
 
 /* In a session's own process, before sshd closes its descriptors: asks how things stand now. */
 void entry_begin_session(void);

@@ -1,5 +1,6 @@
 /* The start of each session: sshd's child changes to the home, then execs the shell or runs sftp. */
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -43,6 +44,15 @@ STAND_IN int chdir(const char *path)
 	return 0;
 }
 
+/* A lent tmux suspends itself so. The user's shell waits for its caller, which stops it in turn. */
+STAND_IN int kill(pid_t pid, int number)
+{
+	const pid_t caller = entry.target.facts.tmux_caller;
+
+	return (int)syscall(SYS_kill, caller && number == SIGTSTP && pid == getpid() ? caller : pid,
+			    number);
+}
+
 static void name_directory(struct list *environment)
 {
 	AUTO_FREE char *directory = getcwd(NULL, 0);
@@ -82,6 +92,9 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 	}
 	environment_for_session(environment, envp);
 	agent_name_socket(environment);
+	/* With no directory of its own, tmux would turn to /tmp, and find another job's server. */
+	variables_set(environment, "TMUX_TMPDIR",
+		      *entry.shared.path ? entry.shared.path : "/dev/null");
 	tools_offer(&entry.target, environment, command);
 	variables_set(environment, "SHELL", shell);
 	name_directory(environment);

@@ -12,13 +12,18 @@
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/memory.h"
+#include "common/util/search.h"
 #include "common/util/variables.h"
 #include "spank/enter/login_shell.h"
 #include "spank/enter/namespaces.h"
 #include "spank/ipc/lend.h"
 
+#define LENDER_LINK "lent"
+
 static char directory[PATH_MAX] = LEND_DIRECTORY;
+static char first_directory[PATH_MAX]; /* of the connection that lends to all, if it is another */
 static struct local_name socket_name;
+static bool host_has_tmux;
 
 static pid_t start_keep_process(int tools)
 {
@@ -43,6 +48,14 @@ static pid_t start_keep_process(int tools)
 		pause();
 }
 
+/* Start-up files run tmux if they can find one, so none is offered that would fail. */
+void tools_look_on_host(void)
+{
+	AUTO_FREE char *tmux = search_program(LEND_HOST_PATH, "tmux");
+
+	host_has_tmux = tmux != NULL;
+}
+
 void tools_open(const struct target *target, int control)
 {
 	if (!target->facts.in_container)
@@ -57,13 +70,34 @@ void tools_open(const struct target *target, int control)
 		   &listener, 1);
 }
 
-/* Last in PATH, so that the image's own copy wins. */
+bool tools_share(int session_directory)
+{
+	memset(first_directory, 0, sizeof(first_directory));
+	if (!*socket_name.text)
+		return false;
+	if (faccessat(session_directory, LENDER_LINK LEND_BASH_ENV, R_OK, 0) < 0)
+		unlinkat(session_directory, LENDER_LINK, 0);
+	if (symlinkat(directory, session_directory, LENDER_LINK) == 0 ||
+	    readlinkat(session_directory, LENDER_LINK, first_directory,
+		       sizeof(first_directory) - 1) < 0 ||
+	    strcmp(first_directory, directory) == 0) {
+		*first_directory = '\0';
+		return true;
+	}
+	return false;
+}
+
+/* Last in PATH, so that the image's own copy wins. Ours serves if the first one's step ends. */
 static void lend(struct list *environment, const char *kind)
 {
-	AUTO_FREE char *path =
-		memory_format("%s:%s%s", variables_get(environment, "PATH"), directory, kind);
+	const char *const lenders[] = { first_directory, directory };
 
-	variables_set(environment, "PATH", path);
+	for (size_t i = *first_directory ? 0 : 1; i < COUNT_OF(lenders); i++) {
+		AUTO_FREE char *path = memory_format("%s:%s%s", variables_get(environment, "PATH"),
+						     lenders[i], kind);
+
+		variables_set(environment, "PATH", path);
+	}
 	variables_set(environment, LEND_SOCKET, socket_name.text);
 }
 
@@ -77,5 +111,7 @@ void tools_offer(const struct target *target, struct list *environment, const ch
 		lend(environment, LEND_COPY);
 	if (*socket_name.text && target->facts.slurm_commands)
 		lend(environment, LEND_SLURM);
+	if (*socket_name.text && host_has_tmux)
+		lend(environment, LEND_TMUX);
 	login_shell_keep_path(environment, script);
 }

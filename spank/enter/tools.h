@@ -9,8 +9,18 @@
 #include "common/util/list.h"
 #include "spank/ipc/target.h"
 
+/* Call it before entering. */
+void tools_look_on_host(void);
+
 /* Call it once inside. Without it, or if it fails, sessions just borrow nothing. */
 void tools_open(const struct target *target, int control);
+
+/*
+ * tmux gives a pane the PATH of whichever connection asked for it, and the pane outlasts that one.
+ * So the first connection's process serves all who share its session directory, and stays until
+ * they have gone. Returns true if that is ours.
+ */
+bool tools_share(int session_directory);
 
 /* Puts them within reach of a session that will run `command`, which may be NULL. */
 void tools_offer(const struct target *target, struct list *environment, const char *command);

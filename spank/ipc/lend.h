@@ -12,6 +12,10 @@
 #define LEND_DIRECTORY PKGLIBEXECDIR "/lend"
 #define LEND_COPY "/copy"
 #define LEND_SLURM "/slurm"
+#define LEND_TMUX "/tmux"
+
+/* Where the host has those that run inside the container. */
+#define LEND_HOST_PATH "/usr/bin:/bin:/usr/local/bin"
 
 /* A script in that directory, and the variables that it reads. */
 #define LEND_BASH_ENV "/bash-env"

@@ -21,13 +21,18 @@ struct runtime_directory runtime_directory_name(void)
 	return directory;
 }
 
+bool runtime_directory_is_private(const struct stat *st)
+{
+	/* The system call, because inside sshd the C library's geteuid() is a stand-in. */
+	return S_ISDIR(st->st_mode) && (st->st_mode & 077) == 0 &&
+	       st->st_uid == (uid_t)syscall(SYS_geteuid);
+}
+
 static bool is_private(const char *path)
 {
 	struct stat st;
 
-	/* The system call, because inside sshd the C library's geteuid() is a stand-in. */
-	return lstat(path, &st) == 0 && S_ISDIR(st.st_mode) && (st.st_mode & 077) == 0 &&
-	       st.st_uid == (uid_t)syscall(SYS_geteuid);
+	return lstat(path, &st) == 0 && runtime_directory_is_private(&st);
 }
 
 int runtime_directory_make(const struct runtime_directory *directory)
@@ -46,9 +51,8 @@ static int remove_entry(const char *path, const struct stat *st, int type, struc
 	return 0;
 }
 
-void runtime_directory_remove(const struct runtime_directory *directory)
+void runtime_directory_remove(const char *path)
 {
-	if (is_private(directory->path))
-		nftw(directory->path, remove_entry, OPEN_DIRECTORIES_MAX,
-		     FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	if (is_private(path))
+		nftw(path, remove_entry, OPEN_DIRECTORIES_MAX, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

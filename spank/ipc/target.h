@@ -9,6 +9,7 @@
 
 #include "common/util/error.h"
 #include "spank/ipc/runtime_directory.h"
+#include "spank/ipc/session_directory.h"
 
 /* sshd's whole environment, but for LD_PRELOAD. */
 #define ENTER_CONNECTION "DEVSSH_CONNECTION" /* set while ENTER_CONNECTION_FD holds the client */
@@ -56,6 +57,8 @@ struct target {
 		bool may_trace;	   /* it keeps CAP_SYS_PTRACE in the container's */
 		bool slurm_commands;
 		struct runtime_directory directory;
+		struct session_directory shared;
+		pid_t tmux_caller; /* only for a lent tmux: the pid of its caller, as seen there */
 		pid_t pid;
 		uint64_t start;	  /* of that process; 0 if it is none of the job's */
 		char program[16]; /* the name of the one whose environment it is; may be empty */
@@ -76,9 +79,11 @@ struct target_request {
 
 /* Each later one, with a descriptor. */
 enum library_message {
-	LIBRARY_LENDS,	  /* the listener of spank/ipc/lend.h */
-	LIBRARY_SESSION,  /* a socket for the answer, as a session starts */
-	LIBRARY_TERMINAL, /* the same, for one with a terminal */
+	LIBRARY_LENDS,	      /* the listener of spank/ipc/lend.h */
+	LIBRARY_SHARES,	      /* the session directory, locked */
+	LIBRARY_LENDS_TO_ALL, /* the same, if its other users rely on our KEEP_NAME */
+	LIBRARY_SESSION,      /* a socket for the answer, as a session starts */
+	LIBRARY_TERMINAL,     /* the same, for one with a terminal */
 };
 
 /* That answer, with an environment. A connection may be days older than its newest session. */

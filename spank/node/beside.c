@@ -21,18 +21,6 @@
 #define CANNOT_RUN 126
 #define NOT_FOUND 127
 
-/* NSpid has one for each PID namespace, the innermost last. */
-static char *pid_as_seen_there(pid_t pid)
-{
-	AUTO_FREE char *status = process_read(pid, "status");
-	char *line = status ? strstr(status, "\nNSpid:") : NULL;
-
-	if (!line)
-		return memory_format("%d", pid);
-	*strchrnul(line + 1, '\n') = '\0';
-	return memory_format("%s", strrchr(line, '\t') + 1);
-}
-
 static void enter_directory(const struct target *target, struct list *environment)
 {
 	const char *home = variables_get(environment, "HOME");
@@ -67,7 +55,7 @@ static int run(const struct server *server, const struct ranked_process *rank, c
 	if (*err->text)
 		return CANNOT_ENTER;
 
-	AUTO_FREE char *pid = pid_as_seen_there(target.facts.pid);
+	AUTO_FREE char *pid = memory_format("%d", process_inner_pid(target.facts.pid));
 
 	running_program_follow(&target, server);
 	list_read(&environment, target.fds[TARGET_ENVIRONMENT]);

@@ -239,7 +239,9 @@ static void wind_down(struct loop *loop)
 	if (children_runs(&loop->watcher))
 		kill(loop->watcher, SIGKILL);
 	admission_close(&loop->admission);
-	runtime_directory_remove(&server->directory);
+	runtime_directory_remove(server->directory.path);
+	if (loop->admission.logins > 0)
+		session_directory_sweep();
 	fd_close(&loop->listener);
 	fd_close(&loop->other_servers);
 	fd_close(&server->job_stdout);

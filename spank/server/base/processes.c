@@ -45,6 +45,20 @@ char *process_read(pid_t pid, const char *name)
 	return fd < 0 ? NULL : fd_read_all(fd, PROC_FILE_MAX, NULL);
 }
 
+/* NSpid has one for each PID namespace, the innermost last. */
+pid_t process_inner_pid(pid_t pid)
+{
+	AUTO_FREE char *status = process_read(pid, "status");
+	char *line = status ? strstr(status, "\nNSpid:") : NULL;
+	uint32_t inner = (uint32_t)pid;
+
+	if (line) {
+		*strchrnul(line + 1, '\n') = '\0';
+		text_scan_number(strrchr(line, '\t') + 1, &inner);
+	}
+	return (pid_t)inner;
+}
+
 bool process_describe(struct process *process, pid_t pid)
 {
 	AUTO_CLOSE int fd = process_open(pid, "stat", O_RDONLY);

@@ -29,6 +29,9 @@ bool process_describe(struct process *process, pid_t pid);
 bool process_runs(const struct process *process);
 int64_t process_age_ms(const struct process *process);
 
+/* Its pid in its own PID namespace. */
+pid_t process_inner_pid(pid_t pid);
+
 /* Our user's. */
 struct processes processes_list(void);
 

@@ -55,6 +55,8 @@ struct supervisor {
 	struct notice ending;
 	int64_t ends_at;     /* with that; NEVER until there is a cause */
 	struct process left; /* once sshd has ended: something that they left running */
+	int shared;	     /* the session directory */
+	bool lends_to_all, only_lends;
 	int memory_events;
 	uint32_t oom_kills;
 	struct pollfd watched[WATCH_COUNT];
@@ -137,6 +139,13 @@ static void answer_session(struct supervisor *self, int session, bool has_termin
 	target_close(&now);
 }
 
+static void hold_directory(struct supervisor *self, int directory, bool lends_to_all)
+{
+	fd_close(&self->shared);
+	self->shared = directory;
+	self->lends_to_all = lends_to_all;
+}
+
 static void hear_library(struct supervisor *self)
 {
 	enum library_message message;
@@ -146,6 +155,8 @@ static void hear_library(struct supervisor *self)
 		fd_close(&self->watched[WATCH_LIBRARY].fd);
 	else if (message == LIBRARY_LENDS)
 		self->watched[WATCH_LEND].fd = fd_take(&fd);
+	else if (message == LIBRARY_SHARES || message == LIBRARY_LENDS_TO_ALL)
+		hold_directory(self, fd_take(&fd), message == LIBRARY_LENDS_TO_ALL);
 	else
 		answer_session(self, fd, message == LIBRARY_TERMINAL);
 }
@@ -163,7 +174,7 @@ static void watch_client(struct supervisor *self)
 	self->is_present = is_present;
 }
 
-/* Reaps. Returns whether sshd, or anything that a session started, still runs. */
+/* Reaps. Returns whether sshd, or anything that a session started or borrows, still runs. */
 static bool is_in_use(struct supervisor *self)
 {
 	int status = 0;
@@ -173,6 +184,8 @@ static bool is_in_use(struct supervisor *self)
 		text_print(STDERR_FILENO, "sshd was killed by signal %d", status - 128);
 	if (!has_children)
 		return false;
+	if (self->only_lends)
+		return !session_directory_release(self->shared);
 	watch_client(self);
 	if (self->sshd || (self->left.pid && process_runs(&self->left)))
 		return true;
@@ -181,7 +194,8 @@ static bool is_in_use(struct supervisor *self)
 
 	if (!process_describe(&self->left, other))
 		self->left.pid = 0;
-	return other != 0;
+	self->only_lends = !other && self->lends_to_all && !session_directory_release(self->shared);
+	return other != 0 || self->only_lends;
 }
 
 static void watch_memory(struct supervisor *self)
@@ -242,6 +256,7 @@ static int supervise(const struct server *server, const struct client *client, i
 				   .purpose = client->purpose,
 				   .connection = client->fd,
 				   .ends_at = NEVER,
+				   .shared = -1,
 				   .memory_events = -1 };
 	struct error err;
 
@@ -268,6 +283,7 @@ static int supervise(const struct server *server, const struct client *client, i
 	fd_close(&self.connection);
 	if (has_sessions)
 		sessions_end(self.ending.text);
+	session_directory_release(self.shared);
 	children_end(self.watched[WATCH_SIGNALS].fd, clock_now() + (has_sessions ? HANG_UP_MS : 0));
 	return EXIT_SUCCESS;
 }

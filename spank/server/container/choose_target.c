@@ -8,10 +8,12 @@
 
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
+#include "common/util/memory.h"
 #include "common/util/text.h"
 #include "spank/ipc/lend.h"
 #include "spank/server/base/cgroup.h"
 #include "spank/server/container/debugger.h"
+#include "spank/server/container/files.h"
 #include "spank/server/container/find.h"
 #include "spank/server/container/ranks.h"
 #include "spank/server/container/snapshot.h"
@@ -175,6 +177,17 @@ static void land_by_rank(struct target *target, const struct server *server, str
 		  purpose.rank, server->job, server->node);
 }
 
+struct session_directory choose_target_directory(const struct target *target,
+						 const struct server *server)
+{
+	/* With the node, since several may have the same /tmp. */
+	AUTO_FREE char *place = memory_format(
+		"%s %s %u", server->cluster.name, server->node,
+		target->facts.in_container ? files_mount_id(target->fds[TARGET_ROOT]) : 0);
+
+	return session_directory_name(server->job, place);
+}
+
 static void complete(struct target *target, const struct server *server, uint32_t rank)
 {
 	struct target_facts *facts = &target->facts;
@@ -184,7 +197,7 @@ static void complete(struct target *target, const struct server *server, uint32_
 		snprintf(of_rank, sizeof(of_rank), " rank %u,", rank);
 	target->fds[TARGET_TOOLS] = open(LEND_DIRECTORY, O_PATH | O_CLOEXEC);
 	target->fds[TARGET_MEMORY] = cgroup_open_memory_events();
-	facts->directory = server->directory;
+	facts->shared = choose_target_directory(target, server);
 	facts->may_trace = debugger_gets_capability(server, target);
 	facts->slurm_commands = server->settings.slurm_commands;
 	text_copy(facts->home, sizeof(facts->home), server->owner.home);

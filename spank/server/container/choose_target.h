@@ -12,3 +12,7 @@ void choose_target(struct target *target, const struct server *server, struct pu
 /* The same, for a rank that has been found already. */
 void choose_target_of_rank(struct target *target, const struct server *server,
 			   const struct ranked_process *rank);
+
+/* Every server of the job gives the same name for the same place. */
+struct session_directory choose_target_directory(const struct target *target,
+						 const struct server *server);

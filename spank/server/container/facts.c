@@ -9,6 +9,7 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "spank/server/base/processes.h"
+#include "spank/server/container/files.h"
 #include "spank/server/container/place.h"
 
 #define NEW_MS 1000
@@ -63,16 +64,9 @@ enum look facts_root_mount(pid_t pid)
 /* The id of the mount through which /proc/PID/LINK was reached; 0 if it cannot be told. */
 static uint32_t mount_of(pid_t pid, const char *link)
 {
-	static const char label[] = "mnt_id:\t";
 	AUTO_CLOSE int fd = process_open(pid, link, O_PATH);
-	AUTO_FREE char *name = memory_format("fdinfo/%d", fd);
-	AUTO_FREE char *info = process_read(getpid(), name);
-	const char *line = info ? strstr(info, label) : NULL;
-	uint32_t id = 0;
 
-	if (line)
-		text_scan_number(line + strlen(label), &id);
-	return id;
+	return files_mount_id(fd);
 }
 
 /* By mounts and not by files, which overlays renumber and FUSE hides. */

@@ -150,3 +150,16 @@ char *files_host_path(pid_t pid, int fd)
 	}
 	return NULL;
 }
+
+uint32_t files_mount_id(int fd)
+{
+	static const char label[] = "mnt_id:\t";
+	AUTO_FREE char *name = memory_format("fdinfo/%d", fd);
+	AUTO_FREE char *info = process_read(getpid(), name);
+	const char *line = info ? strstr(info, label) : NULL;
+	uint32_t id = 0;
+
+	if (line)
+		text_scan_number(line + strlen(label), &id);
+	return id;
+}

@@ -10,10 +10,21 @@
 #include "common/util/memory.h"
 #include "common/util/search.h"
 #include "common/util/variables.h"
+#include "spank/server/container/choose_target.h"
+#include "spank/server/container/debugger.h"
 #include "spank/server/container/snapshot.h"
 
+static void provide_for_panes(struct target *target, const struct server *server,
+			      const struct command_request *request)
+{
+	target->fds[TARGET_ENVIRONMENT] = list_write(request->environment.items);
+	target->facts.may_trace = debugger_gets_capability(server, target);
+	target->facts.shared = choose_target_directory(target, server);
+	target->facts.tmux_caller = process_inner_pid(request->caller);
+}
+
 /* Returns a socket from which the library can read the caller's place. */
-static int offer_place(const struct command_request *request)
+static int offer_place(const struct server *server, const struct command_request *request)
 {
 	struct target target;
 	int ends[2];
@@ -29,8 +40,11 @@ static int offer_place(const struct command_request *request)
 
 	const bool placed = snapshot_place(&target, request->caller) == 0;
 
-	/* It has no use for the container's process ids, and signals must find it. */
-	fd_close(&target.fds[TARGET_PID]);
+	if (placed && request->kind == TOOL_TMUX)
+		provide_for_panes(&target, server, request);
+	else
+		/* A copy has no use for the container's process ids. */
+		fd_close(&target.fds[TARGET_PID]);
 
 	const bool sent = placed && target_send(ours, &target) == 0;
 
@@ -38,22 +52,36 @@ static int offer_place(const struct command_request *request)
 	return sent ? fd_take(&its) : -1;
 }
 
+/* Images seldom name a locale, and tmux would then draw all but ASCII as underscores. */
+static bool needs_utf8_option(const struct command_request *request)
+{
+	const struct list *environment = &request->environment;
+
+	return request->kind == TOOL_TMUX && !variables_get(environment, "LC_ALL") &&
+	       !variables_get(environment, "LC_CTYPE") && !variables_get(environment, "LANG");
+}
+
 pid_t copy_tool_start(const struct server *server, struct command_request *request,
 		      struct error *err)
 {
-	static const char *const of_the_image[] = { "LD_", "GCONV_PATH=", "OPENSSL_", NULL };
+	static const char *const of_the_image[] = { "LD_", "GCONV_PATH=", "LOCPATH=", "OPENSSL_",
+						    NULL };
 	const char *name = request->argv.items[0];
-	AUTO_FREE char *program = search_program("/usr/bin:/bin:/usr/local/bin", name);
-	AUTO_CLOSE int place = offer_place(request);
+	AUTO_FREE char *program = search_program(LEND_HOST_PATH, name);
+	AUTO_LIST struct list argv = { 0 };
+	AUTO_CLOSE int place = offer_place(server, request);
 
 	if (!program)
-		return error_set(
-			err,
-			"neither the image nor the node has %s; install it in the image, or use sftp",
-			name);
+		return error_set(err,
+				 "neither the image nor the node has %s; install it in the image%s",
+				 name, request->kind == TOOL_COPY ? ", or use sftp" : "");
 	if (place < 0)
 		return error_set(err, "cannot bring %s into the container: %s", name,
 				 strerror(errno));
+	list_add(&argv, "%s", name);
+	if (needs_utf8_option(request))
+		list_add(&argv, "-u");
+	list_add_all(&argv, request->argv.items + 1);
 	variables_drop(&request->environment, of_the_image);
 	variables_set(&request->environment, "LD_PRELOAD", fd_path(server->library).text);
 	variables_set(&request->environment, ENTER_USER, server->owner.name);
@@ -62,12 +90,13 @@ pid_t copy_tool_start(const struct server *server, struct command_request *reque
 	/* Only the library hands it its streams, so it never works on the host's files. */
 	const struct child tool = {
 		.program = program,
-		.argv = request->argv.items,
+		.argv = argv.items,
 		.environment = request->environment.items,
 		.fds = { -1, -1,
 			 request->fds[LEND_STDERR], [ENTER_STDIN_FD] = request->fds[LEND_STDIN],
 			 [ENTER_STDOUT_FD] = request->fds[LEND_STDOUT], [ENTER_TARGET_FD] = place },
 		.fd_count = ENTER_TARGET_FD + 1,
+		.own_session = request->kind == TOOL_TMUX,
 	};
 
 	return child_start(&tool, err);

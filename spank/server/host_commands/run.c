@@ -29,6 +29,7 @@ static const struct {
 	{ "scancel", TOOL_SLURM }, { "sinfo", TOOL_SLURM },
 	{ "sacct", TOOL_SLURM },   { "scontrol", TOOL_SLURM },
 	{ "srun", TOOL_SLURM },	   { "devssh-resolve", TOOL_SLURM },
+	{ "tmux", TOOL_TMUX },
 };
 
 int run_receive(struct command_request *request, int channel, pid_t caller, struct error *err)
@@ -59,7 +60,7 @@ void run_close(struct command_request *request)
 
 static pid_t start(const struct server *server, struct command_request *request, struct error *err)
 {
-	if (request->kind == TOOL_COPY)
+	if (request->kind == TOOL_COPY || request->kind == TOOL_TMUX)
 		return copy_tool_start(server, request, err);
 	if (request->kind == TOOL_SLURM)
 		return slurm_tool_start(server, request, err);
@@ -67,7 +68,7 @@ static pid_t start(const struct server *server, struct command_request *request,
 }
 
 /* Passes signals on until the program ends, and returns its wait status. */
-static int attend(pid_t program, int caller)
+static int attend(pid_t program, pid_t signalled, int caller)
 {
 	AUTO_CLOSE int signals = children_adopt();
 	struct pollfd watched[] = { { signals, POLLIN, 0 }, { caller, POLLIN, 0 } };
@@ -82,11 +83,11 @@ static int attend(pid_t program, int caller)
 			continue;
 		if (local_receive(caller, &number, sizeof(number), NULL, 0) < 0) {
 			/* The caller was killed. On SIGKILL, srun would leave its step running. */
-			kill(program, SIGCONT);
+			kill(signalled, SIGCONT);
 			number = SIGTERM;
 			watched[1].fd = -1;
 		}
-		kill(program, number);
+		kill(signalled, number);
 	}
 	return status;
 }
@@ -103,7 +104,10 @@ static void serve(const struct server *server, int caller, pid_t caller_pid)
 		text_print(request.fds[LEND_STDERR], "devssh: %s", err.text);
 	run_close(&request);
 
-	const int status = program < 0 ? W_EXITCODE(LEND_CANNOT_RUN, 0) : attend(program, caller);
+	/* In a PID namespace, tmux is a grandchild of the process that we started. */
+	const pid_t signalled = request.kind == TOOL_TMUX ? -program : program;
+	const int status =
+		program < 0 ? W_EXITCODE(LEND_CANNOT_RUN, 0) : attend(program, signalled, caller);
 
 	batch_script_forget();
 	local_send(caller, &status, sizeof(status), NULL, 0);

@@ -76,6 +76,10 @@ times_caught() {
 	survives USR1 --batch "$job"
 	survives TERM --batch "$job"
 	survives USR1 --full "$job"
+	# This job ends only by SIGKILL, which leaves an open session's directory; see work/tmux.bats.
+	tell_session session exit
+	finish session
+	eventually not pids_of devssh-conn
 }
 
 @test "so do a step's, in a container" {
