@@ -50,10 +50,12 @@ common_sources = \
 	common/auth/owner.c common/auth/owner.h \
 	spank/ipc/attach.h \
 	spank/ipc/hold.h \
+	spank/ipc/job_variables.c spank/ipc/job_variables.h \
 	spank/ipc/launch.c spank/ipc/launch.h \
 	spank/ipc/lend.h \
 	spank/ipc/node.h \
 	spank/ipc/oom.c spank/ipc/oom.h \
+	spank/ipc/resolver.c spank/ipc/resolver.h \
 	spank/ipc/runtime_directory.c spank/ipc/runtime_directory.h \
 	spank/ipc/session_directory.c spank/ipc/session_directory.h \
 	spank/ipc/target.c spank/ipc/target.h
@@ -71,7 +73,7 @@ spank_devssh_so_SOURCES = \
 	spank/plugin/task_hold.c spank/plugin/task_hold.h \
 	spank/plugin/request.c spank/plugin/request.h \
 	spank/plugin/spank.c \
-	spank/ipc/launch.c common/slurm/settings.c common/slurm/step.c \
+	spank/ipc/launch.c spank/ipc/resolver.c common/slurm/settings.c common/slurm/step.c \
 	common/util/child.c common/util/clock.c common/util/duration.c common/util/error.c \
 	common/util/fd.c common/util/list.c common/util/memory.c common/util/text.c
 spank_devssh_so_CFLAGS = $(guest_cflags)
@@ -216,6 +218,7 @@ libresolve_a_SOURCES = \
 	helper/commands/check_job.c helper/commands/check_job.h \
 	helper/commands/check_login.c helper/commands/check_login.h \
 	helper/commands/check_site.c helper/commands/check_site.h \
+	helper/commands/client_variables.c helper/commands/client_variables.h \
 	helper/commands/directives.c helper/commands/directives.h \
 	helper/commands/ending.c helper/commands/ending.h \
 	helper/commands/exec_all.c helper/commands/exec_all.h \
@@ -254,6 +257,7 @@ libresolve_a_SOURCES = \
 	helper/find/specifier.c helper/find/specifier.h \
 	helper/find/wait.c helper/find/wait.h \
 	helper/base/ciphers.h \
+	helper/base/line.c helper/base/line.h \
 	helper/base/plugstack.c helper/base/plugstack.h \
 	helper/base/program.c helper/base/program.h \
 	helper/base/progress.c helper/base/progress.h \

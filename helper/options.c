@@ -11,7 +11,8 @@
 #include "helper/base/status.h"
 #include "helper/connect/ssh_client.h"
 #include "helper/setup/stanza.h"
-#include "spank/ipc/launch.h"
+#include "spank/ipc/job_variables.h"
+#include "spank/ipc/resolver.h"
 
 const char options_help[] =
 	"Usage: " PROGRAM " [--nc | --connect] [--suffix=TEXT] [--wait[=TIME]]\n"
@@ -116,6 +117,7 @@ static const struct option known[] = {
 	{ TUNNEL_OPTION, required_argument, NULL, KEY_ACTION + ACTION_TUNNEL_END },
 	{ TUNNEL_SHARED_OPTION, no_argument, NULL, KEY_ACTION + ACTION_TUNNEL_SHARED },
 	{ READ_KEYS_OPTION, required_argument, NULL, KEY_ACTION + ACTION_READ_KEYS },
+	{ JOB_VARIABLES_OPTION, required_argument, NULL, KEY_ACTION + ACTION_JOB_VARIABLES },
 	{ SSH_CLIENT_OPTION, required_argument, NULL, KEY_ACTION + ACTION_FETCH },
 	{ "places", no_argument, NULL, KEY_ACTION + ACTION_PLACES },
 	{ "help", no_argument, NULL, KEY_ACTION + ACTION_HELP },

@@ -21,6 +21,7 @@ enum action {
 	ACTION_TUNNEL_END,
 	ACTION_TUNNEL_SHARED,
 	ACTION_READ_KEYS,
+	ACTION_JOB_VARIABLES,
 	ACTION_FETCH,
 	ACTION_PLACES,
 	/* Those of the devssh command alone. */

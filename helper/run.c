@@ -20,6 +20,7 @@
 #include "helper/commands/check.h"
 #include "helper/commands/check_job.h"
 #include "helper/commands/check_site.h"
+#include "helper/commands/client_variables.h"
 #include "helper/commands/ending.h"
 #include "helper/commands/exec_all.h"
 #include "helper/commands/list.h"
@@ -265,6 +266,8 @@ static enum status act(const struct options *options, struct error *err)
 		return ssh_client_fetch(options->value, err) < 0 ? STATUS_FAILED : STATUS_OK;
 	if (options->action == ACTION_READ_KEYS)
 		return read_keys(options->value, err);
+	if (options->action == ACTION_JOB_VARIABLES)
+		return client_variables_print(options->value, err) < 0 ? STATUS_FAILED : STATUS_OK;
 	if (options->pass_fd && pass_fd_check(err) < 0)
 		return STATUS_USAGE;
 

@@ -60,6 +60,13 @@ void cluster_free_steps(struct steps *steps);
 /* What the job has on a node, as --gres takes it, for the caller to free; NULL for none. */
 char *cluster_node_gres(uint32_t job, const char *node);
 
+/*
+ * Adds, as NAME=VALUE, those of the batch script's variables that a step writes over. `of_step` is
+ * the environment of one.
+ */
+int cluster_script_variables(struct list *variables, uint32_t job, const struct list *of_step,
+			     struct error *err);
+
 /* Neither touches any other task of an array. */
 int cluster_set_comment(uint32_t job, const char *comment, struct error *err);
 int cluster_cancel(const struct job *job, struct error *err);

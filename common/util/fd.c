@@ -117,27 +117,6 @@ char *fd_read_path(int directory, const char *path, size_t limit, size_t *length
 	return fd < 0 ? NULL : fd_read_all(fd, limit, length);
 }
 
-int fd_read_line(int fd, char *line, size_t size, int64_t deadline)
-{
-	for (size_t used = 0; used < size;) {
-		if (fd_wait(fd, POLLIN, deadline) < 0)
-			return -1;
-
-		const ssize_t got = read(fd, line + used, 1);
-
-		if (got == 0)
-			errno = ECONNRESET;
-		if (got <= 0 && errno != EINTR && errno != EAGAIN)
-			return -1;
-		if (got > 0 && line[used++] == '\n') {
-			line[used - 1] = '\0';
-			return 0;
-		}
-	}
-	errno = EMSGSIZE;
-	return -1;
-}
-
 int fd_wait(int fd, short events, int64_t deadline)
 {
 	struct pollfd watched = { .fd = fd, .events = events };

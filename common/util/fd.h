@@ -23,9 +23,6 @@ int fd_write_all(int fd, const void *data, size_t length);
 char *fd_read_all(int fd, size_t limit, size_t *length);
 char *fd_read_path(int directory, const char *path, size_t limit, size_t *length);
 
-/* Reads one line and not a byte more, and drops its newline. End of file is ECONNRESET. */
-int fd_read_line(int fd, char *line, size_t size, int64_t deadline);
-
 /* Waits for poll() `events`. Past the deadline it is ETIMEDOUT. */
 int fd_wait(int fd, short events, int64_t deadline);
 

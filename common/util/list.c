@@ -46,13 +46,6 @@ void list_add_all(struct list *list, char *const *items)
 		list_add(list, "%s", *items);
 }
 
-void list_remove(struct list *list, size_t index)
-{
-	free(list->items[index]);
-	memmove(list->items + index, list->items + index + 1,
-		(list->count-- - index) * sizeof(*list->items));
-}
-
 int list_read(struct list *list, int fd)
 {
 	size_t length;

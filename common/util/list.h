@@ -20,7 +20,6 @@ struct list {
 void list_free(struct list *list);
 void list_add(struct list *list, const char *format, ...) PRINTF_LIKE(2, 3);
 void list_add_all(struct list *list, char *const *items);
-void list_remove(struct list *list, size_t index);
 
 /* Adds the NUL-terminated strings in a file. Returns -1 if it cannot be read or is too big. */
 int list_read(struct list *list, int fd);

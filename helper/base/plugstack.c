@@ -79,9 +79,9 @@ static void take_plugin(struct plugstack *stack, const char *file, const char *p
 
 static char *pop(struct list *list)
 {
-	char *last = memory_format("%s", list->items[list->count - 1]);
+	char *last = list->items[--list->count];
 
-	list_remove(list, list->count - 1);
+	list->items[list->count] = NULL;
 	return last;
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "helper/base/line.h"
 #include "helper/commands/check_login.h"
 #include "helper/connect/dial.h"
 #include "helper/connect/endpoint.h"
@@ -18,7 +19,7 @@ static void repeat_findings(struct check *check, int fd)
 	char line[4097];
 	size_t count = 0;
 
-	for (; fd_read_line(fd, line, sizeof(line), deadline) == 0; count++) {
+	for (; line_read(fd, line, sizeof(line), deadline) == 0; count++) {
 		if (!check_repeat(check, line)) {
 			check_say(
 				check, VERDICT_FAIL,

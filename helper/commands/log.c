@@ -7,6 +7,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "helper/base/line.h"
 #include "helper/connect/route.h"
 
 #define READ_MS 15000
@@ -20,7 +21,7 @@ char *log_read(int fd, struct error *err)
 	size_t used = 0;
 	char line[2048];
 
-	while (fd_read_line(fd, line, sizeof(line), deadline) == 0) {
+	while (line_read(fd, line, sizeof(line), deadline) == 0) {
 		if (LOG_MAX - used <= sizeof(line) * strlen("\\xff")) {
 			errno = EFBIG;
 			break;

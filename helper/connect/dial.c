@@ -9,6 +9,7 @@
 #include "common/util/fd.h"
 #include "common/util/tcp.h"
 #include "common/util/text.h"
+#include "helper/base/line.h"
 #include "helper/base/status.h"
 
 #define CONNECT_MS 3000
@@ -33,7 +34,7 @@ static int exchange(int fd, const char *ours, struct hello_line *theirs, struct 
 
 	/* If this fails the read does too, unless the server left a refusal before it hung up. */
 	hello_send(fd, "%s", ours);
-	if (fd_read_line(fd, theirs->text, sizeof(theirs->text), deadline) < 0)
+	if (line_read(fd, theirs->text, sizeof(theirs->text), deadline) < 0)
 		return broke_off(err);
 
 	const char *reason = text_after(theirs->text, HELLO_REFUSED);

@@ -18,6 +18,7 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "helper/base/line.h"
 #include "helper/base/program.h"
 #include "helper/base/site.h"
 #include "helper/base/status.h"
@@ -224,7 +225,7 @@ int srun_await(struct srun *srun, const char *prefix, struct srun_line *line, st
 	const int64_t deadline = clock_now() + SRUN_ANSWER_MS;
 
 	for (;;) {
-		if (fd_read_line(srun->stream, line->text, sizeof(line->text), deadline) < 0) {
+		if (line_read(srun->stream, line->text, sizeof(line->text), deadline) < 0) {
 			if (errno != EMSGSIZE)
 				return srun_give_up(srun, errno == ETIMEDOUT, err);
 		} else if (text_after(line->text, prefix)) {

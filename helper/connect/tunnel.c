@@ -7,6 +7,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "helper/base/line.h"
 #include "helper/base/program.h"
 #include "helper/connect/srun.h"
 #include "helper/connect/tunnel_daemon.h"
@@ -25,7 +26,7 @@ static int open_channel(int given, const char *request, struct error *err)
 	struct srun_line line;
 
 	text_print(channel, "%s", request);
-	if (fd_read_line(channel, line.text, sizeof(line.text), clock_now() + SRUN_ANSWER_MS) < 0) {
+	if (line_read(channel, line.text, sizeof(line.text), clock_now() + SRUN_ANSWER_MS) < 0) {
 		error_set(err, "it did not answer (%s); check that the job still runs",
 			  strerror(errno));
 		return NO_WAY;

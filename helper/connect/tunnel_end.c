@@ -12,6 +12,7 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
+#include "helper/base/line.h"
 #include "helper/base/program.h"
 #include "helper/base/status.h"
 #include "helper/connect/dial.h"
@@ -73,7 +74,7 @@ static void serve_channel(const struct shared_end *end, int channel)
 	struct error err;
 	char line[128];
 
-	if (fd_read_line(channel, line, sizeof(line), NEVER) < 0)
+	if (line_read(channel, line, sizeof(line), NEVER) < 0)
 		return;
 	if (!tunnel_end_parse(&tunnel, line)) {
 		text_print(

@@ -6,6 +6,7 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "spank/ipc/job_variables.h"
 
 /* These name the terminal, login or editor from which the job was submitted. */
 static const char *const of_submit_host[] = {
@@ -92,4 +93,5 @@ void environment_for_session(struct list *environment, char *const *from_sshd)
 		if (value && takes_from_sshd(environment, name, forwards_x11))
 			variables_set(environment, name, value);
 	}
+	job_variables_mark(environment);
 }

@@ -9,9 +9,6 @@
 #define LAUNCH_GOES_ON " (the job goes on without devssh)"
 #define LAUNCH_FAILURE "devssh: %s" LAUNCH_GOES_ON
 
-/* The option of devssh-resolve by which the plugin has a --devssh-keys file checked. */
-#define READ_KEYS_OPTION "read-keys"
-
 enum launch_fd {
 	LAUNCH_STDIN,	    /* /dev/null */
 	LAUNCH_STDOUT,	    /* the step's own, for an attach step; else /dev/null */

@@ -1,7 +1,6 @@
 #include "spank/plugin/request.h"
 
 #include <limits.h>
-#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,12 +8,11 @@
 #include <unistd.h>
 
 #include "common/slurm/step.h"
-#include "common/util/child.h"
 #include "common/util/duration.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "spank/ipc/attach.h"
-#include "spank/ipc/launch.h"
+#include "spank/ipc/resolver.h"
 
 /* Slurm's two, then ours: it begins with SLURM_ so that it outlasts --export=NONE. */
 #define OF_STEP "_SLURM_SPANK_OPTION_devssh_"
@@ -69,28 +67,6 @@ static void remember(enum request_option option, const char *value)
 	}
 }
 
-/* In a program of its own, so that Slurm loads no parser of key files. */
-static int read_keys(const char *path, struct error *err)
-{
-	char option[sizeof("--" READ_KEYS_OPTION "=") + PATH_MAX];
-	char *const argv[] = { BINDIR "/devssh-resolve", option, NULL };
-	struct sigaction before;
-
-	snprintf(option, sizeof(option), "--" READ_KEYS_OPTION "=%s", path);
-	/* Left ignored by whoever ran sbatch, it would hide the exit status. */
-	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &before);
-
-	AUTO_FREE char *output = child_output(argv, NULL, err);
-	const char *complaint = output ? NULL : text_after(err->text, "devssh-resolve: ");
-
-	sigaction(SIGCHLD, &before, NULL);
-	if (output)
-		return 0;
-	return complaint ? error_set(err, "%s", complaint) :
-			   error_set(err, "%s; ask the admin to install devssh on this host",
-				     err->text);
-}
-
 static int check_keys(const char *path, struct error *err)
 {
 	const char *home = getenv("HOME");
@@ -104,8 +80,10 @@ static int check_keys(const char *path, struct error *err)
 		return error_set(err, "the path is too long; use a copy in your home");
 
 	const bool exists = realpath(expanded, absolute);
+	AUTO_FREE char *output =
+		resolver_ask(READ_KEYS_OPTION, exists ? absolute : expanded, NULL, err);
 
-	if (read_keys(exists ? absolute : expanded, err) < 0)
+	if (!output)
 		return error_set(err, "%s: %s", path, err->text);
 	if (exists)
 		setenv(KEYS_PATH, absolute, 1);

@@ -4,12 +4,16 @@
  */
 #include <slurm/spank.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/slurm/settings.h"
 #include "common/util/text.h"
+#include "spank/ipc/job_variables.h"
 #include "spank/ipc/launch.h"
+#include "spank/ipc/resolver.h"
 #include "spank/plugin/launch.h"
 #include "spank/plugin/request.h"
 #include "spank/plugin/task_end.h"
@@ -30,6 +34,21 @@ static bool is_in_container(void)
 	       root.st_ino != root_at_fork.st_ino;
 }
 
+/* No client has read its environment yet. */
+static void leave_session(bool is_srun)
+{
+	struct error err;
+	const char *purpose = is_srun ? JOB_VARIABLES_FOR_STEP : JOB_VARIABLES_FOR_JOB;
+	char *change = resolver_ask(JOB_VARIABLES_OPTION, purpose, NULL, &err);
+
+	if (!change)
+		text_print(STDERR_FILENO, JOB_VARIABLES_FAILURE, err.text);
+	/* putenv() keeps the string, and unsets a name that has no value. */
+	for (; change && *change; change += strlen(change) + 1)
+		putenv(change);
+	unsetenv(JOB_VARIABLES_MARK);
+}
+
 EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
 {
 	const spank_context_t context = spank_context();
@@ -37,8 +56,11 @@ EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
 	(void)count;
 	(void)settings;
 	request_register(spank);
-	if (context == S_CTX_LOCAL || context == S_CTX_ALLOCATOR)
-		request_disinherit();
+	if (context != S_CTX_LOCAL && context != S_CTX_ALLOCATOR)
+		return 0;
+	if (getenv(JOB_VARIABLES_MARK))
+		leave_session(context == S_CTX_LOCAL);
+	request_disinherit();
 	return 0;
 }
 

@@ -11,6 +11,8 @@
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "config.h"
+#include "spank/ipc/job_variables.h"
+#include "spank/ipc/resolver.h"
 #include "spank/server/container/files.h"
 #include "spank/server/container/snapshot.h"
 #include "spank/server/host_commands/batch_script.h"
@@ -59,25 +61,15 @@ static void merge_paths(struct list *environment, const char *host_path)
 static void bring_to_host(struct list *environment, const struct server *server,
 			  const char *host_path)
 {
-	static const char *const of_the_session[] = {
-		"_=",
-		"LD_PRELOAD=",
-		"LD_AUDIT=",
-		"VSCODE_CLI=",
-		LEND_SOCKET "=",
-		LEND_JOB_PATH "=",
-		LEND_JOB_BASH_ENV "=",
-		LEND_SHOPT_FUNCTION "=",
-		LEND_SH_FUNCTION "=",
-		NULL,
-	};
+	static const char *const of_the_session[] = { "_=", "LD_PRELOAD=", "LD_AUDIT=", NULL };
 	/* Slurm would take these for options, and start this job's container again. */
 	static const char *const of_plugins[] = { "_SLURM_SPANK_OPTION_",
 						  "SLURM_SPANK__SLURM_SPANK_OPTION_", NULL };
+	AUTO_LIST struct list changes = { 0 };
 
-	if (variables_get(environment, LEND_JOB_PATH))
-		variables_set(environment, "BASH_ENV",
-			      variables_get(environment, LEND_JOB_BASH_ENV));
+	job_variables_leave_session(&changes, environment);
+	for (size_t i = 0; i < changes.count; i++)
+		job_variables_change(environment, changes.items[i]);
 	variables_drop(environment, of_the_session);
 	variables_drop(environment, of_plugins);
 	merge_paths(environment, host_path);
@@ -85,6 +77,25 @@ static void bring_to_host(struct list *environment, const struct server *server,
 	variables_set(environment, "USER", server->owner.name);
 	variables_set(environment, "LOGNAME", server->owner.name);
 	variables_set(environment, "SLURM_CONF", getenv("SLURM_CONF"));
+}
+
+/* As the plugin would, since the site may have none. */
+static void drop_task_variables(struct command_request *request, const char *purpose)
+{
+	struct list *environment = &request->environment;
+	struct error err;
+
+	if (!variables_get(environment, JOB_VARIABLES_MARK))
+		return;
+
+	AUTO_FREE char *changes =
+		resolver_ask(JOB_VARIABLES_OPTION, purpose, environment->items, &err);
+
+	if (!changes)
+		text_print(request->fds[LEND_STDERR], JOB_VARIABLES_FAILURE, err.text);
+	for (const char *change = changes; change && *change; change += strlen(change) + 1)
+		job_variables_change(environment, change);
+	variables_set(environment, JOB_VARIABLES_MARK, NULL);
 }
 
 static void enter_directory(const struct server *server, struct command_request *request,
@@ -150,6 +161,10 @@ pid_t slurm_tool_start(const struct server *server, struct command_request *requ
 	if (stand_as_caller(server, request, err) < 0)
 		return -1;
 	bring_to_host(&request->environment, server, host_path);
+	if (strcmp(name, "sbatch") == 0)
+		drop_task_variables(request, JOB_VARIABLES_FOR_JOB);
+	else if (strcmp(name, "srun") == 0)
+		drop_task_variables(request, JOB_VARIABLES_FOR_STEP);
 
 	const struct child tool = {
 		.program = program,

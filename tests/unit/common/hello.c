@@ -1,10 +1,10 @@
-#include "common/auth/hello.h"
-
 #include <sys/socket.h>
 
+#include "common/auth/hello.h"
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "helper/base/line.h"
 #include "tests/unit/unit.h"
 
 #define ONE "0123456789abcdef0123456789abcdef"
@@ -132,9 +132,9 @@ START_TEST(long_line_is_cut_to_what_the_peer_reads)
 	ck_assert_int_eq(hello_send(ends[0], "%0*d", 2 * HELLO_LINE_MAX, 0), 0);
 	ck_assert_int_eq(hello_send(ends[0], "next"), 0);
 
-	ck_assert_int_ge(fd_read_line(ends[1], line.text, sizeof(line.text), NEVER), 0);
+	ck_assert_int_ge(line_read(ends[1], line.text, sizeof(line.text), NEVER), 0);
 	ck_assert_uint_eq(strlen(line.text), HELLO_LINE_MAX - 1);
-	ck_assert_int_ge(fd_read_line(ends[1], line.text, sizeof(line.text), NEVER), 0);
+	ck_assert_int_ge(line_read(ends[1], line.text, sizeof(line.text), NEVER), 0);
 	ck_assert_str_eq(line.text, "next");
 }
 END_TEST

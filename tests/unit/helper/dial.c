@@ -1,8 +1,8 @@
-#include "helper/connect/dial.h"
-
 #include <sys/socket.h>
 
 #include "common/util/fd.h"
+#include "helper/base/line.h"
+#include "helper/connect/dial.h"
 #include "tests/unit/unit.h"
 
 static const struct cluster cannot_sign[] = {
@@ -26,11 +26,11 @@ START_TEST(hello_goes_unsigned_and_leaves_the_stream_unread)
 
 	ck_assert_int_eq(fd_write_all(server, answer, strlen(answer)), 0);
 	ck_assert_int_eq(dial_greet(client, &hello, &cannot_sign[_i], &err), 0);
-	ck_assert_int_eq(fd_read_line(server, line.text, sizeof(line.text), 0), 0);
+	ck_assert_int_eq(line_read(server, line.text, sizeof(line.text), 0), 0);
 	ASSERT_CONTAINS(line.text, hello.client_nonce.text);
-	ck_assert_int_eq(fd_read_line(server, line.text, sizeof(line.text), 0), 0);
+	ck_assert_int_eq(line_read(server, line.text, sizeof(line.text), 0), 0);
 	ck_assert_str_eq(line.text, HELLO_UNSIGNED);
-	ck_assert_int_eq(fd_read_line(client, line.text, sizeof(line.text), 0), 0);
+	ck_assert_int_eq(line_read(client, line.text, sizeof(line.text), 0), 0);
 	ck_assert_str_eq(line.text, "SSH-2.0");
 }
 END_TEST

@@ -10,6 +10,7 @@
 #include "common/auth/credential.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "helper/base/line.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/sshd.h"
 #include "spank/server/preauth/waiting.h"
@@ -104,7 +105,7 @@ static inline struct hello_line hear(int fd)
 {
 	struct hello_line line;
 
-	ck_assert_int_eq(fd_read_line(fd, line.text, sizeof(line.text), NEVER), 0);
+	ck_assert_int_eq(line_read(fd, line.text, sizeof(line.text), NEVER), 0);
 	return line;
 }
 

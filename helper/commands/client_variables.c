@@ -1,0 +1,118 @@
+#include "helper/commands/client_variables.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/slurm/cluster.h"
+#include "common/slurm/guard.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "common/util/variables.h"
+#include "helper/base/status.h"
+#include "spank/ipc/job_variables.h"
+
+#define CONTROLLER_S 5
+
+static bool agree(const struct list *one, const struct list *other, const char *name)
+{
+	const char *first = variables_get(one, name);
+	const char *second = variables_get(other, name);
+
+	return first && second && strcmp(first, second) == 0;
+}
+
+/* One that the batch script runs: those of a devssh session are in another process session. */
+static bool is_scripts_srun(pid_t pid, const struct list *its, const struct list *ours)
+{
+	const char *task = variables_get(its, "SLURM_TASK_PID");
+	uint32_t script;
+
+	return agree(its, ours, "SLURM_JOB_ID") && agree(its, ours, "SLURMD_NODENAME") &&
+	       !job_variables_are_of_step(its) && task && text_to_number(task, &script) &&
+	       getsid(pid) == getsid((pid_t)script);
+}
+
+/* /proc shows what a script has exported only in its children. Leaves it empty on other nodes. */
+static void find_script(struct list *script, const struct list *ours)
+{
+	DIR *processes = opendir("/proc");
+	uint32_t pid;
+
+	if (!processes)
+		return;
+	for (const struct dirent *entry; script->count == 0 && (entry = readdir(processes));) {
+		if (!text_to_number(entry->d_name, &pid))
+			continue;
+
+		AUTO_CLOSE int process =
+			openat(dirfd(processes), entry->d_name, O_PATH | O_CLOEXEC);
+		AUTO_FREE char *name = fd_read_path(process, "comm", NAME_MAX, NULL);
+
+		if (!name || strcmp(name, "srun\n") != 0)
+			continue;
+
+		AUTO_CLOSE int file = openat(process, "environ", O_RDONLY | O_CLOEXEC);
+
+		if (list_read(script, file) < 0 || !is_scripts_srun((pid_t)pid, script, ours))
+			list_free(script);
+	}
+	closedir(processes);
+}
+
+static int ask_controller(struct list *changes, const struct list *environment, uint32_t job,
+			  struct error *err)
+{
+	AUTO_LIST struct list record = { 0 };
+	struct cluster cluster;
+
+	guard_arm(PROGRAM, CONTROLLER_S);
+	cluster_open(&cluster);
+	if (cluster_script_variables(&record, job, environment, err) < 0)
+		return guard_explain(err);
+	job_variables_as_record(changes, environment, &record);
+	return 0;
+}
+
+static int find_changes(struct list *changes, bool for_step, struct error *err)
+{
+	AUTO_LIST struct list environment = { 0 };
+	AUTO_LIST struct list script = { 0 };
+	uint32_t job;
+
+	list_add_all(&environment, environ);
+
+	const char *job_text = variables_get(&environment, "SLURM_JOB_ID");
+	const bool in_job =
+		job_variables_name_own_job(&environment) && text_to_number(job_text, &job);
+	const bool in_step = in_job && job_variables_are_of_step(&environment);
+
+	if (in_step)
+		find_script(&script, &environment);
+	if (!for_step || !in_job)
+		job_variables_as_login(changes, &environment, &script);
+	else if (!in_step || script.count > 0)
+		job_variables_as_script(changes, &environment, &script);
+	else
+		return ask_controller(changes, &environment, job, err);
+	return 0;
+}
+
+int client_variables_print(const char *purpose, struct error *err)
+{
+	const bool for_step = strcmp(purpose, JOB_VARIABLES_FOR_STEP) == 0;
+	AUTO_LIST struct list changes = { 0 };
+
+	if (!for_step && strcmp(purpose, JOB_VARIABLES_FOR_JOB) != 0)
+		return error_set(err, "--" JOB_VARIABLES_OPTION " is for the plugin's own use");
+	if (find_changes(&changes, for_step, err) < 0)
+		return -1;
+	for (size_t i = 0; i < changes.count; i++)
+		if (fd_write_all(STDOUT_FILENO, changes.items[i], strlen(changes.items[i]) + 1) < 0)
+			return error_set(err, "cannot write: %s", strerror(errno));
+	return 0;
+}
