@@ -82,8 +82,9 @@ stage() {
 }
 
 @test "a TMPDIR that the container lacks is left out" {
-	start_job --container-image="$DEBIAN" --wrap 'export TMPDIR=/scratch/none; sleep 3600'
-	eventually task_pid "$job"
+	preserve /srv/scratch
+	install -d -o alice /srv/scratch
+	start_job --container-image="$DEBIAN" --export=ALL,TMPDIR=/srv/scratch
 	ssh_job "$job" mktemp
 }
 
