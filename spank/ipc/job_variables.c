@@ -137,9 +137,9 @@ void job_variables_leave_session(struct list *changes, const struct list *enviro
 
 	if (variables_get(environment, LEND_JOB_PATH))
 		list_add(changes, "BASH_ENV%s%s", own ? "=" : "", own ? own : "");
-	list_add_all(changes,
-		     (char *const[]){ "VSCODE_CLI", LEND_SOCKET, LEND_JOB_PATH, LEND_JOB_BASH_ENV,
-				      LEND_SHOPT_FUNCTION, LEND_SH_FUNCTION, NULL });
+	list_add_all(changes, (char *const[]){ "VSCODE_CLI", "TMUX_TMPDIR", LEND_SOCKET,
+					       LEND_JOB_PATH, LEND_JOB_BASH_ENV,
+					       LEND_SHOPT_FUNCTION, LEND_SH_FUNCTION, NULL });
 }
 
 static void unset_from(struct list *changes, const struct list *environment, enum origin outermost)

@@ -146,20 +146,19 @@ demand_second_factor() {
 	assert_prints "$before" listeners
 }
 
-@test "tmux on the host keeps its shell over a lost connection" {
+@test "tmux keeps its shell over a lost connection" {
 	read_recipe 'tmux' attach
-	start_job -J plain
-	follow_in_terminal "${attach/train.lab/plain.lab}"
+	follow_in_terminal "$attach"
 	terminal=$!
 	eventually has_printed terminal '[work]'
 	type_keys 'kept=$SLURM_JOB_NAME; echo "set in $kept"\n'
-	eventually has_printed terminal 'set in plain'
+	eventually has_printed terminal 'set in train'
 	end_tree "$terminal"
 
-	follow_in_terminal "${attach/train.lab/plain.lab}"
+	follow_in_terminal "$attach"
 	eventually has_printed terminal '[work]'
 	type_keys 'echo "still in $kept"\n'
-	eventually has_printed terminal 'still in plain'
+	eventually has_printed terminal 'still in train'
 }
 
 @test "debugpy stops at a breakpoint, and gives back a variable" {
