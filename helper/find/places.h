@@ -7,7 +7,10 @@
 #include "common/util/list.h"
 #include "helper/base/status.h"
 
-#define PLACES_NONE ((struct places){ .step = STEP_NONE, .rank = RANK_NONE })
+#define PLACES_NONE                                                                                \
+	{                                                                                          \
+		.step = STEP_NONE, .rank = RANK_NONE                                               \
+	}
 
 struct places {
 	char node[256]; /* empty if none is named */

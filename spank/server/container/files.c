@@ -33,9 +33,11 @@ int files_open(int root, const char *path, int flags)
 		char link[PATH_MAX] = "";
 
 		if (readlinkat(root, next, link, sizeof(link) - 1) >= 0) {
-			AUTO_FREE char *before = pending;
+			char *followed =
+				memory_format("%s%s%s", link, rest ? "/" : "", rest ? rest : "");
 
-			pending = memory_format("%s%s%s", link, rest ? "/" : "", rest ? rest : "");
+			free(pending);
+			pending = followed;
 			rest = pending;
 			if (*link == '/')
 				walked[1] = '\0';

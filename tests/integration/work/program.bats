@@ -58,14 +58,16 @@ stage() {
 @test "between commands it is the last one seen, also on a connection that is older" {
 	local shared=(-oControlPath=/tmp/shared)
 
-	start_script "pass start; STAGE=first cat $GATE; pass between; STAGE=second sleep 3600"
+	as_alice mkfifo "$GATE.cat"
+	after_test rm "$GATE.cat"
+	start_script "pass start; STAGE=first cat $GATE.cat; pass between; STAGE=second sleep 3600"
 	reaches start
 	background master ssh_job "${shared[@]}" -MN "$job"
 	eventually ssh_job "${shared[@]}" -Ocheck "$job"
 	release
 	eventually pgrep --uid alice --exact cat
 	assert_prints first stage "${shared[@]}"
-	release
+	echo >"$GATE.cat"
 	reaches between
 	assert_prints first stage
 	assert_contains "$(ssh_job -tt "$job" <<<exit)" 'devssh: this shell has the environment of cat, as it was last seen'

@@ -9,9 +9,12 @@ static const struct {
 	struct settings settings;
 } good[] = {
 	{ { NULL }, { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL } },
-	{ { "ports=52000-52999" }, { { 52000, 52999 }, true, false, true, true, true, SSHD_PATH, NULL } },
-	{ { "ports=1024-65535" }, { { 1024, 65535 }, true, false, true, true, true, SSHD_PATH, NULL } },
-	{ { "ports=2000-2000" }, { { 2000, 2000 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	{ { "ports=52000-52999" },
+	  { { 52000, 52999 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	{ { "ports=1024-65535" },
+	  { { 1024, 65535 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	{ { "ports=2000-2000" },
+	  { { 2000, 2000 }, true, false, true, true, true, SSHD_PATH, NULL } },
 	{ { "keyless=no" }, { { 0, 0 }, false, false, true, true, true, SSHD_PATH, NULL } },
 	{ { "require_munge=yes" }, { { 0, 0 }, true, true, true, true, true, SSHD_PATH, NULL } },
 	{ { "attach=no" }, { { 0, 0 }, true, false, false, true, true, SSHD_PATH, NULL } },
@@ -19,7 +22,8 @@ static const struct {
 	{ { "ptrace=no" }, { { 0, 0 }, true, false, true, true, false, SSHD_PATH, NULL } },
 	{ { "sshd=/opt/sshd", "sshd_config=/etc/a=b" },
 	  { { 0, 0 }, true, false, true, true, true, "/opt/sshd", "/etc/a=b" } },
-	{ { "keyless=no", "keyless=yes" }, { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	{ { "keyless=no", "keyless=yes" },
+	  { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL } },
 };
 
 START_TEST(each_setting_changes_only_itself)

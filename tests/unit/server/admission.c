@@ -19,6 +19,7 @@ int supervisor_start(const struct server *unused, const struct client *client)
 {
 	int ends[2];
 
+	(void)unused;
 	ck_assert_int_eq(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends), 0);
 	started[started_count].client = *client;
 	started[started_count++].channel = ends[1];
@@ -27,6 +28,8 @@ int supervisor_start(const struct server *unused, const struct client *client)
 
 void log_login(const struct server *unused, const char *peer, const char *method)
 {
+	(void)unused;
+	(void)peer;
 	last_login = method;
 }
 
