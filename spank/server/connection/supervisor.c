@@ -35,6 +35,7 @@
 #define REASON_FOR_SIGNAL_MS 250
 #define REASON_FOR_STEP_MS 2000
 #define REQUEST_MS 5000
+#define EARLY_CHOICE_HOLDS_MS 1000
 #define KEYS_MS 10000
 #define KEYLESS_KEYS_MS 2000 /* some clients offer a key, though they need none */
 
@@ -49,6 +50,8 @@ struct supervisor {
 	pid_t sshd;
 	int connection; /* until sshd ends */
 	bool logged_in, is_present;
+	struct target early; /* where they would have been at the hello */
+	int64_t early_holds_until;
 	struct target landing; /* where the sessions are; it keeps only its first environment open */
 	struct process target; /* with which they end; pid 0 if none */
 	struct time_limit time_limit;
@@ -90,6 +93,24 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 	return self->sshd < 0 ? -1 : 0;
 }
 
+/* A look at thousands of processes takes as long as the key exchange, so the two run together. */
+static void choose_early(struct supervisor *self)
+{
+	self->early_holds_until = clock_now() + EARLY_CHOICE_HOLDS_MS;
+	choose_target(&self->early, self->server, self->purpose, 0);
+}
+
+static void choose_at_login(struct supervisor *self, struct target *target)
+{
+	if (clock_now() < self->early_holds_until && !*self->early.facts.refusal.text) {
+		*target = self->early;
+	} else {
+		target_close(&self->early);
+		choose_target(target, self->server, self->purpose, CHOOSE_TARGET_WAIT_MS);
+	}
+	target_init(&self->early);
+}
+
 /* The library asks only once sshd has authenticated the client. */
 static void answer_library(struct supervisor *self)
 {
@@ -104,7 +125,7 @@ static void answer_library(struct supervisor *self)
 	self->logged_in = true;
 	self->is_present = true;
 	report(self, request.keyless ? NEWS_KEYLESS_LOGIN : NEWS_KEY_LOGIN);
-	choose_target(&target, self->server, self->purpose);
+	choose_at_login(self, &target);
 	self->landing.facts = target.facts;
 	self->landing.fds[TARGET_ENVIRONMENT] =
 		fcntl(target.fds[TARGET_ENVIRONMENT], F_DUPFD_CLOEXEC, 0);
@@ -271,12 +292,15 @@ static int supervise(const struct server *server, const struct client *client, i
 	for (int i = 0; i < WATCH_COUNT; i++)
 		self.watched[i] = (struct pollfd){ -1, POLLIN, 0 };
 	self.watched[WATCH_SERVER].fd = channel;
+	target_init(&self.early);
 	target_init(&self.landing);
 	snprintf(self.ending.text, sizeof(self.ending.text), SERVER_STOPPED, server->job);
 	if (start_sshd(&self, client, &err) < 0) {
 		text_print(STDERR_FILENO, "%s: %s", client->peer.text, err.text);
 		return EXIT_FAILURE;
 	}
+	if (client->proved)
+		choose_early(&self);
 
 	const bool has_sessions = serve(&self) && self.logged_in;
 

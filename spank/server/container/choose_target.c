@@ -18,7 +18,6 @@
 #include "spank/server/container/ranks.h"
 #include "spank/server/container/snapshot.h"
 
-#define STARTING_MS 10000 /* within the 15 s after which IDEs give up */
 #define LOOK_EVERY_MS 50
 
 static void land_at_task(struct target *target, const struct server *server)
@@ -97,23 +96,24 @@ static void refuse_to_guess(struct error *refusal, const struct server *server,
 		  step_text(first).text, server->cluster.name, server->job, server->cluster.name);
 }
 
-static struct found find_patiently(const struct server *server, struct purpose purpose)
+static struct found find_patiently(const struct server *server, struct purpose purpose,
+				   int64_t wait_ms)
 {
-	const int64_t deadline = clock_now() + STARTING_MS;
+	const int64_t deadline = clock_now() + wait_ms;
 
 	for (;; clock_sleep(LOOK_EVERY_MS)) {
 		const struct found found = find_containers(server, purpose);
 
 		if (purpose.kind == PURPOSE_HOST || found.count > 0 || !found.unknown.process.pid ||
-		    clock_now() > deadline)
+		    clock_now() >= deadline)
 			return found;
 	}
 }
 
 static void land_by_search(struct target *target, const struct server *server,
-			   struct purpose purpose)
+			   struct purpose purpose, int64_t wait_ms)
 {
-	const struct found found = find_patiently(server, purpose);
+	const struct found found = find_patiently(server, purpose, wait_ms);
 	struct error *refusal = &target->facts.refusal;
 
 	if (purpose.kind != PURPOSE_HOST && found.count == 1)
@@ -207,7 +207,8 @@ static void complete(struct target *target, const struct server *server, uint32_
 		 facts->in_container ? "in its container on" : "on the host", server->node);
 }
 
-void choose_target(struct target *target, const struct server *server, struct purpose purpose)
+void choose_target(struct target *target, const struct server *server, struct purpose purpose,
+		   int64_t wait_ms)
 {
 	target_init(target);
 	if (purpose.kind == PURPOSE_RANK)
@@ -215,7 +216,7 @@ void choose_target(struct target *target, const struct server *server, struct pu
 	else if (wants_own_container(server, purpose))
 		land_at_task(target, server);
 	else
-		land_by_search(target, server, purpose);
+		land_by_search(target, server, purpose, wait_ms);
 	complete(target, server, purpose.kind == PURPOSE_RANK ? purpose.rank : RANK_NONE);
 }
 

@@ -6,8 +6,12 @@
 #include "spank/server/base/server.h"
 #include "spank/server/container/ranks.h"
 
+/* The wait for a container that is starting: within the 15 s after which IDEs give up. */
+#define CHOOSE_TARGET_WAIT_MS 10000
+
 /* Fills in all of `target`, or its refusal. The caller closes it. */
-void choose_target(struct target *target, const struct server *server, struct purpose purpose);
+void choose_target(struct target *target, const struct server *server, struct purpose purpose,
+		   int64_t wait_ms);
 
 /* The same, for a rank that has been found already. */
 void choose_target_of_rank(struct target *target, const struct server *server,

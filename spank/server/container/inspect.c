@@ -134,9 +134,9 @@ void inspect_report(const struct server *server, struct purpose purpose, int out
 	struct target target;
 
 	choose_target(&target, server,
-		      (struct purpose){ .kind = purpose.checked,
-					.step = purpose.step,
-					.rank = purpose.rank });
+		      (struct purpose){
+			      .kind = purpose.checked, .step = purpose.step, .rank = purpose.rank },
+		      CHOOSE_TARGET_WAIT_MS);
 	if (*target.facts.refusal.text) {
 		text_print(out, "fail %s", target.facts.refusal.text);
 	} else {

@@ -40,6 +40,11 @@ has_sleepers() {
 	assert_prints "$1" pgrep --count --uid alice --exact sleep
 }
 
+# has_passed SECONDS
+has_passed() {
+	((SECONDS >= $1))
+}
+
 @test "a connection right after the ready line lands in the inner srun's container" {
 	start_script "STEP_VARIABLE=inner $IN_DEBIAN sleep 3600"
 	assert_prints 'debian 0 inner from-debian' ssh_job "$job" \
@@ -63,6 +68,26 @@ has_sleepers() {
 	touch /home/alice/go
 	finish early
 	assert_output 'busybox set'
+}
+
+@test "a login that was held up at a prompt lands in the container that has started since" {
+	local asked
+
+	after_test rm -f "$LAPTOP_HOME"/{prompt,asked,go}
+	printf '%s\n' '#!/bin/sh' '[ "$1" = HOSTNAME ] || exit 0' 'touch ~/asked' \
+		'until [ -e ~/go ]; do sleep 0.05; done' | install /dev/stdin "$LAPTOP_HOME/prompt"
+	start_script 'exec tail -f /dev/null'
+	lands_in 'host batch'
+	background held ssh_job '-oKnownHostsCommand=/home/alice/prompt %I' "$job" "$WHERE"
+	eventually test -e "$LAPTOP_HOME/asked"
+	asked=$SECONDS
+	background step as_alice srun --jobid="$job" --overlap --container-image="$BUSYBOX" sleep 3600
+	eventually has_sleepers 1
+	# A choice made at the hello holds for a second.
+	eventually has_passed $((asked + 2))
+	touch "$LAPTOP_HOME/go"
+	finish held
+	assert_output 'busybox 0'
 }
 
 @test "several containers are listed, and --step and --host choose" {

@@ -67,7 +67,7 @@ START_TEST(session_lands_where_it_should_or_is_refused)
 	server.task.job_environment = fd_from_bytes("", 0);
 	target_init(&server.task.target);
 	server.task.target.facts.in_container = row->task_in_container;
-	choose_target(&target, &server, row->purpose);
+	choose_target(&target, &server, row->purpose, CHOOSE_TARGET_WAIT_MS);
 	if (row->refusal) {
 		ASSERT_CONTAINS(target.facts.refusal.text, row->refusal);
 		return;
