@@ -33,7 +33,6 @@ common_sources = \
 	common/util/time_left.c common/util/time_left.h \
 	common/util/variables.c common/util/variables.h \
 	common/util/worker.c common/util/worker.h \
-	common/slurm/cluster.c common/slurm/cluster.h \
 	common/slurm/comment_tag.c common/slurm/comment_tag.h \
 	common/slurm/guard.c common/slurm/guard.h \
 	common/slurm/job.c common/slurm/job.h \
@@ -48,12 +47,10 @@ common_sources = \
 	common/auth/key_line.c common/auth/key_line.h \
 	common/auth/key_text.c common/auth/key_text.h \
 	common/auth/owner.c common/auth/owner.h \
-	spank/ipc/attach.h \
 	spank/ipc/hold.h \
 	spank/ipc/job_variables.c spank/ipc/job_variables.h \
 	spank/ipc/launch.c spank/ipc/launch.h \
 	spank/ipc/lend.h \
-	spank/ipc/node.h \
 	spank/ipc/oom.c spank/ipc/oom.h \
 	spank/ipc/resolver.c spank/ipc/resolver.h \
 	spank/ipc/runtime_directory.c spank/ipc/runtime_directory.h \
@@ -62,23 +59,6 @@ common_sources = \
 libcommon_a_SOURCES = $(common_sources)
 libguest_a_SOURCES = $(common_sources)
 libguest_a_CFLAGS = $(guest_cflags)
-
-# The SPANK plugin. It links no library of ours, so this list is all that Slurm loads.
-
-plugindir = $(libdir)/slurm
-plugin_PROGRAMS = spank_devssh.so
-spank_devssh_so_SOURCES = \
-	spank/plugin/launch.c spank/plugin/launch.h \
-	spank/plugin/task_end.c spank/plugin/task_end.h \
-	spank/plugin/task_hold.c spank/plugin/task_hold.h \
-	spank/plugin/request.c spank/plugin/request.h \
-	spank/plugin/spank.c \
-	spank/ipc/launch.c spank/ipc/resolver.c common/slurm/settings.c common/slurm/step.c \
-	common/util/child.c common/util/clock.c common/util/duration.c common/util/error.c \
-	common/util/fd.c common/util/list.c common/util/memory.c common/util/text.c
-spank_devssh_so_CFLAGS = $(guest_cflags)
-spank_devssh_so_LDFLAGS = $(module_flags)
-spank_devssh_so_LDADD =
 
 # The server.
 
@@ -95,15 +75,13 @@ libserver_a_SOURCES = \
 	spank/server/preauth/waiting.c spank/server/preauth/waiting.h \
 	spank/server/lifecycle/farewell.c spank/server/lifecycle/farewell.h \
 	spank/server/lifecycle/hold_timer.c spank/server/lifecycle/hold_timer.h \
-	spank/server/lifecycle/idle.c spank/server/lifecycle/idle.h \
-	spank/server/lifecycle/last_login.c spank/server/lifecycle/last_login.h \
-	spank/server/lifecycle/other_servers.c spank/server/lifecycle/other_servers.h \
 	spank/server/lifecycle/publish.c spank/server/lifecycle/publish.h \
 	spank/server/lifecycle/run_clock.c spank/server/lifecycle/run_clock.h \
 	spank/server/lifecycle/startup.c spank/server/lifecycle/startup.h \
 	spank/server/lifecycle/task.c spank/server/lifecycle/task.h \
 	spank/server/connection/client.h \
 	spank/server/connection/keys.c spank/server/connection/keys.h \
+	spank/server/connection/landing.c spank/server/connection/landing.h \
 	spank/server/connection/presence.c spank/server/connection/presence.h \
 	spank/server/connection/sessions.c spank/server/connection/sessions.h \
 	spank/server/connection/sshd.c spank/server/connection/sshd.h \
@@ -115,18 +93,6 @@ libserver_a_SOURCES = \
 	spank/server/host_commands/request.h \
 	spank/server/host_commands/run.c spank/server/host_commands/run.h \
 	spank/server/host_commands/slurm_tool.c spank/server/host_commands/slurm_tool.h \
-	spank/server/container/choose_target.c spank/server/container/choose_target.h \
-	spank/server/container/debugger.c spank/server/container/debugger.h \
-	spank/server/container/facts.c spank/server/container/facts.h \
-	spank/server/container/files.c spank/server/container/files.h \
-	spank/server/container/find.c spank/server/container/find.h \
-	spank/server/container/inspect.c spank/server/container/inspect.h \
-	spank/server/container/job_processes.c spank/server/container/job_processes.h \
-	spank/server/container/place.c spank/server/container/place.h \
-	spank/server/container/rank_choice.c spank/server/container/rank_choice.h \
-	spank/server/container/ranks.c spank/server/container/ranks.h \
-	spank/server/container/running_program.c spank/server/container/running_program.h \
-	spank/server/container/snapshot.c spank/server/container/snapshot.h \
 	spank/server/base/cgroup.c spank/server/base/cgroup.h \
 	spank/server/base/children.c spank/server/base/children.h \
 	spank/server/base/journal.c spank/server/base/journal.h \
@@ -139,19 +105,14 @@ libserver_a_SOURCES = \
 
 pkglibexec_PROGRAMS += libdevssh-enter.so
 libdevssh_enter_so_SOURCES = \
-	spank/enter/agent.c spank/enter/agent.h \
 	spank/enter/command.c spank/enter/command.h \
 	spank/enter/entry.c spank/enter/entry.h \
-	spank/enter/environment.c spank/enter/environment.h \
+	spank/enter/greeting.c spank/enter/greeting.h \
 	spank/enter/identity.c \
-	spank/enter/login_shell.c spank/enter/login_shell.h \
 	spank/enter/namespaces.c spank/enter/namespaces.h \
 	spank/enter/pam.c spank/enter/pam.h \
 	spank/enter/seccomp.c spank/enter/seccomp.h \
-	spank/enter/session.c \
-	spank/enter/shell.c spank/enter/shell.h \
-	spank/enter/tmux.c spank/enter/tmux.h \
-	spank/enter/tools.c spank/enter/tools.h
+	spank/enter/session.c
 libdevssh_enter_so_CFLAGS = $(guest_cflags)
 libdevssh_enter_so_LDFLAGS = $(module_flags) -Wl,-z,defs
 libdevssh_enter_so_LDADD = libguest.a
@@ -159,16 +120,10 @@ libdevssh_enter_so_LDADD = libguest.a
 # One node's part of devssh ps and exec --all; and the task of an attach step, with no plugin.
 
 pkglibexec_PROGRAMS += devssh-node
-devssh_node_SOURCES = \
-	spank/node/beside.c spank/node/beside.h \
-	spank/node/exec.c spank/node/exec.h \
-	spank/node/main.c \
-	spank/node/report.c spank/node/report.h \
-	spank/node/serve.c spank/node/serve.h \
-	spank/node/survey.c spank/node/survey.h
-devssh_node_SOURCES += spank/enter/environment.c spank/enter/namespaces.c spank/enter/seccomp.c
+devssh_node_SOURCES =
+devssh_node_SOURCES += spank/enter/namespaces.c spank/enter/seccomp.c
 devssh_node_LDFLAGS = $(program_flags)
-devssh_node_LDADD = libserver.a libcommon.a
+devssh_node_LDADD = libserver.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 
 # What stands in for a task under --devssh-hold.
 
@@ -177,30 +132,6 @@ devssh_hold_SOURCES = spank/hold/main.c
 devssh_hold_CFLAGS = $(guest_cflags)
 devssh_hold_LDFLAGS = $(program_flags)
 devssh_hold_LDADD = libguest.a
-
-# What sessions borrow from the host. spank/server/host_commands/run.c lists the same programs.
-
-lenddir = $(pkglibexecdir)/lend
-dist_lend_DATA = spank/lend/bash-env
-
-if LENDING
-lend_PROGRAMS = devssh-lend
-devssh_lend_SOURCES = spank/lend/main.c
-devssh_lend_CFLAGS = $(guest_cflags)
-devssh_lend_LDFLAGS = $(link_flags) $(STATIC)
-devssh_lend_LDADD = libguest.a
-lent = copy/scp copy/rsync tmux/tmux slurm/sbatch slurm/squeue slurm/scancel slurm/sinfo \
-	slurm/sacct slurm/scontrol slurm/srun slurm/devssh-resolve
-
-install-data-hook:
-	cd '$(DESTDIR)$(lenddir)' && for link in $(lent); do \
-		$(MKDIR_P) "$${link%/*}" && chmod 755 "$${link%/*}" && rm -f "$$link" && \
-		$(LN_S) ../devssh-lend "$$link" || exit; \
-	done
-
-uninstall-hook:
-	for link in $(lent); do rm -f '$(DESTDIR)$(lenddir)'/"$$link"; done
-endif
 
 # The commands of the login node.
 
@@ -220,7 +151,6 @@ libresolve_a_SOURCES = \
 	helper/commands/check_site.c helper/commands/check_site.h \
 	helper/commands/client_variables.c helper/commands/client_variables.h \
 	helper/commands/directives.c helper/commands/directives.h \
-	helper/commands/ending.c helper/commands/ending.h \
 	helper/commands/exec_all.c helper/commands/exec_all.h \
 	helper/commands/list.c helper/commands/list.h \
 	helper/commands/list_format.c helper/commands/list_format.h \
@@ -229,53 +159,42 @@ libresolve_a_SOURCES = \
 	helper/commands/sbatch.c helper/commands/sbatch.h \
 	helper/commands/shell.c helper/commands/shell.h \
 	helper/commands/submit.c helper/commands/submit.h \
-	helper/setup/script.c helper/setup/script.h \
-	helper/setup/setup.c helper/setup/setup.h \
-	helper/setup/stanza.c helper/setup/stanza.h \
-	helper/setup/templates.h \
-	helper/connect/attach_daemon.c helper/connect/attach_daemon.h \
-	helper/connect/daemon.c helper/connect/daemon.h \
-	helper/connect/dial.c helper/connect/dial.h \
-	helper/connect/endpoint.c helper/connect/endpoint.h \
-	helper/connect/fan_out.c helper/connect/fan_out.h \
-	helper/connect/mux.c helper/connect/mux.h \
-	helper/connect/pass_fd.c helper/connect/pass_fd.h \
-	helper/connect/rank.c helper/connect/rank.h \
-	helper/connect/relay.c helper/connect/relay.h \
-	helper/connect/route.c helper/connect/route.h \
-	helper/connect/srun.c helper/connect/srun.h \
-	helper/connect/ssh_client.c helper/connect/ssh_client.h \
-	helper/connect/tunnel.c helper/connect/tunnel.h \
-	helper/connect/tunnel_daemon.c helper/connect/tunnel_daemon.h \
-	helper/connect/tunnel_end.c helper/connect/tunnel_end.h \
-	helper/find/choice.c helper/find/choice.h \
-	helper/find/cluster_choice.c helper/find/cluster_choice.h \
-	helper/find/destination.c helper/find/destination.h \
-	helper/find/lookup.c helper/find/lookup.h \
-	helper/find/places.c helper/find/places.h \
-	helper/find/rank_step.c helper/find/rank_step.h \
-	helper/find/specifier.c helper/find/specifier.h \
-	helper/find/wait.c helper/find/wait.h \
 	helper/base/ciphers.h \
-	helper/base/line.c helper/base/line.h \
-	helper/base/plugstack.c helper/base/plugstack.h \
-	helper/base/program.c helper/base/program.h \
 	helper/base/progress.c helper/base/progress.h \
-	helper/base/site.c helper/base/site.h \
 	helper/base/status.h \
 	helper/base/table.c helper/base/table.h \
 	helper/base/words.c helper/base/words.h
 
-# The scripts for a laptop become strings, less the lines that speak to shellcheck.
-laptop_scripts = helper/setup/install.ps1 helper/setup/install.sh helper/setup/share.sh
-nodist_libresolve_a_SOURCES = laptop_scripts.c
+unit_tests = \
+	tests/unit/common/comment_tag \
+	tests/unit/common/duration \
+	tests/unit/common/hello \
+	tests/unit/common/key_file \
+	tests/unit/common/key_text \
+	tests/unit/common/list \
+	tests/unit/common/settings \
+	tests/unit/common/step \
+	tests/unit/common/text \
+	tests/unit/helper/choice \
+	tests/unit/helper/dial \
+	tests/unit/helper/list_format \
+	tests/unit/helper/cluster_choice \
+	tests/unit/helper/directives \
+	tests/unit/helper/plugstack \
+	tests/unit/helper/resolve_options \
+	tests/unit/helper/specifier \
+	tests/unit/server/admission \
+	tests/unit/server/processes \
+	tests/unit/server/waiting \
+	tests/unit/server/files \
+	tests/unit/server/rank_choice
 
-laptop_scripts.c: $(laptop_scripts) Makefile
-	$(AM_V_GEN)for script in $(laptop_scripts); do \
-		echo "const char template_$$(basename $$script | tr . _)[] =" && \
-		$(SED) -e '/^. shellcheck /d' -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $(srcdir)/$$script && \
-		echo ';' || exit; \
-	done >$@.new && mv $@.new $@
+include make/setup.am
+include make/environment.am
+include make/places.am
+include make/launcher.am
+include make/steps.am
+include make/idle.am
 
 # Configuration, documentation and packaging.
 
@@ -332,17 +251,6 @@ AM_LDFLAGS = $(program_flags)
 LDADD = tests/libunit.a $(tested_libs) $(CHECK_LIBS)
 check_LIBRARIES = tests/libunit.a
 tests_libunit_a_SOURCES = tests/unit/main.c tests/unit/unit.h tests/unit/server/clients.h
-unit_tests = \
-	tests/unit/common/comment_tag tests/unit/common/duration tests/unit/common/hello \
-	tests/unit/common/key_file tests/unit/common/key_text tests/unit/common/list \
-	tests/unit/common/settings tests/unit/common/step tests/unit/common/text \
-	tests/unit/helper/choice tests/unit/helper/dial tests/unit/helper/list_format \
-	tests/unit/helper/cluster_choice tests/unit/helper/directives tests/unit/helper/mux \
-	tests/unit/helper/plugstack tests/unit/helper/resolve_options tests/unit/helper/specifier \
-	tests/unit/helper/srun tests/unit/helper/stanza tests/unit/server/admission \
-	tests/unit/server/choose_target tests/unit/server/processes tests/unit/server/waiting \
-	tests/unit/server/files tests/unit/server/place tests/unit/server/rank_choice \
-	tests/unit/helper/places
 check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 else

@@ -70,6 +70,7 @@ enum {
 	KEY_PASS_FD,
 	KEY_ALL,
 	KEY_POWERSHELL,
+	KEY_NAME,
 	KEY_CLUSTERS,
 	KEY_ACTION
 };
@@ -96,6 +97,7 @@ static const struct {
 	{ KEY_PASS_FD, BIT(ACTION_CONNECT) },
 	{ KEY_ALL, BIT(ACTION_EXEC) },
 	{ KEY_POWERSHELL, BIT(ACTION_SETUP) },
+	{ KEY_NAME, BIT(ACTION_SETUP) },
 };
 
 struct parser {
@@ -133,6 +135,7 @@ static const struct option known[] = {
 	{ "pass-fd", no_argument, NULL, KEY_PASS_FD },
 	{ "all", no_argument, NULL, KEY_ALL },
 	{ "powershell", no_argument, NULL, KEY_POWERSHELL },
+	{ "name", required_argument, NULL, KEY_NAME },
 	{ "clusters", required_argument, NULL, KEY_CLUSTERS },
 	{ NULL, 0, NULL, 0 },
 };
@@ -240,6 +243,9 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 	case KEY_POWERSHELL:
 		options->powershell = true;
 		return 0;
+	case KEY_NAME:
+		options->name = value;
+		return 0;
 	case KEY_PASS_FD:
 		options->pass_fd = true;
 		return 0;
@@ -265,7 +271,7 @@ static const char *actions_for(int key)
 {
 	if (key == KEY_ALL)
 		return "devssh exec";
-	if (key == KEY_POWERSHELL)
+	if (key == KEY_POWERSHELL || key == KEY_NAME)
 		return "devssh setup";
 	if (key == KEY_PASS_FD)
 		return "--connect";

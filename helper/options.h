@@ -40,6 +40,7 @@ struct options {
 	const char *script;   /* to submit; points into the arguments, or is NULL */
 	const char *suffix;   /* points into the arguments; empty if none */
 	const char *cluster;  /* points into the arguments; NULL for this one */
+	const char *name;     /* that the laptop is to give the cluster; NULL for its own */
 	struct tunnel tunnel;
 	char *const *command; /* to exec */
 	bool on_all_ranks;

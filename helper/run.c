@@ -71,7 +71,7 @@ static enum status print_setup(const struct options *options, const struct scope
 	AUTO_FREE char *text = NULL;
 
 	if (options->action == ACTION_SETUP)
-		text = setup_script(&scope->cluster, options->value, is_elsewhere,
+		text = setup_script(&scope->cluster, options->value, options->name, is_elsewhere,
 				    options->powershell, err);
 	else if (options->action == ACTION_SSH_CONFIG)
 		text = setup_ssh_config(&scope->cluster, options->value, is_elsewhere, err);

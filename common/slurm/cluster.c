@@ -312,6 +312,15 @@ static bool step_name_is_ours(const char *name)
 	       strcmp(name, NODE_STEP_NAME) == 0;
 }
 
+static int64_t step_seconds_left(const job_step_info_t *info)
+{
+	const int64_t left = (int64_t)info->time_limit * 60 - info->run_time;
+
+	if (info->time_limit == 0 || info->time_limit >= NO_VAL)
+		return -1;
+	return left > 0 ? left : 0;
+}
+
 int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 {
 	job_step_info_response_msg_t *answer = NULL;
@@ -328,6 +337,7 @@ int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 				.job = info->step_id.job_id,
 				.id = info->step_id.step_id,
 				.age = info->run_time,
+				.seconds_left = step_seconds_left(info),
 				.is_attach = strcmp(or_empty(info->name), ATTACH_STEP_NAME) == 0,
 				.is_ours = step_name_is_ours(or_empty(info->name)),
 				.tasks = info->num_tasks,

@@ -19,9 +19,10 @@
 struct steps {
 	struct running_step {
 		uint32_t job, id;
-		int64_t age;	/* seconds */
-		bool is_attach; /* it bears that name */
-		bool is_ours;	/* that, or another of devssh's own steps */
+		int64_t age;	      /* seconds */
+		int64_t seconds_left; /* until its own time limit; -1 if it has none */
+		bool is_attach;	      /* it bears that name */
+		bool is_ours;	      /* that, or another of devssh's own steps */
 		uint32_t tasks;
 		char *nodes;
 	} * items;

@@ -129,12 +129,13 @@ char *setup_known_hosts(const struct cluster *cluster, struct error *err)
 	return key ? stanza_known_host(cluster->name, key, err) : NULL;
 }
 
-char *setup_script(const struct cluster *cluster, const char *login, bool elsewhere,
-		   bool powershell, struct error *err)
+char *setup_script(const struct cluster *cluster, const char *login, const char *name,
+		   bool elsewhere, bool powershell, struct error *err)
 {
 	AUTO_RELEASE struct gathered gathered = { 0 };
 	AUTO_FREE char *known_host = setup_known_hosts(cluster, err);
 
+	(void)name;
 	if (!known_host || gather(&gathered, cluster, login, elsewhere, err) < 0)
 		return NULL;
 	return script_make(&gathered.stanza, known_host, powershell, err);

@@ -8,5 +8,5 @@
 char *setup_ssh_config(const struct cluster *cluster, const char *login, bool elsewhere,
 		       struct error *err);
 char *setup_known_hosts(const struct cluster *cluster, struct error *err);
-char *setup_script(const struct cluster *cluster, const char *login, bool elsewhere,
-		   bool powershell, struct error *err);
+char *setup_script(const struct cluster *cluster, const char *login, const char *name,
+		   bool elsewhere, bool powershell, struct error *err);

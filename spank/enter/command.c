@@ -1,8 +1,11 @@
 #include "spank/enter/command.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +14,7 @@
 #include "common/util/memory.h"
 #include "common/util/stand_in.h"
 #include "common/util/text.h"
+#include "spank/enter/entry.h"
 #include "spank/ipc/oom.h"
 
 static int pass_signals_on(pid_t child, const sigset_t *signals)
@@ -26,7 +30,7 @@ static int pass_signals_on(pid_t child, const sigset_t *signals)
 	return status;
 }
 
-void command_watch(int memory_events, bool ends_with_client)
+static void watch(int memory_events, bool ends_with_client)
 {
 	/* sshd has closed our copy, but has its own. */
 	AUTO_FREE char *path = memory_format("/proc/%d/fd/%d", getppid(), memory_events);
@@ -58,4 +62,17 @@ void command_watch(int memory_events, bool ends_with_client)
 	if (child_exit_status(status) == 128 + SIGKILL && oom_kills(events) > kills)
 		text_print(STDERR_FILENO, "devssh: " OOM_NOTICE);
 	_exit(stand_in_end_like(status));
+}
+
+void command_run(const char *shell, char *const *argv, char *const *environment,
+		 const char *command)
+{
+	if (!isatty(STDIN_FILENO))
+		watch(entry.memory_events, command && text_after(command, ENTER_ENDS_WITH_CLIENT));
+	syscall(SYS_execve, shell, argv, environment);
+	text_print(
+		STDERR_FILENO,
+		"devssh: cannot run %s: %s; an image needs a shell for all but sftp and forwards",
+		shell, strerror(errno));
+	_exit(127);
 }

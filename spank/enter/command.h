@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
-/* Returns in the child, which leads a session of its own, as it would have. */
-void command_watch(int memory_events, bool ends_with_client);
+/* `command` is the client's, or NULL for a shell. */
+_Noreturn void command_run(const char *shell, char *const *argv, char *const *environment,
+			   const char *command);

@@ -240,8 +240,11 @@ void entry_begin_session(void)
 	local_send(entry.supervisor, &message, sizeof(message), &ends[1], 1);
 	close(ends[1]);
 	if (fd_wait(answer, POLLIN, clock_now() + SUPERVISOR_MS) < 0 ||
-	    local_receive(answer, &facts, sizeof(facts), &environment, 1) < 0 ||
-	    list_read(&fresh, environment) < 0)
+	    local_receive(answer, &facts, sizeof(facts), &environment, 1) < 0)
+		return;
+	if (*facts.refusal.text)
+		give_up(facts.refusal.text);
+	if (list_read(&fresh, environment) < 0)
 		return;
 	entry.session = facts;
 	list_free(&entry.environment);

@@ -8,12 +8,12 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "common/util/time_left.h"
 #include "common/util/variables.h"
 #include "spank/enter/agent.h"
 #include "spank/enter/command.h"
 #include "spank/enter/entry.h"
 #include "spank/enter/environment.h"
+#include "spank/enter/greeting.h"
 #include "spank/enter/shell.h"
 #include "spank/enter/tools.h"
 
@@ -60,22 +60,6 @@ static void name_directory(struct list *environment)
 	variables_set(environment, "PWD", directory);
 }
 
-static void greet(void)
-{
-	const struct session_facts *facts = &entry.session;
-
-	text_print(STDERR_FILENO, "devssh: %s", entry.target.facts.place);
-	if (*facts->program)
-		text_print(STDERR_FILENO, "devssh: this shell has the environment of %.15s%s",
-			   facts->program, facts->program_has_ended ? ", as it was last seen" : "");
-	else
-		text_print(STDERR_FILENO,
-			   "devssh: this shell has the environment with which the step began");
-	if (facts->seconds_left >= 0)
-		text_print(STDERR_FILENO, "devssh: %s left until the job's time limit",
-			   time_left_text(facts->seconds_left).text);
-}
-
 STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 {
 	if (!entry.in_session || strcmp(path, ENTRY_SHELL) != 0)
@@ -86,10 +70,9 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 	AUTO_FREE char *shell = shell_choose(entry.target.facts.shell, environment);
 	AUTO_LIST struct list arguments = { 0 };
 
-	if (!command && isatty(STDIN_FILENO)) {
+	if (!command && isatty(STDIN_FILENO))
 		real_chdir(entry.directory);
-		greet();
-	}
+	greeting_print(command);
 	environment_for_session(environment, envp);
 	agent_name_socket(environment);
 	/* With no directory of its own, tmux would turn to /tmp, and find another job's server. */
@@ -99,13 +82,5 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 	variables_set(environment, "SHELL", shell);
 	name_directory(environment);
 	shell_arguments(&arguments, shell, command);
-	if (!isatty(STDIN_FILENO))
-		command_watch(entry.memory_events,
-			      command && text_after(command, ENTER_ENDS_WITH_CLIENT));
-	real_execve(shell, arguments.items, environment->items);
-	text_print(
-		STDERR_FILENO,
-		"devssh: cannot run %s: %s; an image needs a shell for all but sftp and forwards",
-		shell, strerror(errno));
-	_exit(127);
+	command_run(shell, arguments.items, environment->items, command);
 }

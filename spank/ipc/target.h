@@ -26,6 +26,9 @@ enum { ENTER_STDIN_FD = 3, ENTER_STDOUT_FD, ENTER_TARGET_FD };
 /* A command that begins so, which is nothing to a shell, is hung up on when its client goes. */
 #define ENTER_ENDS_WITH_CLIENT ": devssh-exec; "
 
+/* The command that sshd is given for the sftp subsystem. */
+#define ENTER_SFTP "devssh-sftp"
+
 /* The name of the idle process that keeps TARGET_TOOLS in a container's sight. */
 #define KEEP_NAME "devssh-keep"
 
@@ -88,9 +91,12 @@ enum library_message {
 
 /* That answer, with an environment. A connection may be days older than its newest session. */
 struct session_facts {
+	struct error refusal; /* empty unless this session is refused */
 	char program[16];
 	bool program_has_ended;
 	int64_t seconds_left; /* of the job; negative if it has no limit, or if that is not known */
+	bool limit_is_of_step;	  /* that time is a step's own limit, which comes first */
+	struct error no_own_step; /* why the session shares its task's step; else empty */
 };
 
 void target_init(struct target *target);

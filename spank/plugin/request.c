@@ -30,10 +30,12 @@ static struct spank_option options[OPTION_COUNT] = {
 	{ "devssh-keys", "FILE", "Also let in the public keys in FILE, as me.", 1, OPTION_KEYS,
 	  on_option },
 	{ "devssh-idle", "TIME",
-	  "End the job once nobody has been connected for TIME (90s, 30m, 2h).", 1, OPTION_IDLE,
+	  "End the job once it has been idle for TIME (90s, 30m, 2h, never).", 1, OPTION_IDLE,
 	  on_option },
 	{ "devssh-hold", "TIME", "If a task fails, keep its container open for TIME.", 1,
 	  OPTION_HOLD, on_option },
+	{ "devssh-place", "host|container", "Where the job's plain name leads.", 1, OPTION_PLACE,
+	  on_option },
 	{ ATTACH_OPTION, "HOW", "For devssh-resolve's own use.", 1, OPTION_ATTACH, on_option },
 };
 
@@ -97,6 +99,12 @@ static int check_value(enum request_option option, const char *value, struct err
 							  strcmp(value, ATTACH_STDIO) == 0) ?
 			       0 :
 			       error_set(err, "this is for devssh-resolve's own use; use --devssh");
+	if (option == OPTION_PLACE)
+		return strcmp(value, "host") == 0 || strcmp(value, "container") == 0 ?
+			       0 :
+			       error_set(err, "bad place \"%.64s\"; use host or container", value);
+	if (option == OPTION_IDLE && strcmp(value, "never") == 0)
+		return 0;
 	return option == OPTION_KEYS ? check_keys(value, err) :
 				       duration_parse(&(uint32_t){ 0 }, value, err);
 }

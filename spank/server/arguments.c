@@ -27,6 +27,14 @@ static int parse_option(struct server *server, const char *word, struct error *e
 			       error_set(err, "the node's name, \"%s\", is not a plain word",
 					 value);
 	}
+	if (strcmp(word, "--devssh-idle=never") == 0) {
+		server->idle_is_off = true;
+		return 0;
+	}
+	if (text_after(word, "--devssh-place=")) {
+		server->place = value;
+		return 0;
+	}
 	if (text_after(word, "--devssh-idle="))
 		return duration_parse(&server->idle, value, err);
 	if (text_after(word, "--devssh-hold="))

@@ -236,6 +236,7 @@ static void wind_down(struct loop *loop)
 
 		admission_tell(&loop->admission, &farewell);
 	}
+	fd_close(&server->lifeline[1]);
 	if (children_runs(&loop->watcher))
 		kill(loop->watcher, SIGKILL);
 	admission_close(&loop->admission);

@@ -20,13 +20,12 @@
 #include "spank/server/base/journal.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/connection/keys.h"
+#include "spank/server/connection/landing.h"
 #include "spank/server/connection/presence.h"
 #include "spank/server/connection/sessions.h"
 #include "spank/server/connection/sshd.h"
 #include "spank/server/connection/time_limit.h"
-#include "spank/server/container/choose_target.h"
 #include "spank/server/container/inspect.h"
-#include "spank/server/container/running_program.h"
 #include "spank/server/host_commands/run.h"
 
 #define HANG_UP_MS 500
@@ -35,7 +34,6 @@
 #define REASON_FOR_SIGNAL_MS 250
 #define REASON_FOR_STEP_MS 2000
 #define REQUEST_MS 5000
-#define EARLY_CHOICE_HOLDS_MS 1000
 #define KEYS_MS 10000
 #define KEYLESS_KEYS_MS 2000 /* some clients offer a key, though they need none */
 
@@ -46,13 +44,10 @@ enum { WATCH_SIGNALS, WATCH_SERVER, WATCH_CONTROL, WATCH_LIBRARY, WATCH_LEND, WA
 
 struct supervisor {
 	const struct server *server;
-	struct purpose purpose;
 	pid_t sshd;
 	int connection; /* until sshd ends */
 	bool logged_in, is_present;
-	struct target early; /* where they would have been at the hello */
-	int64_t early_holds_until;
-	struct target landing; /* where the sessions are; it keeps only its first environment open */
+	struct landing landing;
 	struct process target; /* with which they end; pid 0 if none */
 	struct time_limit time_limit;
 	struct notice ending;
@@ -93,24 +88,6 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 	return self->sshd < 0 ? -1 : 0;
 }
 
-/* A look at thousands of processes takes as long as the key exchange, so the two run together. */
-static void choose_early(struct supervisor *self)
-{
-	self->early_holds_until = clock_now() + EARLY_CHOICE_HOLDS_MS;
-	choose_target(&self->early, self->server, self->purpose, 0);
-}
-
-static void choose_at_login(struct supervisor *self, struct target *target)
-{
-	if (clock_now() < self->early_holds_until && !*self->early.facts.refusal.text) {
-		*target = self->early;
-	} else {
-		target_close(&self->early);
-		choose_target(target, self->server, self->purpose, CHOOSE_TARGET_WAIT_MS);
-	}
-	target_init(&self->early);
-}
-
 /* The library asks only once sshd has authenticated the client. */
 static void answer_library(struct supervisor *self)
 {
@@ -125,14 +102,7 @@ static void answer_library(struct supervisor *self)
 	self->logged_in = true;
 	self->is_present = true;
 	report(self, request.keyless ? NEWS_KEYLESS_LOGIN : NEWS_KEY_LOGIN);
-	choose_at_login(self, &target);
-	self->landing.facts = target.facts;
-	self->landing.fds[TARGET_ENVIRONMENT] =
-		fcntl(target.fds[TARGET_ENVIRONMENT], F_DUPFD_CLOEXEC, 0);
-	running_program_follow(&target, self->server);
-	text_print(STDERR_FILENO, LOG_SESSION "%s%s", purpose_text(self->purpose).text,
-		   *target.facts.refusal.text ? LOG_REFUSED : "",
-		   *target.facts.refusal.text ? target.facts.refusal.text : target.facts.place);
+	landing_choose(&self->landing, &target);
 	target_send(library, &target);
 	if (target.facts.ends_with_it && !process_describe(&self->target, target.facts.pid))
 		self->target.pid = target.facts.pid;
@@ -144,20 +114,15 @@ static void answer_library(struct supervisor *self)
 
 static void answer_session(struct supervisor *self, int session, bool has_terminal)
 {
-	struct target now;
 	struct session_facts facts = { .seconds_left = -1 };
+	AUTO_CLOSE int environment = landing_for_session(&self->landing, &facts);
 
-	target_init(&now);
-	now.facts = self->landing.facts;
-	now.fds[TARGET_ENVIRONMENT] =
-		fcntl(self->landing.fds[TARGET_ENVIRONMENT], F_DUPFD_CLOEXEC, 0);
-	running_program_follow(&now, self->server);
-	memcpy(facts.program, now.facts.program, sizeof(facts.program));
-	facts.program_has_ended = now.facts.program_has_ended;
-	if (has_terminal)
-		facts.seconds_left = time_limit_learn(&self->time_limit, self->server->job);
-	local_send(session, &facts, sizeof(facts), &now.fds[TARGET_ENVIRONMENT], 1);
-	target_close(&now);
+	if (has_terminal) {
+		facts.seconds_left = time_limit_learn(&self->time_limit, self->server,
+						      self->landing.chosen.facts.step);
+		facts.limit_is_of_step = self->time_limit.is_of_step;
+	}
+	local_send(session, &facts, sizeof(facts), &environment, 1);
 }
 
 static void hold_directory(struct supervisor *self, int directory, bool lends_to_all)
@@ -234,7 +199,7 @@ static void watch_target(struct supervisor *self)
 		return;
 	snprintf(self->ending.text, sizeof(self->ending.text),
 		 "step %s of job %u has ended, and this session with it",
-		 step_text(self->landing.facts.step).text, self->server->job);
+		 step_text(self->landing.chosen.facts.step).text, self->server->job);
 	self->ends_at = clock_now() + REASON_FOR_STEP_MS;
 }
 
@@ -260,7 +225,7 @@ static bool serve(struct supervisor *self)
 			return false;
 		watch_memory(self);
 		if (self->sshd)
-			time_limit_attend(&self->time_limit, self->server->job);
+			time_limit_attend(&self->time_limit, self->server);
 		if (watched[WATCH_CONTROL].revents)
 			answer_library(self);
 		else if (watched[WATCH_LIBRARY].revents)
@@ -274,7 +239,6 @@ static bool serve(struct supervisor *self)
 static int supervise(const struct server *server, const struct client *client, int channel)
 {
 	struct supervisor self = { .server = server,
-				   .purpose = client->purpose,
 				   .connection = client->fd,
 				   .ends_at = NEVER,
 				   .shared = -1,
@@ -292,15 +256,12 @@ static int supervise(const struct server *server, const struct client *client, i
 	for (int i = 0; i < WATCH_COUNT; i++)
 		self.watched[i] = (struct pollfd){ -1, POLLIN, 0 };
 	self.watched[WATCH_SERVER].fd = channel;
-	target_init(&self.early);
-	target_init(&self.landing);
 	snprintf(self.ending.text, sizeof(self.ending.text), SERVER_STOPPED, server->job);
 	if (start_sshd(&self, client, &err) < 0) {
 		text_print(STDERR_FILENO, "%s: %s", client->peer.text, err.text);
 		return EXIT_FAILURE;
 	}
-	if (client->proved)
-		choose_early(&self);
+	landing_begin(&self.landing, server, client);
 
 	const bool has_sessions = serve(&self) && self.logged_in;
 

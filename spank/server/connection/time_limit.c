@@ -36,15 +36,17 @@ static int64_t seconds_left(const struct time_limit *limit)
 	return limit->ends == 0 ? -1 : left > 0 ? left : 0;
 }
 
-int64_t time_limit_learn(struct time_limit *limit, uint32_t job)
+int64_t time_limit_learn(struct time_limit *limit, const struct server *server, uint32_t step)
 {
-	ask(limit, job);
+	limit->step = step;
+	ask(limit, server->job);
 	limit->warning_due = next_warning(limit, 0);
 	return seconds_left(limit);
 }
 
-void time_limit_attend(struct time_limit *limit, uint32_t job)
+void time_limit_attend(struct time_limit *limit, const struct server *server)
 {
+	const uint32_t job = server->job;
 	const int64_t expected = limit->ends;
 
 	if (!limit->warning_due || clock_now() < limit->warning_due)

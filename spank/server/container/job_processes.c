@@ -176,14 +176,21 @@ static int by_age(const void *one, const void *other)
 	return a->start == b->start ? a->pid - b->pid : a->start < b->start ? -1 : 1;
 }
 
-struct job_processes job_processes_list(uint32_t job)
+struct job_processes job_processes_list_all(uint32_t job)
 {
 	struct job_processes in_job = { memory_resize(NULL, 1, sizeof(struct job_process)), 0 };
 
 	if (!list_by_cgroup(&in_job))
 		list_by_ancestry(&in_job, job);
-	/* A server is older than all that it started, so those come after it. */
 	qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_age);
+	return in_job;
+}
+
+struct job_processes job_processes_list(uint32_t job)
+{
+	struct job_processes in_job = job_processes_list_all(job);
+
+	/* A server is older than all that it started, so those come after it. */
 	for (size_t i = 0; i < in_job.count; i++)
 		if (describe_server(&in_job.items[i], job) ||
 		    strcmp(in_job.items[i].process.name, NODE_STEP_NAME) == 0)

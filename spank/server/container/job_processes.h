@@ -20,4 +20,6 @@ struct job_processes {
 };
 
 struct job_processes job_processes_list(uint32_t job);
+/* The same, with those too. */
+struct job_processes job_processes_list_all(uint32_t job);
 void job_processes_free(struct job_processes *in_job);

@@ -1,0 +1,26 @@
+/* Where one connection's sessions land: chosen at its login, and looked at again for each session. */
+#pragma once
+
+#include <stdint.h>
+
+#include "spank/ipc/target.h"
+#include "spank/server/base/server.h"
+#include "spank/server/connection/client.h"
+
+struct landing {
+	const struct server *server;
+	const struct client *client;
+	struct target early; /* the choice at the hello */
+	int64_t early_holds_until;
+	struct target chosen; /* the choice at the login; only its environment stays open */
+};
+
+/* Call it once sshd runs. For a client that has proved to be the owner, it takes a first look. */
+void landing_begin(struct landing *landing, const struct server *server,
+		   const struct client *client);
+
+/* At the login: fills in all of `target`, or its refusal, and logs which. The caller closes it. */
+void landing_choose(struct landing *landing, struct target *target);
+
+/* As a session starts: fills in `facts`, but for the time left. Returns its environment, or -1. */
+int landing_for_session(const struct landing *landing, struct session_facts *facts);
