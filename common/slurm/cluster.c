@@ -309,7 +309,7 @@ static void free_steps_answer(job_step_info_response_msg_t *answer)
 static bool step_name_is_ours(const char *name)
 {
 	return strcmp(name, ATTACH_STEP_NAME) == 0 || strcmp(name, IDLE_STEP_NAME) == 0 ||
-	       strcmp(name, NODE_STEP_NAME) == 0;
+	       strcmp(name, NODE_STEP_NAME) == 0 || strcmp(name, SESSION_STEP_NAME) == 0;
 }
 
 static int64_t step_seconds_left(const job_step_info_t *info)

@@ -11,10 +11,11 @@
 #define STEP_NONE UINT32_MAX
 #define RANK_NONE UINT32_MAX
 
-/* The names of devssh's own steps: to connect, for --devssh-idle, and to ask each node. */
+/* devssh's own steps: to connect, for --devssh-idle, to ask each node, and for the sessions. */
 #define ATTACH_STEP_NAME "devssh"
 #define IDLE_STEP_NAME "devssh-idle"
 #define NODE_STEP_NAME "devssh-node"
+#define SESSION_STEP_NAME "devssh-session"
 
 struct steps {
 	struct running_step {

@@ -1,0 +1,17 @@
+#include "common/slurm/command.h"
+
+#include <stdlib.h>
+
+#include "common/util/memory.h"
+#include "common/util/search.h"
+#include "config.h"
+
+char *command_find(const char *name)
+{
+	const char *given = getenv(SLURM_BIN_VARIABLE);
+	const char *path = getenv("PATH");
+	AUTO_FREE char *directories =
+		memory_format("%s:%s:" SLURM_BINDIR, given ? given : "", path ? path : "");
+
+	return search_program(directories, name);
+}

@@ -1,0 +1,8 @@
+/* Finding Slurm's commands, which a login with no terminal may not have in its PATH. */
+#pragma once
+
+#define SLURM_BIN_VARIABLE "DEVSSH_SLURM_BIN"
+
+/* Looks in that variable, in PATH, and where the build found them. Free it; NULL if it is not
+ * found. */
+char *command_find(const char *name);
