@@ -137,8 +137,11 @@ static void attend(struct commands *all)
 	}
 }
 
-void exec_on_ranks(const struct server *server, uint32_t step, char *const *command)
+int exec_on_ranks(struct server *server, uint32_t step, char *const *command, struct error *err)
 {
+	if (!*command)
+		return error_set(err, "there is no command to run; use devssh exec --all");
+
 	AUTO_RANKS struct ranks ranks = ranks_list(server, step);
 	AUTO_FREE struct command *items = memory_resize(NULL, ranks.count + 1, sizeof(*items));
 	AUTO_FREE struct pollfd *watched =
@@ -157,4 +160,6 @@ void exec_on_ranks(const struct server *server, uint32_t step, char *const *comm
 	for (size_t i = 0; i < all.count; i++)
 		if (all.items[i].pid)
 			finish(&all, i, SIGKILL);
+	report_bytes(server, NODE_DONE, RANK_NONE, "", 0);
+	return 0;
 }

@@ -4,4 +4,4 @@
 #include "spank/server/base/server.h"
 
 /* It returns when all have ended, and leaves nothing that they started. */
-void exec_on_ranks(const struct server *server, uint32_t step, char *const *command);
+int exec_on_ranks(struct server *server, uint32_t step, char *const *command, struct error *err);

@@ -16,19 +16,21 @@
 
 #define LEAVING_MS 250
 
-int serve_step(const struct server *server, struct error *err)
+int serve_step(struct server *server, uint32_t step, char *const *words, struct error *err)
 {
-	const char *step = getenv("SLURM_STEP_ID");
+	const char *own_step = getenv("SLURM_STEP_ID");
 	AUTO_LIST struct list arguments = { 0 };
 	int hold[2];
 	int task_end[2];
 	int exec_pipe = -1;
 
+	(void)step;
+	(void)words;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, hold) < 0 ||
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, task_end) < 0)
 		return error_set(err, "cannot make a socket: %s", strerror(errno));
 	list_add(&arguments, "--job=%u", server->job);
-	list_add(&arguments, "--step=%s", step ? step : "");
+	list_add(&arguments, "--step=%s", own_step ? own_step : "");
 	list_add(&arguments, "--node=%s", server->node);
 	list_add(&arguments, "--" ATTACH_OPTION "=" ATTACH_PORT);
 	list_add(&arguments, "--");

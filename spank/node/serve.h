@@ -5,4 +5,4 @@
 #include "spank/server/base/server.h"
 
 /* Returns when the server lets the step end. */
-int serve_step(const struct server *server, struct error *err);
+int serve_step(struct server *server, uint32_t step, char *const *words, struct error *err);

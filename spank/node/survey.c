@@ -41,14 +41,18 @@ static void report_process(const struct server *server, const struct ranked_proc
 		    now.pages * (uint64_t)getpagesize() / 1024, *command ? command : now.name);
 }
 
-void survey_processes(const struct server *server, uint32_t step)
+int survey_processes(struct server *server, uint32_t step, char *const *words, struct error *err)
 {
 	const int64_t began = clock_now();
 	AUTO_RANKS struct ranks ranks = ranks_list(server, step);
 
+	(void)words;
+	(void)err;
 	clock_sleep(SAMPLE_MS);
 	for (size_t i = 0; i < ranks.count; i++)
 		report_process(server, &ranks.items[i], clock_now() - began);
+	report_bytes(server, NODE_DONE, RANK_NONE, "", 0);
+	return 0;
 }
 
 static void report_held(const struct server *server, uint32_t step)
@@ -70,14 +74,18 @@ static void report_held(const struct server *server, uint32_t step)
 	}
 }
 
-void survey_ranks(const struct server *server, uint32_t step)
+int survey_ranks(struct server *server, uint32_t step, char *const *words, struct error *err)
 {
 	AUTO_RANKS struct ranks ranks = ranks_list(server, step);
 
+	(void)words;
+	(void)err;
 	report_held(server, step);
 	for (size_t i = 0; i < ranks.count; i++)
 		if (ranks.items[i].rank != RANK_NONE)
 			report_text(server, NODE_RANK, ranks.items[i].rank, "%s 0",
 				    step_text(ranks.items[i].member.step).text);
 	report_unknown_tasks(server, &ranks);
+	report_bytes(server, NODE_DONE, RANK_NONE, "", 0);
+	return 0;
 }

@@ -3,7 +3,7 @@
 
 #include "spank/server/base/server.h"
 
-void survey_processes(const struct server *server, uint32_t step);
+int survey_processes(struct server *server, uint32_t step, char *const *words, struct error *err);
 
 /* Those that run, and those that have failed and are held. */
-void survey_ranks(const struct server *server, uint32_t step);
+int survey_ranks(struct server *server, uint32_t step, char *const *words, struct error *err);
