@@ -6,7 +6,7 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 
-#define LEAVING_MS 250
+#define LEAVING_MS 1000
 #define GONE_MS 2 /* from its last word until it is out of the step's cgroup */
 
 static int ends[2] = { -1, -1 };

@@ -10,5 +10,5 @@ void task_end_prepare(void);
 /* In a task: devsshd's end of the socket, or -1. It closes on exec. */
 int task_end_socket(void);
 
-/* In slurmstepd. It reads nothing from the user's side, and waits 250 ms at most. */
+/* In slurmstepd. It reads nothing from the user's side, and waits a second at most. */
 void task_end_report(int wait_status);
