@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # ' # " # ` # This line closes any quote that a login script printed before it.
+#devssh-script
 # devssh: sets up this computer for "ssh JOB.@CLUSTER@". Run it with sh.
 # It is all one block, so a copy that was cut short does nothing.
 {
