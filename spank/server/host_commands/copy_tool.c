@@ -10,6 +10,7 @@
 #include "common/util/memory.h"
 #include "common/util/search.h"
 #include "common/util/variables.h"
+#include "config.h"
 #include "spank/server/container/choose_target.h"
 #include "spank/server/container/debugger.h"
 #include "spank/server/container/snapshot.h"
@@ -61,13 +62,21 @@ static bool needs_utf8_option(const struct command_request *request)
 	       !variables_get(environment, "LC_CTYPE") && !variables_get(environment, "LANG");
 }
 
+/* The caller frees it. Distributions keep sftp-server outside PATH. */
+static char *find_on_host(const char *name)
+{
+	if (strcmp(name, "sftp-server") == 0)
+		return memory_format("%s", SFTP_SERVER_PATH);
+	return search_program(LEND_HOST_PATH, name);
+}
+
 pid_t copy_tool_start(const struct server *server, struct command_request *request,
 		      struct error *err)
 {
 	static const char *const of_the_image[] = { "LD_", "GCONV_PATH=", "LOCPATH=", "OPENSSL_",
 						    NULL };
 	const char *name = request->argv.items[0];
-	AUTO_FREE char *program = search_program(LEND_HOST_PATH, name);
+	AUTO_FREE char *program = find_on_host(name);
 	AUTO_LIST struct list argv = { 0 };
 	AUTO_CLOSE int place = offer_place(server, request);
 
