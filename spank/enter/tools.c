@@ -23,6 +23,7 @@
 static char directory[PATH_MAX] = LEND_DIRECTORY;
 static char first_directory[PATH_MAX]; /* of the connection that lends to all, if it is another */
 static struct local_name socket_name;
+static bool lends; /* only to a container */
 static bool host_has_tmux;
 
 static pid_t start_keep_process(int tools)
@@ -58,22 +59,27 @@ void tools_look_on_host(void)
 
 void tools_open(const struct target *target, int control)
 {
-	if (!target->facts.in_container)
-		return;
+	lends = target->facts.in_container;
 	socket_name = local_random_name();
 
 	AUTO_CLOSE int listener = local_listen(socket_name.text, SOCK_SEQPACKET);
 
-	snprintf(directory, sizeof(directory), "/proc/%d/cwd",
-		 start_keep_process(target->fds[TARGET_TOOLS]));
+	if (lends)
+		snprintf(directory, sizeof(directory), "/proc/%d/cwd",
+			 start_keep_process(target->fds[TARGET_TOOLS]));
 	local_send(control, &(enum library_message){ LIBRARY_LENDS }, sizeof(enum library_message),
 		   &listener, 1);
+}
+
+const char *tools_socket(void)
+{
+	return socket_name.text;
 }
 
 bool tools_share(int session_directory)
 {
 	memset(first_directory, 0, sizeof(first_directory));
-	if (!*socket_name.text)
+	if (!lends)
 		return false;
 	if (faccessat(session_directory, LENDER_LINK LEND_BASH_ENV, R_OK, 0) < 0)
 		unlinkat(session_directory, LENDER_LINK, 0);
@@ -107,11 +113,11 @@ void tools_offer(const struct target *target, struct list *environment, const ch
 
 	if (access(script, R_OK) < 0)
 		return;
-	if (*socket_name.text && command && (strstr(command, "scp") || strstr(command, "rsync")))
+	if (lends && command && (strstr(command, "scp") || strstr(command, "rsync")))
 		lend(environment, LEND_COPY);
-	if (*socket_name.text && target->facts.slurm_commands)
+	if (lends && target->facts.slurm_commands)
 		lend(environment, LEND_SLURM);
-	if (*socket_name.text && host_has_tmux)
+	if (lends && host_has_tmux)
 		lend(environment, LEND_TMUX);
 	login_shell_keep_path(environment, script);
 }

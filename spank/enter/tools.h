@@ -15,6 +15,9 @@ void tools_look_on_host(void);
 /* Call it once inside. Without it, or if it fails, sessions just borrow nothing. */
 void tools_open(const struct target *target, int control);
 
+/* The name of the socket of spank/ipc/lend.h. */
+const char *tools_socket(void);
+
 /*
  * tmux gives a pane the PATH of whichever connection asked for it, and the pane outlasts that one.
  * So the first connection's process serves all who share its session directory, and stays until
