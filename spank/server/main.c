@@ -13,7 +13,6 @@
 #include "spank/ipc/launch.h"
 #include "spank/server/arguments.h"
 #include "spank/server/base/log.h"
-#include "spank/server/lifecycle/last_login.h"
 #include "spank/server/lifecycle/other_servers.h"
 #include "spank/server/lifecycle/publish.h"
 #include "spank/server/lifecycle/task.h"
@@ -108,11 +107,6 @@ int main(int argc, char **argv)
 	struct error err;
 
 	block_signals();
-	if (argc == 2 && text_after(argv[1], LAST_LOGIN_OPTION) &&
-	    text_to_number(argv[1] + strlen(LAST_LOGIN_OPTION), &server.job)) {
-		last_login_print(server.job);
-		return EXIT_SUCCESS;
-	}
 	fd_close_from(LAUNCH_FD_COUNT);
 	if (arguments_parse(&server, argc, argv, &err) < 0) {
 		text_print(STDERR_FILENO, "devssh: %s", err.text);

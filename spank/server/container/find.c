@@ -77,20 +77,18 @@ static struct step_facts look_at_step(uint32_t step, const struct job_processes 
 	for (size_t i = 0; i < in_job->count; i++) {
 		const struct job_process *member = &in_job->items[i];
 
-		if (member->step != step)
+		if (member->step != step || member->is_server)
 			continue;
-		facts.is_left_out |= member->is_attach_server;
 		facts.has_task_before_exec |= strcmp(member->process.name, "slurmstepd") == 0;
 		if (member->is_hidden && !first_hidden)
 			first_hidden = member->process.pid;
-		else if (!member->is_hidden && !first &&
-			 !text_after(member->process.name, "devssh"))
+		else if (!member->is_hidden && !first)
 			first = member->process.pid;
 	}
 	/* hidepid hides just such a task. */
 	facts.has_task_before_exec |= first_hidden && first_hidden < first;
-	facts.is_left_out |= purpose.kind == PURPOSE_STEP ? step != purpose.step :
-							    came_from_a_session(server, first);
+	facts.is_left_out = purpose.kind == PURPOSE_STEP ? step != purpose.step :
+							   came_from_a_session(server, first);
 	return facts;
 }
 
@@ -123,7 +121,7 @@ struct found find_containers(const struct server *server, struct purpose purpose
 	for (size_t i = 0; i < in_job.count; i++) {
 		const struct job_process *member = &in_job.items[i];
 
-		if (has_step(&found, member->step) || text_after(member->process.name, "devssh"))
+		if (has_step(&found, member->step) || member->is_server)
 			continue;
 		if (member->step != step.step)
 			step = look_at_step(member->step, &in_job, server, purpose);

@@ -16,6 +16,7 @@
 #include "spank/server/container/snapshot.h"
 
 #define STEP_LABEL "/step_"
+#define STEPD_TITLE "slurmstepd: ["
 #define CGROUP_PROCS_MAX ((size_t)64 << 20)
 
 static void add(struct job_processes *in_job, const struct job_process *member)
@@ -91,15 +92,18 @@ static bool list_by_cgroup(struct job_processes *in_job)
 	return in_job->count > 0;
 }
 
-/* By the title of its slurmstepd, "slurmstepd: [12.0]", or by its environment if /proc hides that. */
+/*
+ * By the title of its slurmstepd, "slurmstepd: [12.0]". Its environment tells if /proc hides that,
+ * or if it is a daemon that has left its parent.
+ */
 static bool step_of_task(uint32_t *step, const struct process *task, uint32_t job)
 {
-	AUTO_FREE char *label = memory_format("slurmstepd: [%u.", job);
+	AUTO_FREE char *label = memory_format(STEPD_TITLE "%u.", job);
 	AUTO_FREE char *title = process_read(task->parent, "cmdline");
 	AUTO_LIST struct list environment = { 0 };
 	uint32_t its_job;
 
-	if (title)
+	if (title && text_after(title, STEPD_TITLE))
 		return step_after(step, title, label);
 	snapshot_environment(&environment, task->pid);
 
@@ -110,16 +114,12 @@ static bool step_of_task(uint32_t *step, const struct process *task, uint32_t jo
 	       step_parse(step, step_id ? step_id : "batch");
 }
 
-/* A server has no such ancestor, but was told its job and step. */
+/* A server has no such ancestor, but was told its job and step. `member` runs devsshd. */
 static bool describe_server(struct job_process *member, uint32_t job)
 {
+	AUTO_CLOSE int fd = process_open(member->process.pid, "cmdline", O_RDONLY);
 	AUTO_LIST struct list argv = { 0 };
 	uint32_t its_job;
-
-	if (strcmp(member->process.name, SERVER_NAME) != 0)
-		return false;
-
-	AUTO_CLOSE int fd = process_open(member->process.pid, "cmdline", O_RDONLY);
 
 	list_read(&argv, fd);
 
@@ -136,6 +136,13 @@ static bool describe_server(struct job_process *member, uint32_t job)
 	return member->is_server;
 }
 
+static bool is_top_of_job(struct job_process *top, uint32_t job)
+{
+	if (own_program_of(top->process.pid) == OWN_SERVER)
+		return describe_server(top, job);
+	return step_of_task(&top->step, &top->process, job);
+}
+
 static void list_by_ancestry(struct job_processes *in_job, uint32_t job)
 {
 	AUTO_PROCESSES struct processes all = processes_list();
@@ -143,29 +150,53 @@ static void list_by_ancestry(struct job_processes *in_job, uint32_t job)
 	for (size_t i = 0; i < all.count; i++) {
 		struct job_process top = { .process = all.items[i] };
 
-		if (describe_server(&top, job)) {
-			add(in_job, &top);
-		} else if (!processes_find(&all, top.process.parent) &&
-			   step_of_task(&top.step, &top.process, job)) {
-			AUTO_PROCESSES struct processes below = processes_below(top.process.pid);
+		if (processes_find(&all, top.process.parent) || !is_top_of_job(&top, job))
+			continue;
 
-			add(in_job, &top);
-			for (size_t j = 0; j < below.count; j++)
-				add(in_job, &(struct job_process){ .process = below.items[j],
-								   .step = top.step });
-		}
+		AUTO_PROCESSES struct processes below = processes_below(top.process.pid);
+
+		add(in_job, &top);
+		for (size_t j = 0; j < below.count; j++)
+			add(in_job,
+			    &(struct job_process){ .process = below.items[j], .step = top.step });
 	}
 }
 
-static void drop_descendants(struct job_processes *in_job, pid_t server)
+static void mark_descendants(struct job_processes *in_job, pid_t ancestor)
 {
-	AUTO_PROCESSES struct processes below = processes_below(server);
-	size_t kept = 0;
+	AUTO_PROCESSES struct processes below = processes_below(ancestor);
 
 	for (size_t i = 0; i < in_job->count; i++)
-		if (!processes_find(&below, in_job->items[i].process.pid))
-			in_job->items[kept++] = in_job->items[i];
-	in_job->count = kept;
+		if (processes_find(&below, in_job->items[i].process.pid))
+			in_job->items[i].is_below_own = true;
+}
+
+static void mark_step(struct job_processes *in_job, uint32_t step)
+{
+	for (size_t i = 0; i < in_job->count; i++)
+		if (in_job->items[i].step == step)
+			in_job->items[i].is_in_own_step = true;
+}
+
+/* A process is older than all that it started, so its descendants come after it. */
+static void mark_own(struct job_processes *in_job, uint32_t job)
+{
+	for (size_t i = 0; i < in_job->count; i++) {
+		struct job_process *member = &in_job->items[i];
+		const pid_t pid = member->process.pid;
+
+		member->own = own_program_of(pid);
+		if (member->own == OWN_SERVER &&
+		    own_program_of(member->process.parent) != OWN_SERVER)
+			describe_server(member, job);
+		if (member->is_below_own || (member->own != OWN_SERVER && member->own != OWN_NODE))
+			continue;
+		mark_descendants(in_job, pid);
+		/* An attach step has its server before its task has reached the exec. */
+		if (member->is_attach_server ||
+		    (member->own == OWN_NODE && !step_is_named(member->step)))
+			mark_step(in_job, member->step);
+	}
 }
 
 static int by_age(const void *one, const void *other)
@@ -183,18 +214,23 @@ struct job_processes job_processes_list_all(uint32_t job)
 	if (!list_by_cgroup(&in_job))
 		list_by_ancestry(&in_job, job);
 	qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_age);
+	mark_own(&in_job, job);
 	return in_job;
 }
 
 struct job_processes job_processes_list(uint32_t job)
 {
 	struct job_processes in_job = job_processes_list_all(job);
+	size_t kept = 0;
 
-	/* A server is older than all that it started, so those come after it. */
-	for (size_t i = 0; i < in_job.count; i++)
-		if (describe_server(&in_job.items[i], job) ||
-		    strcmp(in_job.items[i].process.name, NODE_STEP_NAME) == 0)
-			drop_descendants(&in_job, in_job.items[i].process.pid);
+	for (size_t i = 0; i < in_job.count; i++) {
+		const struct job_process *member = &in_job.items[i];
+
+		if (member->is_server ||
+		    (member->own == OWN_NONE && !member->is_below_own && !member->is_in_own_step))
+			in_job.items[kept++] = *member;
+	}
+	in_job.count = kept;
 	return in_job;
 }
 

@@ -73,7 +73,7 @@ static void add_step(struct ranks *ranks, const struct job_processes *in_job, ui
 	for (size_t i = 0; i < in_job->count; i++) {
 		const struct job_process *member = &in_job->items[i];
 
-		if (member->step == step && !text_after(member->process.name, "devssh") &&
+		if (member->step == step && !member->is_server &&
 		    look(&facts[count], &member->process, node))
 			added[count++] =
 				(struct ranked_process){ .member = *member, .rank = RANK_NONE };
