@@ -122,6 +122,11 @@ void cluster_open(struct cluster *cluster)
 	find_munge_socket(cluster, or_empty(slurm_conf.authinfo));
 }
 
+bool cluster_is_since(int year, int month)
+{
+	return SINCE(year, month);
+}
+
 static bool database_answers(void)
 {
 	errno = 0;
@@ -267,12 +272,13 @@ int cluster_load_own_jobs(struct jobs *jobs, struct error *err)
 	return 0;
 }
 
-static int load_by_id(struct jobs *jobs, uint32_t id, uint32_t only, struct error *err)
+static int load_by_id(struct jobs *jobs, uint32_t id, uint32_t only, uint16_t flags,
+		      struct error *err)
 {
 	job_info_msg_t *answer = NULL;
 
 	cluster_free_jobs(jobs);
-	if (request_job(&answer, id, SHOWN) != SLURM_SUCCESS)
+	if (request_job(&answer, id, flags) != SLURM_SUCCESS)
 		return errno == ESLURM_INVALID_JOB_ID ? 0 : failed(err);
 	keep_jobs(jobs, answer, only);
 	return 0;
@@ -280,12 +286,17 @@ static int load_by_id(struct jobs *jobs, uint32_t id, uint32_t only, struct erro
 
 int cluster_load_job(struct jobs *jobs, uint32_t id, struct error *err)
 {
-	return load_by_id(jobs, id, id, err);
+	return load_by_id(jobs, id, id, SHOWN, err);
+}
+
+int cluster_load_job_detail(struct jobs *jobs, uint32_t id, struct error *err)
+{
+	return load_by_id(jobs, id, id, SHOWN | SHOW_DETAIL, err);
 }
 
 int cluster_load_family(struct jobs *jobs, uint32_t id, struct error *err)
 {
-	return load_by_id(jobs, id, 0, err);
+	return load_by_id(jobs, id, 0, SHOWN, err);
 }
 
 void cluster_free_jobs(struct jobs *jobs)
@@ -356,73 +367,77 @@ void cluster_free_steps(struct steps *steps)
 	*steps = (struct steps){ 0 };
 }
 
-static bool job_asked_for(const job_info_t *info, const char *kind, size_t length)
+static const job_info_t *record_of(const struct jobs *jobs, uint32_t job)
 {
+	const job_info_msg_t *answer = jobs->answer;
+
+	for (uint32_t i = 0; answer && i < answer->record_count; i++)
+		if (convert(&answer->job_array[i], 0).id == job)
+			return &answer->job_array[i];
+	return NULL;
+}
+
+struct gres cluster_gres_on(const struct jobs *jobs, uint32_t job, const char *node)
+{
+	const job_info_t *info = record_of(jobs, job);
+	node_list list = info ? slurm_hostlist_create(info->nodes) : NULL;
+
+	if (!list)
+		return (struct gres){ 0 };
+
+	const int index = slurm_hostlist_find(list, node);
 	AUTO_FREE char *asked = memory_format(
 		"%s,%s,%s,%s", or_empty(info->tres_per_job), or_empty(info->tres_per_node),
 		or_empty(info->tres_per_socket), or_empty(info->tres_per_task));
 
-	return memmem(asked, strlen(asked), kind, length);
-}
-
-/*
- * Slurm writes "gpu:a100:2(IDX:0,3),gpu:v100:1(IDX:1),nic(CNT:1)". What has no index is no device,
- * and is left out. So is a type that the job did not ask for, as Slurm before 23.02.3 refuses it.
- */
-static char *devices_in(const job_info_t *info, const char *detail)
-{
-	char *devices = NULL;
-	uint32_t total = 0;
-
-	for (const char *next; (next = strchr(detail, ')')); detail = next) {
-		const char *colon = memrchr(detail, ':', strcspn(detail, "("));
-		uint32_t count = 0;
-		const char *index = colon ? text_scan_number(colon + 1, &count) : NULL;
-
-		next += 1 + (next[1] == ',');
-		if (!index || !text_after(index, "(IDX:"))
-			continue;
-
-		size_t length = (size_t)(colon - detail);
-
-		if (!job_asked_for(info, detail, length))
-			length = strcspn(detail, ":");
-		total += count;
-		if (strncmp(detail, next, length + 1) == 0)
-			continue;
-
-		AUTO_FREE char *before = devices;
-
-		devices = memory_format("%s%s%.*s:%u", or_empty(before), before ? "," : "",
-					(int)length, detail, total);
-		total = 0;
-	}
-	return devices;
+	slurm_hostlist_destroy(list);
+	if (index < 0 || (uint32_t)index >= info->gres_detail_cnt)
+		return (struct gres){ 0 };
+	return gres_parse(or_empty(info->gres_detail_str[index]), asked);
 }
 
 char *cluster_node_gres(uint32_t job, const char *node)
 {
-	job_info_msg_t *answer = NULL;
-	char *devices = NULL;
+	AUTO_JOBS struct jobs jobs = { 0 };
+	struct error unused;
 
-	if (request_job(&answer, job, SHOWN | SHOW_DETAIL) != SLURM_SUCCESS)
-		return NULL;
-	for (uint32_t i = 0; i < answer->record_count && !devices; i++) {
-		const job_info_t *info = &answer->job_array[i];
-		node_list list =
-			convert(info, 0).id == job ? slurm_hostlist_create(info->nodes) : NULL;
+	cluster_load_job_detail(&jobs, job, &unused);
 
-		if (!list)
-			continue;
+	AUTO_GRES struct gres gres = cluster_gres_on(&jobs, job, node);
 
-		const int index = slurm_hostlist_find(list, node);
+	return gres.counts.count ? gres_option(&gres) : NULL;
+}
 
-		slurm_hostlist_destroy(list);
-		if (index >= 0 && (uint32_t)index < info->gres_detail_cnt)
-			devices = devices_in(info, or_empty(info->gres_detail_str[index]));
+/* True if the step asked for GPUs as its job did, and binds no task to only some of them. */
+static bool repeats_job(const job_step_info_t *step, const job_info_t *job)
+{
+	const char *const requests[][2] = { { step->tres_per_step, job->tres_per_job },
+					    { step->tres_per_node, job->tres_per_node },
+					    { step->tres_per_task, job->tres_per_task } };
+
+	for (size_t i = 0; i < COUNT_OF(requests); i++)
+		if (strcmp(or_empty(strstr(or_empty(requests[i][0]), "gres")),
+			   or_empty(strstr(or_empty(requests[i][1]), "gres"))) != 0)
+			return false;
+	return !strstr(or_empty(step->tres_bind), "gpu");
+}
+
+bool cluster_step_has_all_gpus(const struct jobs *jobs, uint32_t job, uint32_t step)
+{
+	const job_info_t *record = record_of(jobs, job);
+	job_step_info_response_msg_t *answer = NULL;
+	bool has_all = false;
+
+	if (!record || request_steps(&answer, job) != SLURM_SUCCESS)
+		return false;
+	for (uint32_t i = 0; i < answer->job_step_count; i++) {
+		const job_step_info_t *info = &answer->job_steps[i];
+
+		if (info->step_id.job_id == job && info->step_id.step_id == step)
+			has_all = repeats_job(info, record);
 	}
-	slurm_free_job_info_msg(answer);
-	return devices;
+	free_steps_answer(answer);
+	return has_all;
 }
 
 static void add_count(struct list *variables, const char *name, uint16_t count)

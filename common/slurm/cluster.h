@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/slurm/gres.h"
 #include "common/slurm/job.h"
 #include "common/slurm/step.h"
 #include "common/util/error.h"
@@ -37,6 +38,9 @@ struct nodes {
 /* Reads slurm.conf; call it once, first. libslurm ends the process if it cannot. */
 void cluster_open(struct cluster *cluster);
 
+/* Whether this build is for that release of Slurm, or a later one. */
+bool cluster_is_since(int year, int month);
+
 /* Turns all later calls to another cluster, as `squeue -M` does. */
 int cluster_switch(struct cluster *cluster, const char *name, struct error *err);
 
@@ -47,6 +51,13 @@ char *cluster_plugstack(void);
 /* The caller's own jobs; or the one job with this very id, if the controller still lists it. */
 int cluster_load_own_jobs(struct jobs *jobs, struct error *err);
 int cluster_load_job(struct jobs *jobs, uint32_t id, struct error *err);
+
+/* The same, with what the job has on each node, which cluster_gres_on() then gives. */
+int cluster_load_job_detail(struct jobs *jobs, uint32_t id, struct error *err);
+struct gres cluster_gres_on(const struct jobs *jobs, uint32_t job, const char *node);
+
+/* True if each task of the step is sure to have all the GPUs that the job has on its node. */
+bool cluster_step_has_all_gpus(const struct jobs *jobs, uint32_t job, uint32_t step);
 
 /* The caller's own records that go by this id: one job, a whole array, or a heterogeneous job. */
 int cluster_load_family(struct jobs *jobs, uint32_t id, struct error *err);

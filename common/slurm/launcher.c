@@ -10,78 +10,20 @@
 #include "common/slurm/cluster.h"
 #include "common/slurm/command.h"
 #include "common/slurm/guard.h"
+#include "common/slurm/srun_command.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "common/util/list.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "common/util/variables.h"
 
 #define LAST_WORDS_MS 2000
-
-/* The caller may be in a job, or have defaults for srun; neither is meant for this step. */
-static void make_environment(struct list *environment)
-{
-	static const char *const options[] = { "SLURM_", "SLURMD_", "_SLURM_",
-					       "SRUN_",	 "PYXIS_",  NULL };
-	static const char *const kept[] = { "SLURM_CONF", "SLURM_CONF_SERVER" };
-
-	list_add_all(environment, environ);
-	variables_drop(environment, options);
-	for (size_t i = 0; i < COUNT_OF(kept); i++)
-		variables_set(environment, kept[i], getenv(kept[i]));
-	/* So that the list is never NULL, which would mean ours. */
-	variables_set(environment, "SLURM_EXPORT_ENV", "ALL");
-}
-
-static void add_gpus(struct list *argv, const struct launcher_request *request)
-{
-	if (request->gpus == LAUNCHER_NO_GPUS) {
-		list_add(argv, "--gres=none");
-		return;
-	}
-
-	AUTO_FREE char *gres = cluster_node_gres(request->job, request->nodes);
-
-	if (gres)
-		list_add(argv, "--gres=%s", gres);
-}
-
-static void make_arguments(struct list *argv, const struct launcher_request *request,
-			   const struct job *job)
-{
-	/* All that the job has on the node, shared with whatever uses it already. */
-	static char *const fixed[] = { "srun",		"--overlap",	   "--whole",	 "--mem=0",
-				       "--immediate=5", "--cpu-bind=none", "--mpi=none", "--quiet",
-				       "--wait=0",	"--chdir=/",	   NULL };
-	const size_t nodes = cluster_count_nodes(request->nodes);
-
-	list_add_all(argv, fixed);
-	if (request->cluster)
-		list_add(argv, "--clusters=%s", request->cluster);
-	/* srun takes a component only by way of its leader. */
-	list_add(argv, "--jobid=%u", job->het_id ? job->het_id : job->id);
-	if (job->het_id)
-		list_add(argv, "--het-group=%u", job->het_offset);
-	job_add_booking(argv, &job->booking);
-	add_gpus(argv, request);
-	list_add(argv, "--nodelist=%s", request->nodes);
-	list_add(argv, "--nodes=%zu", nodes);
-	list_add(argv, "--ntasks=%zu", nodes);
-	list_add(argv, "--ntasks-per-node=1");
-	list_add(argv, "--job-name=%s", request->name);
-	if (request->unbuffered)
-		list_add(argv, "--unbuffered");
-	list_add_all(argv, request->argv);
-}
 
 int launcher_start(struct launcher *launcher, const struct launcher_request *request,
 		   struct error *err)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
-	AUTO_LIST struct list argv = { 0 };
-	AUTO_LIST struct list environment = { 0 };
+	AUTO_SRUN_COMMAND struct srun_command command = { 0 };
 	AUTO_FREE char *srun = command_find("srun");
 	AUTO_CLOSE int errors = fd_from_bytes("", 0);
 	int pair[2];
@@ -91,7 +33,7 @@ int launcher_start(struct launcher *launcher, const struct launcher_request *req
 			err,
 			"cannot run srun: %s; print the stanza again with --ssh-config, in a shell that has Slurm's commands",
 			strerror(ENOENT));
-	if (cluster_load_job(&jobs, request->job, err) < 0)
+	if (cluster_load_job_detail(&jobs, request->job, err) < 0)
 		return guard_explain(err);
 	if (jobs.count == 0)
 		return error_set(err, "job %u has ended; see sacct", request->job);
@@ -101,11 +43,10 @@ int launcher_start(struct launcher *launcher, const struct launcher_request *req
 	AUTO_CLOSE int ours = pair[0];
 	AUTO_CLOSE int theirs = pair[1];
 
-	make_environment(&environment);
-	make_arguments(&argv, request, jobs.items);
+	srun_command_make(&command, request, &jobs);
 
-	const struct child child = { .argv = argv.items,
-				     .environment = environment.items,
+	const struct child child = { .argv = command.argv.items,
+				     .environment = command.environment.items,
 				     .fds = { theirs, theirs, errors },
 				     .fd_count = 3,
 				     .own_session = true,

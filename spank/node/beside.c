@@ -16,6 +16,7 @@
 #include "spank/server/base/processes.h"
 #include "spank/server/container/choose_target.h"
 #include "spank/server/container/running_program.h"
+#include "spank/server/gpus/gpus.h"
 
 #define CANNOT_ENTER 255
 #define CANNOT_RUN 126
@@ -55,10 +56,12 @@ static int run(const struct server *server, const struct ranked_process *rank, c
 	if (*err->text)
 		return CANNOT_ENTER;
 
+	const struct gpus gpus = gpus_of_target(server, &target);
 	AUTO_FREE char *pid = memory_format("%d", process_inner_pid(target.facts.pid));
 
 	running_program_follow(&target, server);
 	list_read(&environment, target.fds[TARGET_ENVIRONMENT]);
+	gpus_select(server, &environment, gpus, STDERR_FILENO);
 	if (namespaces_join(&target, err) < 0)
 		return CANNOT_ENTER;
 	sched_setaffinity(0, sizeof(target.facts.cpus), &target.facts.cpus);

@@ -1,0 +1,25 @@
+/* The step that a caller of launcher.h wants. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/slurm/gpus.h"
+
+enum launcher_gpus {
+	LAUNCHER_NO_GPUS,
+	LAUNCHER_ALL_GPUS,   /* all that the job has on each node */
+	LAUNCHER_THESE_GPUS, /* on one node. Any task but SLURM_LOCALID 0 must exit at once. */
+};
+
+struct launcher_request {
+	uint32_t job;	     /* of a heterogeneous job, the component's own id */
+	const char *cluster; /* NULL for this one */
+	const char *nodes;   /* as Slurm lists them; each gets one task */
+	const char *name;    /* one of step.h's */
+	char *const *argv;   /* the task: devssh-node's path, its verb, and so on */
+	enum launcher_gpus gpus;
+	struct gpus these; /* Slurm may give others, so the task must check */
+	bool unbuffered;   /* else Slurm keeps lines whole */
+	bool long_lived;   /* it outlives its srun */
+};
