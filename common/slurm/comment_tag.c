@@ -89,7 +89,8 @@ bool comment_tag_parse(struct comment_tag *tag, const char *word, size_t length)
 	while (rest)
 		if (!parse_field(&parsed, &seen, strsep(&rest, ",")))
 			return false;
-	parsed.complete = seen == (HAS_JOB | HAS_RESTART | HAS_STEP);
+	if (seen != (HAS_JOB | HAS_RESTART | HAS_STEP))
+		return false;
 	*tag = parsed;
 	return true;
 }
@@ -102,8 +103,8 @@ bool comment_tag_find(struct comment_tag *tag, const char *comment, uint32_t job
 		const size_t length = strcspn(word, BLANKS);
 		struct comment_tag candidate;
 
-		if (comment_tag_parse(&candidate, word, length) && candidate.complete &&
-		    candidate.job == job && candidate.restart == restart) {
+		if (comment_tag_parse(&candidate, word, length) && candidate.job == job &&
+		    candidate.restart == restart) {
 			*tag = candidate;
 			found = true;
 		}
@@ -115,7 +116,6 @@ bool comment_tag_find(struct comment_tag *tag, const char *comment, uint32_t job
 bool comment_tag_fall_back(struct comment_tag *tag)
 {
 	struct comment_tag earlier = { .port = tag->earlier.port,
-				       .complete = true,
 				       .job = tag->job,
 				       .restart = tag->restart,
 				       .has_seen = tag->has_seen,

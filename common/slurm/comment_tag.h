@@ -21,7 +21,6 @@ struct comment_tag {
 	char node[256];
 	char address[64]; /* for when the node's name leads nowhere; may be empty */
 	uint16_t port;
-	bool complete; /* it names its job, restart count and step */
 	bool starting; /* its task has not begun: the container is being made */
 	uint32_t job, restart, step;
 	bool has_seen; /* --devssh-idle is counting, so a server that ends should set `seen` */

@@ -5,12 +5,12 @@
 #include "tests/unit/unit.h"
 
 #define TAG "devssh=gpu07:52001,job=12,restart=0,step=batch"
+#define OF_JOB ",job=1,restart=0,step=0"
 #define OLD_TAG "devssh=gpu01:52999,job=12,restart=0,step=3"
 
 static const struct comment_tag ours = {
 	.node = "gpu07",
 	.port = 52001,
-	.complete = true,
 	.job = 12,
 	.step = STEP_BATCH,
 };
@@ -20,7 +20,6 @@ static void assert_same(const struct comment_tag *got, const struct comment_tag 
 	ck_assert_str_eq(got->node, expected->node);
 	ck_assert_str_eq(got->address, expected->address);
 	ck_assert_uint_eq(got->port, expected->port);
-	ck_assert_int_eq(got->complete, expected->complete);
 	ck_assert_int_eq(got->starting, expected->starting);
 	ck_assert_uint_eq(got->job, expected->job);
 	ck_assert_uint_eq(got->restart, expected->restart);
@@ -31,15 +30,13 @@ static const struct {
 	const char *word;
 	struct comment_tag tag;
 } good_words[] = {
-	{ TAG, { "gpu07", "", 52001, true, false, 12, 0, STEP_BATCH, .earlier.port = 0 } },
-	{ "devssh=n:1", { "n", "", 1, false, false, 0, 0, 0, .earlier.port = 0 } },
-	{ "devssh=n:1,job=12,step=4", { "n", "", 1, false, false, 12, 0, 4, .earlier.port = 0 } },
+	{ TAG, { "gpu07", "", 52001, false, 12, 0, STEP_BATCH, .earlier.port = 0 } },
 	{ "devssh=a-1.b_c:65535,step=4,restart=2,job=4294967295",
-	  { "a-1.b_c", "", 65535, true, false, UINT32_MAX, 2, 4, .earlier.port = 0 } },
+	  { "a-1.b_c", "", 65535, false, UINT32_MAX, 2, 4, .earlier.port = 0 } },
 	{ "devssh=n:22,job=1,restart=2,step=3,addr=2001:db8::1,state=starting",
-	  { "n", "2001:db8::1", 22, true, true, 1, 2, 3, .earlier.port = 0 } },
+	  { "n", "2001:db8::1", 22, true, 1, 2, 3, .earlier.port = 0 } },
 	{ "devssh=n:22,new=a=b,job=1,restart=2,step=3,state=new,empty=",
-	  { "n", "", 22, true, false, 1, 2, 3, .earlier.port = 0 } },
+	  { "n", "", 22, false, 1, 2, 3, .earlier.port = 0 } },
 };
 
 START_TEST(tag_is_read_and_unknown_keys_are_skipped)
@@ -55,35 +52,39 @@ END_TEST
 static const char *const bad_words[] = {
 	"",
 	"devssh",
-	"devssh=",
-	"devssh=n",
-	"devssh=n:",
-	"devssh=:22",
-	"devssh=n:0",
-	"devssh=n:65536",
-	"devssh=n:+22",
-	"devssh=n:22x",
-	"Devssh=n:22",
-	"xdevssh=n:22",
-	"devssh=-e:22",
-	"devssh=$(id):22",
-	"devssh=a;b:22",
-	"devssh=n\x1b:22",
-	"devssh=n:22,",
-	"devssh=n:22,job",
-	"devssh=n:22,job=",
-	"devssh=n:22,job=-1",
-	"devssh=n:22,job=4294967296",
-	"devssh=n:22,restart=x",
-	"devssh=n:22,step=first",
-	"devssh=n:22,earlier=1",
-	"devssh=n:22,earlier=1@n",
-	"devssh=n:22,earlier=x@n:22",
-	"devssh=n:22,earlier=1@-n:22",
-	"devssh=n:22,addr=",
-	"devssh=n:22,addr=-x",
-	"devssh=n:22,key=two words",
-	"devssh=n:22\n",
+	"devssh=n:22",
+	"devssh=n:22,job=1,restart=0",
+	"devssh=n:22,job=1,step=0",
+	"devssh=n:22,restart=0,step=0",
+	"devssh=" OF_JOB,
+	"devssh=n" OF_JOB,
+	"devssh=n:" OF_JOB,
+	"devssh=:22" OF_JOB,
+	"devssh=n:0" OF_JOB,
+	"devssh=n:65536" OF_JOB,
+	"devssh=n:+22" OF_JOB,
+	"devssh=n:22x" OF_JOB,
+	"Devssh=n:22" OF_JOB,
+	"xdevssh=n:22" OF_JOB,
+	"devssh=-e:22" OF_JOB,
+	"devssh=$(id):22" OF_JOB,
+	"devssh=a;b:22" OF_JOB,
+	"devssh=n\x1b:22" OF_JOB,
+	"devssh=n:22" OF_JOB ",",
+	"devssh=n:22" OF_JOB ",job",
+	"devssh=n:22" OF_JOB ",job=",
+	"devssh=n:22" OF_JOB ",job=-1",
+	"devssh=n:22" OF_JOB ",job=4294967296",
+	"devssh=n:22" OF_JOB ",restart=x",
+	"devssh=n:22" OF_JOB ",step=first",
+	"devssh=n:22" OF_JOB ",earlier=1",
+	"devssh=n:22" OF_JOB ",earlier=1@n",
+	"devssh=n:22" OF_JOB ",earlier=x@n:22",
+	"devssh=n:22" OF_JOB ",earlier=1@-n:22",
+	"devssh=n:22" OF_JOB ",addr=",
+	"devssh=n:22" OF_JOB ",addr=-x",
+	"devssh=n:22" OF_JOB ",key=two words",
+	"devssh=n:22" OF_JOB "\n",
 };
 
 START_TEST(bad_tag_is_refused)
@@ -100,9 +101,9 @@ static const struct {
 	const char *format;
 	int longest;
 } limits[] = {
-	{ "devssh=%0*d:22", sizeof(ours.node) - 1 },
-	{ "devssh=n:22,addr=%0*d", sizeof(ours.address) - 1 },
-	{ "devssh=n:22,x=%0*d", COMMENT_MAX - (sizeof("devssh=n:22,x=") - 1) },
+	{ "devssh=%0*d:22" OF_JOB, sizeof(ours.node) - 1 },
+	{ "devssh=n:22" OF_JOB ",addr=%0*d", sizeof(ours.address) - 1 },
+	{ "devssh=n:22" OF_JOB ",x=%0*d", COMMENT_MAX - (sizeof("devssh=n:22" OF_JOB ",x=") - 1) },
 };
 
 START_TEST(one_byte_past_a_limit_is_refused)
@@ -184,7 +185,7 @@ static const struct {
 	{ "a " OLD_TAG " b", "a b " TAG },
 	{ "a " OLD_TAG "\nb", "a\nb " TAG },
 	{ OLD_TAG " " OLD_TAG, TAG },
-	{ "a devssh=n:9,job=7,restart=1,step=0 devssh=n:9", "a " TAG },
+	{ "a devssh=n:9,job=7,restart=1,step=0 devssh=n:9", "a devssh=n:9 " TAG },
 };
 
 START_TEST(new_tag_replaces_every_old_one)
@@ -197,8 +198,8 @@ END_TEST
 
 START_TEST(what_is_written_is_read_back)
 {
-	const struct comment_tag written = { "n", "192.0.2.1",	    65535, true, true, 9, 8,
-					     7,	  .earlier.port = 0 };
+	const struct comment_tag written = { "n", "192.0.2.1", 65535, true,
+					     9,	  8,	       7,     .earlier.port = 0 };
 	AUTO_FREE char *comment = comment_tag_replace("text", &written);
 	struct comment_tag found;
 
