@@ -22,6 +22,7 @@
 #include "spank/server/lifecycle/hold_timer.h"
 #include "spank/server/lifecycle/idle.h"
 #include "spank/server/lifecycle/other_servers.h"
+#include "spank/server/lifecycle/run_clock.h"
 #include "spank/server/lifecycle/startup.h"
 #include "spank/server/lifecycle/task.h"
 #include "spank/server/preauth/admission.h"
@@ -76,7 +77,7 @@ static void watch_fixed(const struct loop *loop, struct pollfd *watched, bool ac
 		[WATCH_LISTENER] = accepts ? loop->listener : -1,
 		[WATCH_OTHER_SERVERS] = loop->other_servers,
 		[WATCH_HOLD] = loop->hold_timer.socket,
-		[WATCH_IDLE] = loop->idle.asker.channel,
+		[WATCH_IDLE] = loop->idle.watcher.channel,
 		[WATCH_JOURNAL] = loop->journal,
 		[WATCH_LOG] = log_deliver(),
 	};
@@ -164,7 +165,7 @@ static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 		return false;
 	/* Someone may have logged in this very moment. */
 	if (watched[WATCH_IDLE].revents && !admission_has_connected(&loop->admission))
-		idle_hear(&loop->idle, loop->server, &loop->clock);
+		idle_hear(&loop->idle, loop->server);
 	if (watched[WATCH_OTHER_SERVERS].revents &&
 	    other_servers_answer(loop->server, loop->other_servers, loop->last_login)) {
 		hold_timer_renew(&loop->hold_timer, loop->server, loop->clock.now);
@@ -184,14 +185,14 @@ static int64_t attend_timers(struct loop *loop)
 	/* An attach step also stays for what its sessions left running. */
 	const bool in_use = server->attach ? admission_has_owner(&loop->admission) : connected;
 	const int64_t idleness =
-		is_open(loop) ? idle_attend(&loop->idle, server, connected, &loop->clock) : NEVER;
+		is_open(loop) ? idle_attend(&loop->idle, server, connected) : NEVER;
 	const int64_t hold = hold_timer_attend(&loop->hold_timer, server, in_use, loop->clock.now);
 	const int64_t upkeep = clock_earlier(startup_restore_tag(&loop->startup, server),
 					     log_attend(server, false));
 
 	loop->connected = connected;
 	return clock_earlier(clock_earlier(admission, upkeep),
-			     run_clock_wake(&loop->clock, clock_earlier(idleness, hold)));
+			     clock_earlier(idleness, run_clock_wake(&loop->clock, hold)));
 }
 
 static bool turn(struct loop *loop)
@@ -221,8 +222,11 @@ static bool turn(struct loop *loop)
 	admission_attend(&loop->admission, admitted, loop->server);
 	if (loop->connected || loop->admission.logins > logins)
 		loop->last_login = clock_now();
-	if (loop->admission.logins > logins)
+	if (loop->admission.logins > logins) {
 		loop->startup.tag_is_doubted = true;
+		/* The login may be over already, and it too starts the idle time again. */
+		idle_stop(&loop->idle);
+	}
 	return attend_fixed(loop, watched);
 }
 
@@ -249,7 +253,7 @@ static void wind_down(struct loop *loop)
 	target_close(&server->task.target);
 	waiting_close(&loop->waiting);
 	fd_close(&loop->hold_timer.socket);
-	worker_finish(&loop->idle.asker, &(int64_t){ 0 }, sizeof(int64_t), 0);
+	idle_stop(&loop->idle);
 	startup_withdraw(&loop->startup, server, loop->last_login);
 	log_attend(server, true);
 	log_deliver();
@@ -264,7 +268,7 @@ int loop_run(struct server *server, int listener, int hold_socket, struct error 
 			     .signals = children_adopt(),
 			     .journal = journal_open(),
 			     .startup.worker.channel = -1,
-			     .idle.asker.channel = -1,
+			     .idle.watcher.channel = -1,
 			     .hold_timer = hold_timer_begin(server, hold_socket) };
 
 	if (loop.signals < 0)

@@ -22,13 +22,21 @@ enum {
 	STAT_STATE,
 	STAT_PARENT,
 	STAT_SESSION = 3,
-	STAT_USER = 11,
+	STAT_FLAGS = 6,
+	STAT_MAJOR_FAULTS = 9,
+	STAT_CHILDREN_MAJOR_FAULTS,
+	STAT_USER,
 	STAT_SYSTEM,
+	STAT_CHILDREN_USER,
+	STAT_CHILDREN_SYSTEM,
 	STAT_THREADS = 17,
 	STAT_START = 19,
 	STAT_PAGES = 21,
 	STAT_COUNT
 };
+
+/* Bits of STAT_FLAGS, which the kernel calls PF_EXITING and PF_FORKNOEXEC. */
+enum { FLAG_EXITING = 0x4, FLAG_FORKED = 0x40 };
 
 int process_open(pid_t pid, const char *name, int flags)
 {
@@ -79,6 +87,9 @@ bool process_describe(struct process *process, pid_t pid)
 	for (int i = 0; i < STAT_COUNT; i++)
 		if (!rest || !(fields[i] = strsep(&rest, " ")))
 			return false;
+
+	const uint64_t flags = strtoull(fields[STAT_FLAGS], NULL, 10);
+
 	*process = (struct process){
 		.pid = pid,
 		.parent = (pid_t)strtol(fields[STAT_PARENT], NULL, 10),
@@ -86,6 +97,12 @@ bool process_describe(struct process *process, pid_t pid)
 		.start = strtoull(fields[STAT_START], NULL, 10),
 		.cpu = strtoull(fields[STAT_USER], NULL, 10) +
 		       strtoull(fields[STAT_SYSTEM], NULL, 10),
+		.children_cpu = strtoull(fields[STAT_CHILDREN_USER], NULL, 10) +
+				strtoull(fields[STAT_CHILDREN_SYSTEM], NULL, 10),
+		.major_faults = strtoull(fields[STAT_MAJOR_FAULTS], NULL, 10) +
+				strtoull(fields[STAT_CHILDREN_MAJOR_FAULTS], NULL, 10),
+		.is_exiting = (flags & FLAG_EXITING) && strcmp(fields[STAT_THREADS], "1") == 0,
+		.is_fork = flags & FLAG_FORKED,
 		.pages = strtoull(fields[STAT_PAGES], NULL, 10),
 		.state = fields[STAT_STATE][0],
 	};

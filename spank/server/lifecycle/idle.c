@@ -12,22 +12,10 @@
 #include "common/util/worker.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/log.h"
-#include "spank/server/lifecycle/last_login.h"
-#include "spank/server/lifecycle/run_clock.h"
+#include "spank/server/lifecycle/idle_watch.h"
 
-#define NOTICE_MAX_S 300
 #define CONTROLLER_PATIENCE_S 60
-#define SPARING "cannot %s the idle job (%s); trying again later"
-
-static uint32_t notice_of(const struct server *server)
-{
-	return (uint32_t)clock_earlier((server->idle + 1) / 2, NOTICE_MAX_S);
-}
-
-static int64_t quiet_before_warning(const struct server *server)
-{
-	return (int64_t)(server->idle - notice_of(server)) * 1000;
-}
+#define START_EVERY_MS 1000
 
 static bool fork_child(struct worker *worker, struct server *server)
 {
@@ -38,17 +26,6 @@ static bool fork_child(struct worker *worker, struct server *server)
 	guard_arm("devssh", CONTROLLER_PATIENCE_S);
 	cluster_open(&server->cluster);
 	return true;
-}
-
-static void ask(const struct server *server, int channel)
-{
-	struct error err;
-	const int64_t ago = last_login_in_job(server, &err);
-
-	if (ago < 0)
-		log_to_job(SPARING, "be sure that nobody is in", err.text);
-	else
-		send(channel, &ago, sizeof(ago), MSG_NOSIGNAL);
 }
 
 static void end_job(const struct server *server)
@@ -66,63 +43,36 @@ static void end_job(const struct server *server)
 		if (cluster_cancel(jobs.items, &err) == 0)
 			return;
 	}
-	log_to_job(SPARING, "end", err.text);
+	log_to_job(IDLE_SPARING, "end", err.text);
 }
 
-/* The time starts again, from `ago`. All that was suspended is taken to have come since then. */
-static void restart(struct idle *idle, const struct run_clock *clock, int64_t ago)
+void idle_stop(struct idle *idle)
 {
-	const int64_t suspended = (clock->read_at - idle->since_real) - (clock->now - idle->since);
-
-	idle->since = clock->now - (ago > suspended && ago > 0 ? ago - suspended : 0);
-	idle->since_real = clock->read_at - ago;
-	idle->warned = false;
+	worker_finish(&idle->watcher, &(char){ 0 }, 1, 0);
 }
 
-int64_t idle_attend(struct idle *idle, struct server *server, bool connected,
-		    const struct run_clock *clock)
+int64_t idle_attend(struct idle *idle, struct server *server, bool connected)
 {
 	if (server->idle == 0 || connected) {
-		idle->since_real = 0;
-		/* Whatever it finds is out of date. */
-		worker_finish(&idle->asker, &(int64_t){ 0 }, sizeof(int64_t), 0);
+		idle_stop(idle);
 		return NEVER;
 	}
-	if (idle->since_real == 0)
-		restart(idle, clock, 0);
-
-	const int64_t due = idle->since + (idle->warned ? (int64_t)server->idle * 1000 :
-							  quiet_before_warning(server));
-
-	if (clock->now < due)
-		return due;
-	if (idle->asker.channel < 0 && fork_child(&idle->asker, server)) {
-		ask(server, idle->asker.channel);
-		_exit(EXIT_SUCCESS);
-	}
-	/* The clock must go on ticking. */
-	return NEVER - 1;
-}
-
-void idle_hear(struct idle *idle, struct server *server, const struct run_clock *clock)
-{
-	int64_t ago = 0;
-
-	/* With no answer, the job is spared. */
-	worker_finish(&idle->asker, &ago, sizeof(ago), 0);
-	if (ago < clock->read_at - idle->since_real) {
-		restart(idle, clock, ago);
-	} else if (!idle->warned) {
-		log_to_job(
-			"nobody is connected, so the job will end in %s (--devssh-idle=%s); connect to keep it",
-			duration_text(notice_of(server)).text, duration_text(server->idle).text);
-		idle->warned = true;
-		idle->since = clock->now - quiet_before_warning(server);
-	} else {
-		if (fork_child(NULL, server)) {
-			end_job(server);
+	if (idle->watcher.channel < 0 && clock_now() >= idle->next_start) {
+		idle->next_start = clock_now() + START_EVERY_MS;
+		if (fork_child(&idle->watcher, server)) {
+			if (idle_watch(server, idle->watcher.channel))
+				send(idle->watcher.channel, "", 1, MSG_NOSIGNAL);
 			_exit(EXIT_SUCCESS);
 		}
-		restart(idle, clock, 0);
+	}
+	return idle->watcher.channel < 0 ? idle->next_start : NEVER;
+}
+
+void idle_hear(struct idle *idle, struct server *server)
+{
+	/* If the watcher has died, the job is spared, and the next one starts the time again. */
+	if (worker_finish(&idle->watcher, &(char){ 0 }, 1, 0) && fork_child(NULL, server)) {
+		end_job(server);
+		_exit(EXIT_SUCCESS);
 	}
 }

@@ -1,21 +1,20 @@
-/* --devssh-idle: ending the job once nobody has been logged in to any of its servers for a time. */
+/* --devssh-idle: ending the job once nobody has been logged in, and nothing has worked, for a time.
+ */
 #pragma once
 
 #include "common/util/worker.h"
 #include "spank/server/base/server.h"
-#include "spank/server/lifecycle/run_clock.h"
 
-/* Starts out as { .asker.channel = -1 }. */
+/* Starts out as { .watcher.channel = -1 }. */
 struct idle {
-	int64_t since;	    /* by the run clock */
-	int64_t since_real; /* the same moment by clock_now(); 0 while someone is connected */
-	bool warned;
-	struct worker asker; /* its channel turns readable for idle_hear() */
+	struct worker watcher; /* its channel turns readable for idle_hear() */
+	int64_t next_start;
 };
 
-/* Asks the job's other servers, if a warning or the end is due. Returns when more is, by `clock`. */
-int64_t idle_attend(struct idle *idle, struct server *server, bool connected,
-		    const struct run_clock *clock);
+/* Keeps a watcher running while nobody is connected. Returns when more is due, by clock_now(). */
+int64_t idle_attend(struct idle *idle, struct server *server, bool connected);
 
-/* Starts the time again, warns, or ends the job. */
-void idle_hear(struct idle *idle, struct server *server, const struct run_clock *clock);
+/* Ends the job, if the watcher has found it idle. */
+void idle_hear(struct idle *idle, struct server *server);
+
+void idle_stop(struct idle *idle);

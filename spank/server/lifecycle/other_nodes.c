@@ -1,119 +1,188 @@
-#include "spank/server/lifecycle/last_login.h"
+#include "spank/server/lifecycle/other_nodes.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
-#include "common/slurm/cluster.h"
 #include "common/slurm/comment_tag.h"
 #include "common/slurm/job.h"
+#include "common/slurm/launcher.h"
 #include "common/slurm/step.h"
-#include "common/util/child.h"
 #include "common/util/clock.h"
-#include "common/util/list.h"
 #include "common/util/memory.h"
-#include "common/util/text.h"
-#include "config.h"
-#include "spank/server/base/server.h"
-#include "spank/server/lifecycle/other_servers.h"
+#include "spank/ipc/node.h"
 
-#define ANSWER "devssh-last-login "
-
-void last_login_print(uint32_t job)
+static int load_parts(struct jobs *parts, const struct server *server, struct error *err)
 {
-	text_print(STDOUT_FILENO, ANSWER "%" PRId64, other_servers_last_login(job));
+	cluster_free_jobs(parts);
+	if (cluster_load_job(parts, server->job, err) < 0)
+		return -1;
+
+	const uint32_t leader = parts->count > 0 ? parts->items->het_id : 0;
+
+	if (!leader)
+		return 0;
+	cluster_free_jobs(parts);
+	return cluster_load_family(parts, leader, err);
 }
 
-static bool may_serve_elsewhere(const struct job *job, const struct steps *steps,
-				const struct server *server)
+static bool is_elsewhere(const struct job *part, const char *nodes, const struct server *server)
 {
-	for (size_t i = 0; i < steps->count; i++)
-		if (steps->items[i].id != STEP_EXTERN &&
-		    (job->id != server->job || strcmp(steps->items[i].nodes, server->node) != 0))
+	return part->id != server->job || strcmp(nodes, server->node) != 0;
+}
+
+/* Returns whether the part has steps elsewhere, or -1. Adds the user's steps to `digest`. */
+static int look_at_steps(const struct job *part, const struct server *server, uint64_t *digest,
+			 struct error *err)
+{
+	AUTO_STEPS struct steps steps = { 0 };
+	bool found = false;
+
+	if (part->phase == PHASE_ENDED || !is_elsewhere(part, part->nodes, server))
+		return false;
+	if (cluster_load_steps(&steps, part->id, err) < 0)
+		return -1;
+	for (size_t i = 0; i < steps.count; i++) {
+		const struct running_step *step = &steps.items[i];
+
+		found = found || is_elsewhere(part, step->nodes, server);
+		if (!step->is_ours)
+			*digest += ((uint64_t)part->id << 32) + step->id;
+	}
+	return found;
+}
+
+bool other_nodes_steps_changed(struct other_nodes *others, const struct server *server)
+{
+	const uint64_t before = others->steps;
+	struct error unused;
+
+	if (others->parts.count == 0 && load_parts(&others->parts, server, &unused) < 0)
+		return true;
+	others->steps = 0;
+	others->have_steps = false;
+	for (size_t i = 0; i < others->parts.count; i++) {
+		const int found =
+			look_at_steps(&others->parts.items[i], server, &others->steps, &unused);
+
+		if (found < 0)
 			return true;
-	return false;
+		others->have_steps = others->have_steps || found;
+	}
+	return others->steps != before;
+}
+
+static bool parse_answer(uint64_t numbers[ANSWER_COUNT], const char *text)
+{
+	for (int i = 0; i < ANSWER_COUNT; i++) {
+		char *end;
+
+		numbers[i] = strtoull(text, &end, 10);
+		if (end == text)
+			return false;
+		text = end;
+	}
+	return *text == '\0';
+}
+
+static void take_answer(struct other_nodes_answer *answer, struct work_meter *meter,
+			const uint64_t numbers[ANSWER_COUNT], int64_t now)
+{
+	struct usage usage = { .awaits_device = numbers[ANSWER_AWAITS_DEVICE] };
+
+	memcpy(usage.counts, numbers + ANSWER_USAGE, sizeof(usage.counts));
+	answer->login_ago = clock_earlier(answer->login_ago, (int64_t)numbers[ANSWER_LOGIN_AGO]);
+	if (work_meter_add(meter, &usage, now))
+		answer->worked = true;
 }
 
 /* Through Slurm, which reaches every node whatever the comment and the firewall say. */
-static int64_t ask_by_step(const struct job *job, struct error *err)
+static int ask_by_step(const struct job *part, struct work_meter *meters, int64_t now,
+		       struct other_nodes_answer *answer, struct error *err)
 {
-	static char *const fixed[] = { "--overlap",
-				       "--mem=0",
-				       "--gres=none",
-				       "--immediate=10",
-				       "--ntasks-per-node=1",
-				       "--cpu-bind=none",
-				       "--mpi=none",
-				       "--chdir=/",
+	AUTO_FREE char *job = memory_format("%u", part->id);
+	char *const argv[] = { NODE_PROGRAM, IDLE_VERB, job, NODE_NUMBERED_STEPS, "--", NULL };
+	const struct launcher_request request = { .job = part->id,
+						  .nodes = part->nodes,
+						  .name = IDLE_STEP_NAME,
+						  .argv = argv,
+						  .gpus = LAUNCHER_NO_GPUS };
+	const size_t nodes = cluster_count_nodes(part->nodes);
+	struct launcher launcher;
 
-				       NULL };
-	const size_t nodes = cluster_count_nodes(job->nodes);
-	AUTO_LIST struct list argv = { 0 };
-	int64_t ago = NEVER;
-	size_t answers = 0;
-
-	list_add(&argv, SLURM_BINDIR "/srun");
-	list_add_all(&argv, fixed);
-	list_add(&argv, "--job-name=" IDLE_STEP_NAME);
-	list_add(&argv, "--jobid=%u", job->het_id ? job->het_id : job->id);
-	if (job->het_id)
-		list_add(&argv, "--het-group=%u", job->het_offset);
-	job_add_booking(&argv, &job->booking);
-	list_add(&argv, "--nodes=%zu", nodes);
-	list_add(&argv, "--ntasks=%zu", nodes);
-	list_add(&argv, PKGLIBEXECDIR "/devsshd");
-	list_add(&argv, LAST_LOGIN_OPTION "%u", job->id);
-
-	AUTO_FREE char *output = child_output(argv.items, NULL, err);
-
-	if (!output)
+	if (launcher_start(&launcher, &request, err) < 0)
 		return -1;
-	for (const char *line = output; (line = strstr(line, ANSWER)); line++, answers++)
-		ago = clock_earlier(ago, strtoll(line + strlen(ANSWER), NULL, 10));
-	return answers == nodes ? ago : error_set(err, "not every node answered");
+	for (size_t i = 0; i < nodes; i++) {
+		const enum launcher_answer heard =
+			launcher_await(&launcher, IDLE_MARK, clock_now() + LAUNCHER_ANSWER_MS, err);
+		uint64_t numbers[ANSWER_COUNT];
+
+		if (heard != LAUNCHER_LINE)
+			return heard == LAUNCHER_LATE ? launcher_give_up(&launcher, err) : -1;
+		if (!parse_answer(numbers, launcher.line.text + strlen(IDLE_MARK)) ||
+		    numbers[ANSWER_NODE] >= nodes) {
+			launcher_finish(&launcher);
+			return error_set(err, "a node's answer cannot be read");
+		}
+		take_answer(answer, &meters[numbers[ANSWER_NODE]], numbers, now);
+	}
+	launcher_finish(&launcher);
+	return 0;
 }
 
-static int64_t of_running_servers(const struct job *job, const struct server *server,
-				  struct error *err)
+/* A server that has ended has left its last login in the tag, in whole seconds. */
+static int64_t login_to_ended_server(const struct job *part)
 {
-	AUTO_STEPS struct steps steps = { 0 };
-
-	if (cluster_load_steps(&steps, job->id, err) < 0)
-		return -1;
-	if (may_serve_elsewhere(job, &steps, server))
-		return ask_by_step(job, err);
-	return job->id == server->job ? other_servers_last_login(job->id) : NEVER;
-}
-
-static int64_t of_ended_servers(const struct job *job)
-{
-	const int64_t now = time(NULL);
 	struct comment_tag tag;
+	struct timespec now;
 
-	if (!comment_tag_find(&tag, job->comment, job->id, job->restarts) || tag.seen == 0)
+	if (!comment_tag_find(&tag, part->comment, part->id, part->restarts) || tag.seen == 0)
 		return NEVER;
-	return tag.seen < now ? (now - tag.seen) * 1000 : 0;
+	clock_gettime(CLOCK_REALTIME, &now);
+
+	const int64_t ago = (now.tv_sec - tag.seen) * 1000 + now.tv_nsec / 1000000;
+
+	return ago > 0 ? ago : 0;
 }
 
-int64_t last_login_in_job(const struct server *server, struct error *err)
+/* A job may have shrunk, and its nodes then have new numbers. */
+static void make_meters(struct other_nodes *others)
 {
-	AUTO_JOBS struct jobs own = { 0 };
-	AUTO_JOBS struct jobs parts = { 0 };
-	int64_t ago = NEVER;
+	size_t nodes = 0;
 
-	if (cluster_load_job(&own, server->job, err) < 0 ||
-	    (own.count > 0 && own.items->het_id &&
-	     cluster_load_family(&parts, own.items->het_id, err) < 0))
+	for (size_t i = 0; i < others->parts.count; i++)
+		nodes += cluster_count_nodes(others->parts.items[i].nodes);
+	if (others->meters && nodes == others->meter_count)
+		return;
+	others->meters = memory_resize(others->meters, nodes + 1, sizeof(*others->meters));
+	others->meter_count = nodes;
+	memset(others->meters, 0, nodes * sizeof(*others->meters));
+}
+
+int other_nodes_ask(struct other_nodes *others, const struct server *server, int64_t now,
+		    struct other_nodes_answer *answer, struct error *err)
+{
+	if (load_parts(&others->parts, server, err) < 0)
 		return -1;
+	make_meters(others);
+	*answer = (struct other_nodes_answer){ .login_ago = NEVER };
 
-	const struct jobs *jobs = parts.count > 0 ? &parts : &own;
+	struct work_meter *meters = others->meters;
 
-	for (size_t i = 0; i < jobs->count && ago > 0; i++)
-		if (jobs->items[i].phase != PHASE_ENDED)
-			ago = clock_earlier(clock_earlier(ago, of_running_servers(&jobs->items[i],
-										  server, err)),
-					    of_ended_servers(&jobs->items[i]));
-	return ago;
+	for (size_t i = 0; i < others->parts.count; i++) {
+		const struct job *part = &others->parts.items[i];
+		const int has_steps = look_at_steps(part, server, &(uint64_t){ 0 }, err);
+
+		if (has_steps < 0 || (has_steps && ask_by_step(part, meters, now, answer, err) < 0))
+			return -1;
+		answer->login_ago = clock_earlier(answer->login_ago, login_to_ended_server(part));
+		meters += cluster_count_nodes(part->nodes);
+	}
+	return 0;
+}
+
+void other_nodes_forget(struct other_nodes *others)
+{
+	free(others->meters);
+	others->meters = NULL;
 }

@@ -1,13 +1,43 @@
-/* How long ago someone was last logged in to another server of the job, in milliseconds. */
+/*
+ * What --devssh-idle learns beyond its own node, of every part of a heterogeneous job too: the
+ * steps from the controller, and each node's usage and logins by a short step.
+ */
 #pragma once
 
+#include "common/slurm/cluster.h"
 #include "common/util/error.h"
 #include "spank/server/base/server.h"
+#include "spank/server/lifecycle/work_meter.h"
 
-/* With this argument and a job's id, devsshd prints the answer for its node, and ends. */
-#define LAST_LOGIN_OPTION "--last-login="
+/* The verb of devssh-node that answers. It prints this mark and a node's answer, as numbers. */
+#define IDLE_VERB "idle"
+#define IDLE_MARK "devssh-idle-1"
+enum { ANSWER_NODE, ANSWER_LOGIN_AGO, ANSWER_AWAITS_DEVICE, ANSWER_USAGE };
+#define ANSWER_COUNT (ANSWER_USAGE + USAGE_COUNT)
 
-/* Of all its steps, nodes and heterogeneous parts. NEVER if nobody was; -1 if it cannot be told. */
-int64_t last_login_in_job(const struct server *server, struct error *err);
+/* Starts out as { 0 }. */
+struct other_nodes {
+	struct jobs parts;	   /* as last loaded */
+	uint64_t steps;		   /* a digest of the running steps, less our own */
+	bool have_steps;	   /* so they must be asked */
+	struct work_meter *meters; /* one for each node that was asked; NULL before the first time */
+	size_t meter_count;
+};
 
-void last_login_print(uint32_t job);
+struct other_nodes_answer {
+	int64_t login_ago; /* in milliseconds; NEVER if nobody has logged in */
+	bool worked;	   /* since the last question */
+};
+
+/*
+ * Whether a step has begun or ended since the last call, or that cannot be told. Such a step may be
+ * gone before its nodes are asked. Always false for a job of one node.
+ */
+bool other_nodes_steps_changed(struct other_nodes *others, const struct server *server);
+
+/* Starts a step in each part that has steps elsewhere. `now` is by the run clock. */
+int other_nodes_ask(struct other_nodes *others, const struct server *server, int64_t now,
+		    struct other_nodes_answer *answer, struct error *err);
+
+/* Drops the last readings, so that the next question starts afresh. */
+void other_nodes_forget(struct other_nodes *others);

@@ -16,7 +16,10 @@ bool other_servers_answer(const struct server *server, int listener, int64_t las
 /* Returns the port of the job's newest other server here, or 0. */
 uint16_t other_servers_find(const struct server *server, uint32_t *step);
 
-/* Returns the fewest milliseconds since a login; NEVER for none, and 0 if one does not tell. */
+/*
+ * Returns the fewest milliseconds since a login, or NEVER for none. A server that does not answer,
+ * or that has --devssh-idle=never, counts as one to which someone is connected now.
+ */
 int64_t other_servers_last_login(uint32_t job);
 
 /* The port of that server if it holds a failed task; else 0. */

@@ -1,0 +1,168 @@
+#include "spank/server/lifecycle/idle_watch.h"
+
+#include <poll.h>
+
+#include "common/util/clock.h"
+#include "common/util/duration.h"
+#include "common/util/fd.h"
+#include "spank/server/base/children.h"
+#include "spank/server/base/log.h"
+#include "spank/server/lifecycle/other_nodes.h"
+#include "spank/server/lifecycle/other_servers.h"
+#include "spank/server/lifecycle/run_clock.h"
+#include "spank/server/lifecycle/usage.h"
+#include "spank/server/lifecycle/work_meter.h"
+
+#define NOTICE_MAX_S 300
+#define LOOKS_PER_IDLE_TIME 8
+#define LOOK_EVERY_MAX_MS 30000
+
+/* Each question to other nodes costs a step, so the pause after one grows by a quarter each time. */
+#define FIRST_PAUSE_MS 1000
+#define LONGEST_PAUSE_MS 1800000
+
+/* Times are by `clock`, in which no suspension counts. */
+struct watch {
+	const struct server *server;
+	struct run_clock clock;
+	int64_t since;	    /* the last login or work */
+	int64_t since_real; /* the same moment by clock_now() */
+	bool warned;
+	struct work_meter here;
+	struct other_nodes others;
+	int64_t pause, paused_until;
+};
+
+static uint32_t notice_of(const struct server *server)
+{
+	return (uint32_t)clock_earlier((server->idle + 1) / 2, NOTICE_MAX_S);
+}
+
+static int64_t quiet_before_warning(const struct server *server)
+{
+	return (int64_t)(server->idle - notice_of(server)) * 1000;
+}
+
+/* The time starts again, from `ago`. All that was suspended is taken to have come since then. */
+static void restart(struct watch *watch, int64_t ago)
+{
+	const struct run_clock *clock = &watch->clock;
+	const int64_t suspended =
+		(clock->read_at - watch->since_real) - (clock->now - watch->since);
+
+	watch->since = clock->now - (ago > suspended && ago > 0 ? ago - suspended : 0);
+	watch->since_real = clock->read_at - ago;
+	watch->warned = false;
+}
+
+/* Returns whether it found no sign of work. It asks the controller only if this node shows none. */
+static bool look(struct watch *watch)
+{
+	const struct usage usage = usage_read(watch->server->job);
+
+	if (!work_meter_add(&watch->here, &usage, watch->clock.now) && !usage.runs_exec_all &&
+	    !other_nodes_steps_changed(&watch->others, watch->server))
+		return true;
+	restart(watch, 0);
+	other_nodes_forget(&watch->others);
+	return false;
+}
+
+static int64_t deadline_of(const struct watch *watch)
+{
+	return watch->since + (watch->warned ? (int64_t)watch->server->idle * 1000 :
+					       quiet_before_warning(watch->server));
+}
+
+/* Other nodes show work only between two readings, so the first is taken as early as may be. */
+static int64_t next_question(const struct watch *watch)
+{
+	if (!watch->others.have_steps || watch->warned)
+		return deadline_of(watch);
+
+	const int64_t due = watch->others.meters ? deadline_of(watch) : watch->since;
+
+	return due > watch->paused_until ? due : watch->paused_until;
+}
+
+static int ask_other_nodes(struct watch *watch, struct other_nodes_answer *answer,
+			   struct error *err)
+{
+	if (watch->others.have_steps) {
+		watch->paused_until = watch->clock.now + watch->pause;
+		watch->pause = clock_earlier(watch->pause + watch->pause / 4, LONGEST_PAUSE_MS);
+	}
+	return other_nodes_ask(&watch->others, watch->server, watch->clock.now, answer, err);
+}
+
+/* Returns whether nobody has logged in, and no other node has worked, since the time began. */
+static bool ask(struct watch *watch)
+{
+	const int64_t asked_at = clock_now();
+	const int64_t login_here = other_servers_last_login(watch->server->job);
+	struct other_nodes_answer answer = { .login_ago = NEVER };
+	struct error err;
+
+	if (login_here == 0) {
+		other_nodes_forget(&watch->others);
+	} else if (ask_other_nodes(watch, &answer, &err) < 0) {
+		log_to_job(IDLE_SPARING, "be sure that nobody is in", err.text);
+		answer.worked = true;
+	}
+	run_clock_advance(&watch->clock, watch->server->task.pid);
+
+	const int64_t ago = answer.worked ? 0 : clock_earlier(login_here, answer.login_ago);
+
+	/* Against the question's start, so that a login that is known never looks new. */
+	if (ago > asked_at - watch->since_real)
+		return true;
+	restart(watch, ago);
+	return false;
+}
+
+static void warn(struct watch *watch)
+{
+	const struct server *server = watch->server;
+
+	log_to_job(
+		"nobody is connected, so the job will end in %s (--devssh-idle=%s); connect to keep it",
+		duration_text(notice_of(server)).text, duration_text(server->idle).text);
+	watch->warned = true;
+	watch->since = watch->clock.now - quiet_before_warning(server);
+}
+
+/* Until the next look. Returns false if the server has gone. */
+static bool sleep_on(struct watch *watch, int channel)
+{
+	const int64_t now = watch->clock.now;
+	const int64_t question = next_question(watch);
+	const int64_t interval = clock_earlier(
+		(int64_t)watch->server->idle * 1000 / LOOKS_PER_IDLE_TIME, LOOK_EVERY_MAX_MS);
+	const int64_t due = clock_earlier(now + interval, question > now ? question : NEVER);
+
+	while (watch->clock.now < due) {
+		if (fd_wait(channel, POLLIN, run_clock_wake(&watch->clock, due)) == 0)
+			return false;
+		run_clock_advance(&watch->clock, watch->server->task.pid);
+	}
+	/* Such as an srun that we gave up on. */
+	children_reap(NULL, NULL);
+	return true;
+}
+
+bool idle_watch(const struct server *server, int channel)
+{
+	struct watch watch = { .server = server, .pause = FIRST_PAUSE_MS };
+
+	run_clock_advance(&watch.clock, server->task.pid);
+	other_nodes_steps_changed(&watch.others, server);
+	do {
+		if (!look(&watch) || watch.clock.now < next_question(&watch) || !ask(&watch) ||
+		    watch.clock.now < deadline_of(&watch))
+			continue;
+		if (watch.warned)
+			return true;
+		warn(&watch);
+	} while (sleep_on(&watch, channel));
+	return false;
+}

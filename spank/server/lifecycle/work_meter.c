@@ -1,0 +1,42 @@
+#include "spank/server/lifecycle/work_meter.h"
+
+#include <string.h>
+
+/*
+ * The most that waiting uses: `per_second` on average, and `burst` more at any one time. Each is a
+ * few times what an editor's server was measured to use; docs/idle.md has the figures.
+ */
+static const struct {
+	double per_second, burst;
+} waiting[USAGE_COUNT] = {
+	[USAGE_CPU_MS] = { 20, 200 },	 [USAGE_READ] = { 16384, 65536 },
+	[USAGE_WRITTEN] = { 512, 4096 }, [USAGE_TCP] = { 64, 1024 },
+	[USAGE_UNSEEN_NS] = { 0, 0 },	 [USAGE_ROOTS] = { 0, 0 },
+};
+
+/* A count falls when its owner has gone, and what that did last is then unknown. */
+static uint64_t change(uint64_t before, uint64_t after)
+{
+	return after > before ? after - before : before - after;
+}
+
+bool work_meter_add(struct work_meter *meter, const struct usage *usage, int64_t now)
+{
+	const double seconds = (double)(now - meter->read_at) / 1000;
+	bool worked = !meter->has_reading || usage->awaits_device;
+
+	for (int i = 0; i < USAGE_COUNT; i++) {
+		const double excess = meter->excess[i] +
+				      (double)change(meter->last.counts[i], usage->counts[i]) -
+				      waiting[i].per_second * seconds;
+
+		meter->excess[i] = excess > 0 ? excess : 0;
+		worked = worked || excess > waiting[i].burst;
+	}
+	if (worked)
+		memset(meter->excess, 0, sizeof(meter->excess));
+	meter->has_reading = true;
+	meter->last = *usage;
+	meter->read_at = now;
+	return worked;
+}
