@@ -53,11 +53,14 @@ enum target_fd {
 struct target {
 	struct target_facts {
 		struct error refusal; /* empty unless the login is refused */
+		bool may_come;	      /* it is refused only because its place is not there yet */
 		char place[512]; /* for a person: "job 12, step 0, in its container on gpu07" */
 		char home[4096]; /* from the host's user database */
 		char shell[256];
 		bool in_container; /* with no user namespace among `fds`, the session makes one */
 		bool may_trace;	   /* it keeps CAP_SYS_PTRACE in the container's */
+		bool home_is_unmounted; /* so what is put there ends with the container */
+		uint32_t idle_seconds;	/* after which the job is cancelled; 0 for never */
 		bool slurm_commands;
 		struct runtime_directory directory;
 		struct session_directory shared;
@@ -104,6 +107,9 @@ void target_close(struct target *target);
 
 /* Gives this process the target's limits and umask. */
 void target_apply_limits(const struct target *target);
+
+/* For a container with no user namespace: one with the same ids inside as outside, to chroot() by. */
+int target_make_user_namespace(void);
 
 int target_send(int fd, const struct target *target);
 int target_receive(int fd, struct target *target);

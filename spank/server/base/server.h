@@ -44,8 +44,9 @@ struct server {
 	int library; /* held open, so that an upgrade cannot pair us with another release's */
 	struct task task;
 	struct runtime_directory directory;
-	int last_program;  /* the record of running_program.c */
-	int session_steps; /* the record of session_step.c */
+	int last_program;    /* the record of running_program.c */
+	int session_steps;   /* the record of session_step.c */
+	int container_notes; /* the listener of spank/ipc/container_note.h, or -1 */
 	int lifeline[2]; /* a pipe, whose writing end only the main process holds, until it ends */
 	bool is_holding; /* the task has failed, and is held */
 
