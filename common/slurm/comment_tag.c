@@ -63,6 +63,10 @@ static bool parse_field(struct comment_tag *tag, unsigned int *seen, char *field
 		return parse_earlier(&tag->earlier, field);
 	if (strcmp(key, "seen") == 0)
 		tag->has_seen = text_to_number(field, &tag->seen);
+	if (strcmp(key, "place") == 0)
+		place_option_parse(&tag->place, field);
+	if (strcmp(key, "container") == 0)
+		tag->has_container = strcmp(field, "yes") == 0;
 	if (strcmp(key, "state") == 0)
 		tag->starting = strcmp(field, "starting") == 0;
 	return true;
@@ -120,6 +124,8 @@ bool comment_tag_fall_back(struct comment_tag *tag)
 				       .restart = tag->restart,
 				       .has_seen = tag->has_seen,
 				       .seen = tag->seen,
+				       .place = tag->place,
+				       .has_container = tag->has_container,
 				       .step = tag->earlier.step };
 
 	if (earlier.port == 0)
@@ -178,9 +184,11 @@ char *comment_tag_replace(const char *comment, const struct comment_tag *tag)
 		",earlier=%s@%s:%u", step_text(earlier->step).text, earlier->node, earlier->port);
 	AUTO_FREE char *seen_key = memory_format(",seen=%u", tag->seen);
 
-	return memory_format("%s%sdevssh=%s:%u,job=%u,restart=%u,step=%s%s%s%s%s%s", kept,
+	return memory_format("%s%sdevssh=%s:%u,job=%u,restart=%u,step=%s%s%s%s%s%s%s%s%s", kept,
 			     *kept ? " " : "", tag->node, tag->port, tag->job, tag->restart,
 			     step_text(tag->step).text, *tag->address ? ",addr=" : "", tag->address,
 			     tag->starting ? ",state=starting" : "",
-			     earlier->port ? earlier_key : "", tag->has_seen ? seen_key : "");
+			     earlier->port ? earlier_key : "", tag->has_seen ? seen_key : "",
+			     tag->place ? ",place=" : "", place_option_text(tag->place),
+			     tag->has_container ? ",container=yes" : "");
 }

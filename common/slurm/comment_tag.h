@@ -2,7 +2,7 @@
  * The server's tag in the job comment:
  *
  *     devssh=NODE:PORT,job=ID,restart=COUNT,step=STEP[,addr=ADDRESS][,state=starting]
- *             [,earlier=STEP@NODE:PORT][,seen=TIME]
+ *             [,earlier=STEP@NODE:PORT][,seen=TIME][,place=host|container][,container=yes]
  *
  * Running jobs outlive upgrades, so keys may be added, but none may change its meaning.
  */
@@ -12,6 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/slurm/place_option.h"
 #include "common/slurm/step.h"
 
 /* Slurm refuses a longer comment, so no longer tag is read. */
@@ -25,6 +26,8 @@ struct comment_tag {
 	uint32_t job, restart, step;
 	bool has_seen; /* --devssh-idle is counting, so a server that ends should set `seen` */
 	uint32_t seen; /* the last login to such a server, in seconds since 1970; 0 for none */
+	enum place_option place; /* of --devssh-place, for the job's other servers */
+	bool has_container;	 /* a server has found that the job uses one */
 	/* An older step's server, whose tag this one replaced. Its port is 0 if there is none. */
 	struct earlier_server {
 		char node[256];

@@ -13,6 +13,7 @@ static void require_same(const struct comment_tag *one, const struct comment_tag
 	REQUIRE(one->job == other->job && one->restart == other->restart);
 	REQUIRE(one->step == other->step && one->earlier.step == other->earlier.step);
 	REQUIRE(strcmp(one->earlier.node, other->earlier.node) == 0);
+	REQUIRE(one->place == other->place && one->has_container == other->has_container);
 	REQUIRE(one->earlier.port == other->earlier.port);
 }
 

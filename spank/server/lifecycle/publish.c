@@ -100,6 +100,7 @@ static void stand_behind(struct comment_tag *newer, const struct comment_tag *ow
 		return;
 	set_earlier(newer, own);
 	newer->has_seen = newer->has_seen || own->has_seen;
+	newer->has_container = newer->has_container || own->has_container;
 
 	AUTO_FREE char *comment = comment_tag_replace(job->comment, newer);
 
@@ -107,11 +108,13 @@ static void stand_behind(struct comment_tag *newer, const struct comment_tag *ow
 		cluster_set_comment(job->id, comment, &err);
 }
 
-static bool is_published(const struct job *job, const struct server *server, bool starting)
+static bool is_published(const struct job *job, const struct server *server,
+			 const struct comment_tag *own)
 {
 	struct comment_tag tag;
 
-	return holds_our_tag(job, server, &tag) && tag.starting == starting;
+	return holds_our_tag(job, server, &tag) && tag.starting == own->starting &&
+	       tag.place == own->place && tag.has_container == own->has_container;
 }
 
 enum publish_result publish_tag(const struct server *server, bool starting, struct job_label *label,
@@ -123,13 +126,13 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 	if (load_to_change(&jobs, server, err) < 0)
 		return PUBLISH_UNREACHED;
 	*label = job_label(jobs.items);
-	if (is_published(jobs.items, server, starting))
+	own.restart = jobs.items->restarts;
+	own.starting = starting;
+	if (is_published(jobs.items, server, &own))
 		return PUBLISH_DONE;
 
 	struct comment_tag other;
 
-	own.restart = jobs.items->restarts;
-	own.starting = starting;
 	if (find_other(&other, jobs.items, server)) {
 		if (server->inherited)
 			return PUBLISH_OUTRANKED;
@@ -154,7 +157,7 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 	/* Only reading it back tells a refusal from an outage, or shows what a site's hook did. */
 	if (load(&jobs, server, err) < 0)
 		return PUBLISH_UNREACHED;
-	if (is_published(jobs.items, server, starting))
+	if (is_published(jobs.items, server, &own))
 		return PUBLISH_DONE;
 	error_set(err, "Slurm refused the job's comment: %s", refusal.text);
 	return PUBLISH_REFUSED;
@@ -166,6 +169,12 @@ void publish_to_stdout(const struct server *server)
 	AUTO_FREE char *word = comment_tag_replace("", &own);
 
 	text_print(server->job_stdout, "%s", word);
+}
+
+/* No resolver believes the tag of a step that has ended, but the job's next server learns from it. */
+static bool informs_next_server(const struct comment_tag *tag)
+{
+	return !step_is_named(tag->step) && (tag->place != SAID_NOTHING || tag->has_container);
 }
 
 void publish_withdraw(const struct server *server, uint32_t last_login)
@@ -185,8 +194,8 @@ void publish_withdraw(const struct server *server, uint32_t last_login)
 	else if (!ours)
 		return;
 
-	AUTO_FREE char *comment = comment_tag_replace(
-		jobs.items->comment, !ours || comment_tag_fall_back(&tag) ? &tag : NULL);
+	const bool stays = !ours || comment_tag_fall_back(&tag) || informs_next_server(&tag);
+	AUTO_FREE char *comment = comment_tag_replace(jobs.items->comment, stays ? &tag : NULL);
 
 	cluster_set_comment(server->job, comment, &err);
 }

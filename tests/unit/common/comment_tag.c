@@ -208,9 +208,10 @@ START_TEST(what_is_written_is_read_back)
 }
 END_TEST
 
-START_TEST(last_login_outlasts_the_server_that_wrote_it)
+START_TEST(what_is_known_of_the_job_outlasts_the_server_that_wrote_it)
 {
-	static const char word[] = "devssh=n:1,job=12,restart=0,step=4,earlier=batch@m:2,seen=1700";
+	static const char word[] = "devssh=n:1,job=12,restart=0,step=4,earlier=batch@m:2,seen=1700"
+				   ",place=host,container=yes";
 	struct comment_tag tag;
 
 	ck_assert(comment_tag_parse(&tag, word, strlen(word)));
@@ -218,7 +219,9 @@ START_TEST(last_login_outlasts_the_server_that_wrote_it)
 
 	AUTO_FREE char *written = comment_tag_replace("", &tag);
 
-	ck_assert_str_eq(written, "devssh=m:2,job=12,restart=0,step=batch,seen=1700");
+	ck_assert_str_eq(
+		written,
+		"devssh=m:2,job=12,restart=0,step=batch,seen=1700,place=host,container=yes");
 }
 END_TEST
 
@@ -279,6 +282,6 @@ void unit_add_tests(TCase *tests)
 	ADD_TABLE(tests, users_text_is_kept_byte_for_byte, users_texts);
 	ADD_TABLE(tests, new_tag_replaces_every_old_one, replacements);
 	tcase_add_test(tests, earlier_server_is_kept_and_fallen_back_on);
-	tcase_add_test(tests, last_login_outlasts_the_server_that_wrote_it);
+	tcase_add_test(tests, what_is_known_of_the_job_outlasts_the_server_that_wrote_it);
 	tcase_add_test(tests, what_is_written_is_read_back);
 }
