@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
+#include "common/slurm/command.h"
 #include "common/util/memory.h"
-#include "common/util/search.h"
 #include "config.h"
 #include "helper/base/status.h"
 
@@ -26,29 +25,9 @@ char *program_path(void)
 	return memory_format("%s", running);
 }
 
-void program_raise_file_limit(void)
-{
-	struct rlimit files;
-
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
-}
-
-char *program_find_slurm(const char *name)
-{
-	const char *given = getenv(SLURM_BIN_VARIABLE);
-	const char *path = getenv("PATH");
-	AUTO_FREE char *directories =
-		memory_format("%s:%s:" SLURM_BINDIR, given ? given : "", path ? path : "");
-
-	return search_program(directories, name);
-}
-
 pid_t program_start_slurm(const struct child *child, struct error *err)
 {
-	AUTO_FREE char *program = program_find_slurm(child->argv[0]);
+	AUTO_FREE char *program = command_find(child->argv[0]);
 	struct child found = *child;
 
 	found.program = program;

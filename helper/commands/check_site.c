@@ -11,12 +11,12 @@
 #include "common/auth/key_file.h"
 #include "common/auth/key_text.h"
 #include "common/auth/owner.h"
+#include "common/slurm/plugstack.h"
 #include "common/slurm/settings.h"
+#include "common/slurm/site.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/worker.h"
-#include "helper/base/plugstack.h"
-#include "helper/base/site.h"
 #include "helper/find/lookup.h"
 
 #define MUNGE_MS 5000
@@ -56,9 +56,9 @@ static struct rules check_plugin(struct check *check)
 	struct settings settings = { .keyless = true };
 	struct error err;
 
-	if (site_check_denial(NULL, &err) < 0) {
+	if (site_check_denial(&err) < 0) {
 		check_say(check, VERDICT_FAIL, "%s", err.text);
-	} else if (!site_has_plugin(NULL)) {
+	} else if (!site_has_plugin()) {
 		check_say(
 			check, VERDICT_WARN,
 			"the plugin is not listed in %s, so there are no --devssh options, and each job is entered by a step of your own; for the options, ask the admin to add spank_devssh.so, before Pyxis",

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
+#include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/line.h"
 #include "helper/connect/route.h"
 
 #define READ_MS 15000

@@ -5,13 +5,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/slurm/site.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/list.h"
 #include "common/util/text.h"
 #include "helper/base/program.h"
-#include "helper/base/site.h"
 
 #define GLANCE_MS 5
 
@@ -23,7 +23,7 @@ int sbatch_start(struct sbatch *sbatch, const char *cluster, const char *name, c
 	AUTO_LIST struct list argv = { 0 };
 
 	list_add_all(&argv, (char *const[]){ "sbatch", "--parsable", NULL });
-	if (site_has_plugin(NULL))
+	if (site_has_plugin())
 		list_add(&argv, "--devssh");
 	if (cluster)
 		list_add(&argv, "--clusters=%s", cluster);

@@ -13,8 +13,9 @@
 #include "common/util/local.h"
 #include "common/util/worker.h"
 #include "helper/base/status.h"
+#include "helper/connect/node_step.h"
 
-#define ANSWER_MS (SRUN_ANSWER_MS + 5000)
+#define ANSWER_MS (NODE_STEP_START_MS + LAUNCHER_ANSWER_MS + 5000)
 #define ATTEMPTS 3
 #define RETRY_MS 10
 
@@ -22,38 +23,24 @@
 enum { FD_STARTER = STDERR_FILENO + 1, FD_LISTENER, FD_COUNT };
 
 /* A name that is cut short could be another node's, so such a place gets none. */
-static bool name_for(struct local_name *name, const struct daemon_kind *kind,
+static bool name_for(struct local_name *name, enum keeper_kind kind,
 		     const struct attachment *attachment)
 {
+	static const char *const names[] = {
+		[KEEPER_ATTACH] = "devssh-keeper", [KEEPER_TUNNEL] = "devssh-tunnel"
+	};
 	const struct destination *destination = attachment->destination;
 
-	return snprintf(name->text, sizeof(name->text), "%s/%u/%s/%u/%u/%s", kind->name, getuid(),
+	return snprintf(name->text, sizeof(name->text), "%s/%u/%s/%u/%u/%s", names[kind], getuid(),
 			attachment->cluster->name, destination->job, destination->restart,
 			destination->node) < (int)sizeof(name->text);
-}
-
-void daemon_answer(int caller, const struct daemon_answer *answer, int fd)
-{
-	if (caller >= 0)
-		local_send(caller, answer, sizeof(*answer), &fd, 1);
-	fd_close(&caller);
-}
-
-int daemon_accept(int listener)
-{
-	const int caller = local_accept(listener, NULL);
-
-	/* The caller stays in the queue, so poll() would return at once. */
-	if (caller < 0 && (errno == EMFILE || errno == ENFILE))
-		clock_sleep(RETRY_MS);
-	return caller;
 }
 
 /* ssh waits for whoever holds its streams, and a mount is busy while it is someone's directory. */
 static bool detach(int starter, int listener)
 {
 	const int null = open("/dev/null", O_RDWR);
-	int kept[FD_COUNT] = { null, null, null, starter, listener < 0 ? null : listener };
+	int kept[FD_COUNT] = { null, null, STDERR_FILENO, starter, listener < 0 ? null : listener };
 
 	for (int fd = 0; fd < FD_COUNT; fd++)
 		kept[fd] = fcntl(kept[fd], F_DUPFD, FD_COUNT);
@@ -67,7 +54,7 @@ static bool detach(int starter, int listener)
 /* False if no answer came. If it is a failure, the reply's line is empty and `err` has it. */
 static bool receive(struct daemon_reply *reply, int daemon, struct error *err)
 {
-	struct daemon_answer answer;
+	struct keeper_answer answer;
 
 	if (fd_wait(daemon, POLLIN, clock_now() + ANSWER_MS) < 0 ||
 	    local_receive(daemon, &answer, sizeof(answer), &reply->fd, 1) < 0)
@@ -90,14 +77,14 @@ static bool ask(struct daemon_reply *reply, const struct local_name *name, struc
 }
 
 /* Closes `*listener`, which is -1 if the name is someone else's. */
-static int start(struct daemon_reply *reply, const struct daemon_kind *kind,
+static int start(struct daemon_reply *reply, enum keeper_kind kind,
 		 const struct attachment *attachment, int *listener, struct error *err)
 {
 	struct worker middle;
 
 	if (worker_fork(&middle) == 0) {
 		if (fork() == 0 && detach(middle.channel, *listener))
-			kind->run(attachment, FD_STARTER, *listener < 0 ? -1 : FD_LISTENER);
+			keeper_run(kind, attachment, FD_STARTER, *listener < 0 ? -1 : FD_LISTENER);
 		_exit(STATUS_OK);
 	}
 
@@ -113,7 +100,7 @@ static int start(struct daemon_reply *reply, const struct daemon_kind *kind,
 	return *reply->line.text ? 0 : -1;
 }
 
-bool daemon_ask(struct daemon_reply *reply, const struct daemon_kind *kind,
+bool daemon_ask(struct daemon_reply *reply, enum keeper_kind kind,
 		const struct attachment *attachment)
 {
 	struct local_name name;
@@ -122,7 +109,7 @@ bool daemon_ask(struct daemon_reply *reply, const struct daemon_kind *kind,
 	return name_for(&name, kind, attachment) && ask(reply, &name, &unused) && *reply->line.text;
 }
 
-int daemon_start(struct daemon_reply *reply, const struct daemon_kind *kind,
+int daemon_start(struct daemon_reply *reply, enum keeper_kind kind,
 		 const struct attachment *attachment, struct error *err)
 {
 	struct local_name name;
@@ -132,7 +119,7 @@ int daemon_start(struct daemon_reply *reply, const struct daemon_kind *kind,
 	return start(reply, kind, attachment, &listener, err);
 }
 
-int daemon_share(struct daemon_reply *reply, const struct daemon_kind *kind,
+int daemon_share(struct daemon_reply *reply, enum keeper_kind kind,
 		 const struct attachment *attachment, struct error *err)
 {
 	struct local_name name;

@@ -1,16 +1,10 @@
 /* Where a server can be dialled from this host. */
 #pragma once
 
-#include <stdint.h>
-
+#include "common/auth/dial.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/comment_tag.h"
 #include "common/util/error.h"
-
-struct endpoint {
-	char host[256];
-	uint16_t port;
-};
 
 /* Takes the first that resolves of the node's NodeAddr, its name, and the tag's address. */
 int endpoint_find(struct endpoint *endpoint, const struct comment_tag *server, struct error *err);

@@ -8,27 +8,36 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/slurm/command.h"
+#include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/site.h"
 #include "helper/base/words.h"
-#include "helper/connect/srun.h"
+#include "helper/connect/node_step.h"
 #include "helper/find/rank_step.h"
-#include "spank/ipc/attach.h"
 #include "spank/ipc/node.h"
 
 #define BUFFER (256U << 10)
 #define LEAVING_MS 3000 /* for the nodes to end their commands, once they are told to */
 
+struct node {
+	int64_t heard; /* when it last spoke, or NEVER once it is done or left out */
+	uint32_t lines;
+	bool is_done;
+	bool lost_lines;
+};
+
 struct run {
 	const struct fan_out *fan_out;
-	struct srun srun;
-	struct list names; /* of the nodes, sorted */
-	int64_t *heard;	   /* when each last spoke, or NEVER once it is done */
-	int64_t waited;	   /* our clock: it stands while a slow reader of ours holds the nodes up */
+	struct launcher launcher;
+	uint32_t own_step;  /* STEP_NONE until a node has begun */
+	struct list names;  /* of the nodes, sorted */
+	struct node *nodes; /* in the same order */
+	int64_t waited; /* our clock: it stands while a slow reader of ours holds the nodes up */
 	int64_t patience;
+	uint32_t go_ons;
 	unsigned interrupts;
 	struct error trouble;
 	char *buffer;
@@ -40,13 +49,57 @@ static int by_name(const void *one, const void *other)
 	return strcmp(*(char *const *)one, *(char *const *)other);
 }
 
+static struct node *find_node(const struct run *run, const char *name)
+{
+	char **found = bsearch(&name, run->names.items, run->names.count, sizeof(*found), by_name);
+
+	return found ? &run->nodes[found - run->names.items] : NULL;
+}
+
+static void give_order(const struct run *run, enum node_order order)
+{
+	send(run->launcher.stream, &(char){ (char)order }, 1, MSG_NOSIGNAL);
+}
+
 static void end_early(struct run *run)
 {
-	shutdown(run->srun.stream, SHUT_WR);
+	shutdown(run->launcher.stream, SHUT_WR);
 	run->patience = LEAVING_MS;
 	for (size_t i = 0; i < run->names.count; i++)
-		if (run->heard[i] != NEVER)
-			run->heard[i] = run->waited;
+		if (run->nodes[i].heard != NEVER)
+			run->nodes[i].heard = run->waited;
+}
+
+static void take_report(struct run *run, struct node *node, const struct node_report *report)
+{
+	uint32_t number = 0;
+
+	node->heard = run->waited;
+	switch (report->kind) {
+	case NODE_BEGUN:
+		step_parse(&run->own_step, report->text);
+		break;
+	case NODE_WAITING:
+		/* Else an order is on its way to that node already. */
+		if (text_to_number(report->text, &number) && number == run->go_ons) {
+			give_order(run, NODE_GO_ON);
+			run->go_ons++;
+		}
+		break;
+	case NODE_DONE:
+		node->heard = NEVER;
+		node->is_done = true;
+		node->lost_lines = !text_to_number(report->text, &number) || number != node->lines;
+		break;
+	case NODE_TROUBLE:
+		error_set(&run->trouble, "on %s, %s", report->node, report->text);
+		break;
+	default:
+		if (!run->fan_out->take(run->fan_out->context, report) &&
+		    run->patience > LEAVING_MS)
+			end_early(run);
+	}
+	node->lines++;
 }
 
 /* A site's TaskProlog may print lines of its own. */
@@ -58,26 +111,21 @@ static void take_line(struct run *run, char *line, const char *end)
 	if (strcmp(mark, NODE_MARK) != 0 || !line || !line[0] || line[1] != ' ')
 		return;
 
-	char **name =
-		bsearch(&report.node, run->names.items, run->names.count, sizeof(*name), by_name);
+	struct node *node = find_node(run, report.node);
 	const char *rest = text_scan_number(line + 2, &report.rank);
 
-	if (!name || !rest || *rest != ' ')
+	if (!node || !rest || *rest != ' ')
 		return;
 	report.kind = (enum node_line)line[0];
 	report.text = rest + 1;
 	report.length = (size_t)(end - report.text);
-	run->heard[name - run->names.items] = report.kind == NODE_DONE ? NEVER : run->waited;
-	if (report.kind == NODE_TROUBLE)
-		error_set(&run->trouble, "on %s, %s", report.node, report.text);
-	else if (!run->fan_out->take(run->fan_out->context, &report) && run->patience > LEAVING_MS)
-		end_early(run);
+	take_report(run, node, &report);
 }
 
 /* False once srun has ended. */
 static bool read_lines(struct run *run)
 {
-	const ssize_t got = read(run->srun.stream, run->buffer + run->used, BUFFER - run->used);
+	const ssize_t got = read(run->launcher.stream, run->buffer + run->used, BUFFER - run->used);
 	char *line = run->buffer;
 
 	if (got <= 0)
@@ -103,7 +151,7 @@ static void take_signal(struct run *run, int signals)
 		return;
 	if (info.ssi_signo == SIGINT && run->interrupts++ == 0 &&
 	    run->fan_out->action == FAN_OUT_EXEC)
-		send(run->srun.stream, "\n", 1, MSG_NOSIGNAL);
+		give_order(run, NODE_INTERRUPT);
 	else
 		end_early(run);
 }
@@ -114,15 +162,16 @@ static int64_t time_left(const struct run *run)
 	int64_t left = -1;
 
 	for (size_t i = 0; i < run->names.count; i++)
-		if (run->heard[i] != NEVER && run->heard[i] + run->patience - run->waited > left)
-			left = run->heard[i] + run->patience - run->waited;
+		if (run->nodes[i].heard != NEVER &&
+		    run->nodes[i].heard + run->patience - run->waited > left)
+			left = run->nodes[i].heard + run->patience - run->waited;
 	return left;
 }
 
 /* Returns false if srun has ended. */
 static bool attend(struct run *run, int signals)
 {
-	struct pollfd watched[] = { { run->srun.stream, POLLIN, 0 }, { signals, POLLIN, 0 } };
+	struct pollfd watched[] = { { run->launcher.stream, POLLIN, 0 }, { signals, POLLIN, 0 } };
 
 	for (int64_t left; (left = time_left(run)) >= 0;) {
 		const int64_t before = clock_now();
@@ -138,60 +187,103 @@ static bool attend(struct run *run, int signals)
 	return true;
 }
 
+/*
+ * A task that was stopped would never see its input end. SIGCONT is the one signal that cannot harm
+ * a task that has yet to block it. Nobody waits for scancel, as the controller may hang too.
+ */
+static void wake_step(const struct run *run)
+{
+	AUTO_FREE char *scancel = command_find("scancel");
+	AUTO_LIST struct list argv = { 0 };
+
+	if (!scancel || run->own_step == STEP_NONE)
+		return;
+	list_add_all(&argv, (char *const[]){ scancel, "--signal=CONT", NULL });
+	if (run->fan_out->elsewhere)
+		list_add(&argv, "--clusters=%s", run->fan_out->elsewhere);
+	list_add(&argv, "%u.%u", run->fan_out->found->destination.job, run->own_step);
+
+	const struct child child = { .argv = argv.items, .fds = { -1, -1, -1 }, .fd_count = 3 };
+
+	child_start(&child, &(struct error){ 0 });
+}
+
 static int conclude(struct run *run, bool srun_runs, struct error *err)
 {
 	AUTO_LIST struct list silent = { 0 };
+	AUTO_LIST struct list lossy = { 0 };
+	bool is_unfinished = false;
 
-	for (size_t i = 0; i < run->names.count; i++)
-		if (run->heard[i] != NEVER)
+	for (size_t i = 0; i < run->names.count; i++) {
+		if (!run->nodes[i].is_done)
 			list_add(&silent, "%s", run->names.items[i]);
-	if (silent.count == 0) {
-		srun_finish(&run->srun);
-		return *run->trouble.text ? error_set(err, "%s", run->trouble.text) : 0;
+		if (run->nodes[i].lost_lines)
+			list_add(&lossy, "%s", run->names.items[i]);
+		is_unfinished |= run->nodes[i].heard != NEVER;
+	}
+	if (is_unfinished && srun_runs)
+		wake_step(run);
+	if (is_unfinished) {
+		launcher_give_up(&run->launcher, err);
+	} else {
+		launcher_finish(&run->launcher);
+		if (silent.count > 0)
+			node_step_explain_left_out(err);
 	}
 
-	AUTO_FREE char *names = words_join(&silent, ",");
+	AUTO_FREE char *names = words_join(silent.count > 0 ? &silent : &lossy, ",");
 
-	shutdown(run->srun.stream, SHUT_WR);
-	srun_give_up(&run->srun, srun_runs, err);
-	return error_set(err, "%.250s did not answer: %s", names, err->text);
+	if (silent.count > 0)
+		return error_set(err, "%.250s did not answer: %s", names, err->text);
+	if (lossy.count > 0)
+		return error_set(err, "lines from %.250s were lost on the way; try again", names);
+	return *run->trouble.text ? error_set(err, "%s", run->trouble.text) : 0;
 }
 
 static int start(struct run *run, const struct rank_step *step, struct error *err)
 {
-	static const char *const actions[] = {
+	static const char *const verbs[] = {
 		[FAN_OUT_PS] = "ps", [FAN_OUT_RANKS] = "ranks", [FAN_OUT_EXEC] = "exec"
 	};
 	const struct fan_out *fan_out = run->fan_out;
-	AUTO_LIST struct list argv = { 0 };
+	const struct node_step asking = {
+		.verb = verbs[fan_out->action],
+		.ranks_step = step->id,
+		.words = fan_out->command,
+		.request = { .job = fan_out->found->destination.job,
+			     .cluster = fan_out->elsewhere,
+			     .nodes = step->nodes,
+			     .name = NODE_STEP_NAME,
+			     .gpus = fan_out->action == FAN_OUT_EXEC ? LAUNCHER_ALL_GPUS :
+								       LAUNCHER_NO_GPUS },
+	};
+	AUTO_LIST struct list left_out = { 0 };
 
-	list_add(&argv, "%s", NODE_PROGRAM);
-	list_add(&argv, "%s", actions[fan_out->action]);
-	list_add(&argv, "%u", fan_out->found->destination.job);
-	list_add(&argv, "%s",
-		 step->id == STEP_NONE ? NODE_NUMBERED_STEPS : step_text(step->id).text);
-	site_add_settings(&argv);
-	list_add(&argv, "--");
-	list_add_all(&argv, fan_out->command);
-
-	const struct srun_task task = { ATTACH_STDIO, SRUN_RUN_ARGUMENTS, argv.items, step->nodes };
-
-	return srun_start(&run->srun, fan_out->elsewhere, &fan_out->found->destination, &task, err);
+	if (node_step_start(&run->launcher, &asking, &left_out, err) < 0)
+		return left_out.count > 0 ? error_set(err, "%.250s did not answer: %s",
+						      left_out.items[0], err->text) :
+					    -1;
+	cluster_list_nodes(&run->names, step->nodes);
+	qsort(run->names.items, run->names.count, sizeof(*run->names.items), by_name);
+	run->nodes = memory_resize(NULL, run->names.count, sizeof(*run->nodes));
+	memset(run->nodes, 0, run->names.count * sizeof(*run->nodes));
+	for (size_t i = 0; i < left_out.count; i++)
+		find_node(run, left_out.items[i])->heard = NEVER;
+	return 0;
 }
 
 static int run_step(const struct fan_out *fan_out, const struct rank_step *step, struct error *err)
 {
 	AUTO_FREE char *buffer = memory_resize(NULL, BUFFER, 1);
-	struct run run = { .fan_out = fan_out, .patience = SRUN_ANSWER_MS, .buffer = buffer };
+	struct run run = { .fan_out = fan_out,
+			   .own_step = STEP_NONE,
+			   .patience = LAUNCHER_ANSWER_MS,
+			   .buffer = buffer };
 	sigset_t endings;
 	sigset_t before;
 
 	if (start(&run, step, err) < 0)
 		return -1;
-	cluster_list_nodes(&run.names, step->nodes);
-	qsort(run.names.items, run.names.count, sizeof(*run.names.items), by_name);
-	run.heard = memory_resize(NULL, run.names.count, sizeof(*run.heard));
-	memset(run.heard, 0, run.names.count * sizeof(*run.heard));
 	sigemptyset(&endings);
 	sigaddset(&endings, SIGINT);
 	sigaddset(&endings, SIGTERM);
@@ -203,7 +295,7 @@ static int run_step(const struct fan_out *fan_out, const struct rank_step *step,
 
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	list_free(&run.names);
-	free(run.heard);
+	free(run.nodes);
 	return result;
 }
 

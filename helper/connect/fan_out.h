@@ -25,6 +25,6 @@ struct fan_out {
 
 /*
  * Passes Ctrl-C on; a second one, or any other signal to end, ends the step. It fails if a node did
- * not finish or reported trouble, but takes what the others say.
+ * not finish, lost lines or reported trouble, but takes what the others say.
  */
 enum status fan_out_run(const struct fan_out *fan_out, struct error *err);

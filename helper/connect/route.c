@@ -1,11 +1,12 @@
 #include "helper/connect/route.h"
 
 #include <errno.h>
+#include <string.h>
 
-#include "helper/connect/attach_daemon.h"
-#include "helper/connect/dial.h"
+#include "common/auth/dial.h"
+#include "helper/connect/daemon.h"
 #include "helper/connect/tunnel.h"
-#include "helper/connect/tunnel_end.h"
+#include "spank/ipc/tunnel.h"
 
 struct search {
 	struct route *route;
@@ -30,6 +31,7 @@ static int try_port(struct search *search, const struct comment_tag *server, str
 		search->closed_port = server->port;
 		return NO_WAY;
 	}
+	route->client_port = dial_near_port(fd);
 	return dial_introduce(fd, &route->endpoint, search->attachment.destination->job,
 			      search->purpose, search->attachment.cluster, err);
 }
@@ -45,16 +47,21 @@ static int step_failed(const struct search *search, struct error *err)
 static int try_running_tunnel(const struct search *search, const struct outcome *found,
 			      struct error *err)
 {
+	const struct tunnel_request request = {
+		&search->attachment,
+		found->finding == FOUND_SERVER ? found->server.port : TUNNEL_LAST_PORT,
+		search->purpose,
+	};
+
 	if (search->purpose.kind == PURPOSE_CHECK)
 		return NO_WAY;
-	return tunnel_reuse(&search->attachment,
-			    found->finding == FOUND_SERVER ? found->server.port : TUNNEL_LAST_PORT,
-			    search->purpose, err);
+	return tunnel_reuse(&request, &search->route->client_port, err);
 }
 
 static int try_tunnel(const struct search *search, uint16_t port, struct error *err)
 {
-	const int fd = tunnel_open(&search->attachment, port, search->purpose, err);
+	const struct tunnel_request request = { &search->attachment, port, search->purpose };
+	const int fd = tunnel_open(&request, &search->route->client_port, err);
 
 	search->route->kind = ROUTE_TUNNEL;
 	if (fd < 0)
@@ -63,32 +70,41 @@ static int try_tunnel(const struct search *search, uint16_t port, struct error *
 }
 
 /* NO_WAY if the server seems to have ended. */
-static int try_attached(struct search *search, const struct comment_tag *server, struct error *err)
+static int try_attached(struct search *search, const char *tag, struct error *err)
 {
-	const int fd = try_port(search, server, err);
+	struct comment_tag server;
+
+	if (!comment_tag_parse(&server, tag, strlen(tag))) {
+		error_set(
+			err,
+			"it answered \"%.100s\"; ask the admin whether the node has the same devssh",
+			tag);
+		return step_failed(search, err);
+	}
+
+	const int fd = try_port(search, &server, err);
 
 	search->route->kind = ROUTE_ATTACHED;
 	if (fd == NO_WAY)
-		return try_tunnel(search, server->port, err);
+		return try_tunnel(search, server.port, err);
 	return fd == -1 && errno == ECONNRESET ? NO_WAY : fd;
 }
 
 static int try_attaching(struct search *search, struct error *err)
 {
-	struct comment_tag server;
-	bool reused;
+	struct daemon_reply reply;
 
-	if (attach_daemon_share(&server, &reused, &search->attachment, err) < 0)
+	if (daemon_share(&reply, KEEPER_ATTACH, &search->attachment, err) < 0)
 		return step_failed(search, err);
 
-	const int fd = try_attached(search, &server, err);
+	const int fd = try_attached(search, reply.line.text, err);
 
-	if (fd != NO_WAY || !reused)
+	if (fd != NO_WAY || !reply.reused)
 		return fd;
 	/* The daemon's answer has outlasted its server. */
-	if (attach_daemon_start(&server, &search->attachment, err) < 0)
+	if (daemon_start(&reply, KEEPER_ATTACH, &search->attachment, err) < 0)
 		return step_failed(search, err);
-	return try_attached(search, &server, err);
+	return try_attached(search, reply.line.text, err);
 }
 
 /* The ways that spend no step. */
@@ -107,15 +123,12 @@ static int try_what_runs(struct search *search, const struct outcome *found, str
 int route_open(struct route *route, const struct outcome *found, struct purpose purpose,
 	       const struct cluster *cluster, const char *elsewhere, struct error *err)
 {
-	struct destination destination = found->destination;
-	struct search search = { route, { cluster, elsewhere, &destination }, purpose, 0 };
+	struct search search = { route, { cluster, elsewhere, &found->destination }, purpose, 0 };
 	int fd = try_what_runs(&search, found, err);
 
-	if (fd == NO_WAY) {
-		destination_learn_gres(&destination);
+	if (fd == NO_WAY)
 		fd = found->is_held_rank ? try_tunnel(&search, found->server.port, err) :
 					   try_attaching(&search, err);
-	}
 	return fd < 0 ? -1 : fd;
 }
 
@@ -130,22 +143,20 @@ int route_open_existing(const struct outcome *found, struct purpose purpose,
 			       route_open(&route, found, purpose, cluster, elsewhere, err) :
 			       -1;
 
-	struct destination destination = found->destination;
-	struct search search = { &route, { cluster, elsewhere, &destination }, purpose, 0 };
+	struct search search = { &route, { cluster, elsewhere, &found->destination }, purpose, 0 };
 	int fd = try_what_runs(&search, found, err);
 
-	if (fd == NO_WAY) {
-		destination_learn_gres(&destination);
+	if (fd == NO_WAY)
 		fd = try_tunnel(&search, found->server.port, err);
-	}
 	return fd < 0 ? -1 : fd;
 }
 
 int route_open_again(const struct route *route, const struct attachment *attachment,
 		     struct purpose purpose, struct error *err)
 {
+	const struct tunnel_request request = { attachment, TUNNEL_LAST_PORT, purpose };
 	const int fd = route->kind == ROUTE_TUNNEL ?
-			       tunnel_reuse(attachment, TUNNEL_LAST_PORT, purpose, err) :
+			       tunnel_reuse(&request, &(uint16_t){ 0 }, err) :
 			       dial_server(&route->endpoint, attachment->destination->job, purpose,
 					   attachment->cluster, err);
 

@@ -6,13 +6,14 @@
 #include "common/auth/hello.h"
 #include "common/slurm/cluster.h"
 #include "common/util/error.h"
-#include "helper/connect/daemon.h"
 #include "helper/connect/endpoint.h"
+#include "helper/connect/keeper.h"
 #include "helper/find/lookup.h"
 
 struct route {
 	enum route_kind { ROUTE_PUBLISHED, ROUTE_ATTACHED, ROUTE_TUNNEL } kind;
 	struct endpoint endpoint; /* unless it is a tunnel */
+	uint16_t client_port;	  /* from which the hello was said */
 	struct error obstacle;	  /* what stopped the way before it */
 };
 

@@ -9,15 +9,15 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/auth/dial.h"
+#include "common/stream/line.h"
+#include "common/stream/mux.h"
+#include "common/stream/relay.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
-#include "helper/base/line.h"
 #include "helper/base/program.h"
 #include "helper/base/status.h"
-#include "helper/connect/dial.h"
-#include "helper/connect/mux.h"
-#include "helper/connect/relay.h"
 
 #define LOOPBACK "127.0.0.1"
 
@@ -143,7 +143,7 @@ int tunnel_end_serve_many(const struct cluster *cluster, struct error *err)
 	ignore_job_signals();
 	/* The kernel then reaps the channels' processes. */
 	signal(SIGCHLD, SIG_IGN);
-	program_raise_file_limit();
+	mux_raise_file_limit();
 	text_print(STDOUT_FILENO, TUNNEL_READY);
 	fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
 	fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK);

@@ -1,4 +1,4 @@
-/* How a task is handed to devsshd: by the plugin or, where there is none, by devssh-node. */
+/* How a task is handed to devsshd: by the plugin or, in an attach step, by devssh-node. */
 #pragma once
 
 #include <stdbool.h>

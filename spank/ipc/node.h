@@ -1,12 +1,14 @@
 /*
- * devssh-node, which the login node runs as the task of a step:
+ * devssh-node, the task of every step that devssh starts:
  *
- *     devssh-node serve|ps|ranks|exec JOB STEP [SETTING...] -- [COMMAND...]
+ *     devssh-node VERB JOB STEP -- [WORD...]
  *
- * STEP is the one whose tasks are ranks, or NODE_NUMBERED_STEPS. `serve` does what the plugin does
- * for an attach step. The others print lines of "NODE_MARK NODE KIND RANK TEXT", short enough for
- * Slurm to pass on whole; RANK is RANK_NONE where it does not apply. Under `exec`, each byte on
- * stdin is a Ctrl-C, and its end kills the commands.
+ * STEP is the one whose tasks are ranks, or NODE_NUMBERED_STEPS. attach.h and tunnel.h describe
+ * the verbs `serve` and `tunnel`.
+ *
+ * `ps`, `ranks` and `exec` print lines of "NODE_MARK NODE KIND RANK TEXT", short enough for Slurm
+ * to pass on whole; RANK is RANK_NONE where it does not apply. Slurm may cut what a task wrote just
+ * before it ended, so they stay until their stdin ends. An earlier end kills the commands.
  */
 #pragma once
 
@@ -14,20 +16,33 @@
 
 #define NODE_PROGRAM (PKGLIBEXECDIR "/" NODE_STEP_NAME)
 #define NODE_NUMBERED_STEPS "numbered"
-#define NODE_MARK "devssh-node-1"
+#define NODE_MARK "devssh-node-2"
 #define NODE_TEXT_MAX 700
 #define NODE_ALIVE_MS 3000 /* the longest between two lines */
 
 enum node_line {
+	NODE_BEGUN = 'b', /* the first line: the id of devssh-node's own step */
 	NODE_ALIVE = 'a',
-	NODE_DONE = 'd',
+	NODE_DONE = 'd',    /* the last line: how many came before it */
 	NODE_TROUBLE = 't', /* a message */
 	NODE_PROCESS = 'p', /* STEP PID STATE CPU_PERMILLE MEMORY_KIB COMMAND */
 	NODE_RANK = 'r',    /* STEP PORT: that of the server which holds it, or 0 if it runs */
-	NODE_STATUS = 's',  /* of a rank's command */
+	NODE_WAITING = 'w', /* for NODE_GO_ON: how many of those it has heard */
+	/*
+	 * The rest are about a command, and begin with its number on that node and a space, since two
+	 * launchers may each have a rank of one number.
+	 */
+	NODE_STARTED = 'c',
+	NODE_STATUS = 's', /* STATUS BYTES: how it ended, and how much it wrote, modulo 2^32 */
 	/* A command's output, less its newline. The capitals are parts of a line that goes on. */
 	NODE_STDOUT = 'o',
 	NODE_STDOUT_PART = 'O',
 	NODE_STDERR = 'e',
 	NODE_STDERR_PART = 'E',
+};
+
+/* The bytes on the stdin of `exec`. Every node gets each. */
+enum node_order {
+	NODE_INTERRUPT = 'i', /* a Ctrl-C */
+	NODE_GO_ON = 'g',     /* the output so far has been read, so more may be sent */
 };

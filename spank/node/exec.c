@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,7 +21,14 @@
 #include "spank/server/container/ranks.h"
 
 #define STREAMS 2
-#define CHUNK (64 << 10) /* all that a pipe holds */
+#define CHUNK (64 << 10)
+/*
+ * How much is sent before the login node must ask for more. It fits in the sockets on the way, so a
+ * reader that stalls holds up only the commands, and never slurmstepd, for which the job's end
+ * waits.
+ */
+#define WINDOW (64 << 10)
+#define LINE_HEAD 64 /* about what a line takes besides its text */
 
 enum { WATCH_SIGNALS, WATCH_LOGIN_NODE, WATCH_STREAMS };
 
@@ -27,10 +36,14 @@ struct commands {
 	const struct server *server;
 	struct command {
 		uint32_t rank;
-		pid_t pid; /* 0 once it has ended */
+		pid_t pid;	  /* 0 once it has ended */
+		uint32_t written; /* bytes */
 	} * items;
 	size_t count, running;
 	struct pollfd *watched; /* WATCH_STREAMS, then STREAMS for each */
+	size_t sent;		/* since the last NODE_GO_ON */
+	uint32_t go_ons;
+	bool is_abandoned; /* by the login node */
 };
 
 static struct pollfd *stream_of(const struct commands *all, size_t index, size_t stream)
@@ -51,46 +64,97 @@ static void start(struct commands *all, const struct ranked_process *rank, char 
 			all->server, NODE_TROUBLE, RANK_NONE,
 			"cannot start a process for rank %u: %s; see the job's ulimit -u and -n",
 			rank->rank, strerror(errno));
+	else
+		report_text(all->server, NODE_STARTED, rank->rank, "%zu ", all->count);
 	for (size_t stream = 0; stream < STREAMS; stream++) {
 		fd_close(&pipes[stream][1]);
 		fcntl(pipes[stream][0], F_SETFL, O_NONBLOCK);
 		*stream_of(all, all->count, stream) =
 			(struct pollfd){ pipes[stream][0], POLLIN, 0 };
 	}
-	all->items[all->count++] = (struct command){ rank->rank, pid < 0 ? 0 : pid };
+	all->items[all->count++] = (struct command){ rank->rank, pid < 0 ? 0 : pid, 0 };
 	all->running += pid > 0;
 }
 
-static void pass_output_on(const struct commands *all, size_t index, size_t stream)
+static void interrupt(const struct commands *all)
+{
+	for (size_t i = 0; i < all->count; i++)
+		if (all->items[i].pid)
+			kill(-all->items[i].pid, SIGINT);
+}
+
+/* It waits for one order. */
+static void hear_login_node(struct commands *all)
+{
+	char order;
+
+	if (fd_wait(STDIN_FILENO, POLLIN, NEVER) < 0 || read(STDIN_FILENO, &order, 1) != 1) {
+		all->is_abandoned = true;
+	} else if (order == NODE_INTERRUPT) {
+		interrupt(all);
+	} else if (order == NODE_GO_ON) {
+		all->sent = 0;
+		all->go_ons++;
+	}
+}
+
+/* False if the login node will take no more. */
+static bool make_room(struct commands *all)
+{
+	if (all->sent >= WINDOW && !all->is_abandoned)
+		report_text(all->server, NODE_WAITING, RANK_NONE, "%u", all->go_ons);
+	while (all->sent >= WINDOW && !all->is_abandoned)
+		hear_login_node(all);
+	return all->sent < WINDOW;
+}
+
+/* Returns how many bytes it took from the pipe. */
+static size_t pass_output_on(struct commands *all, size_t index, size_t stream)
 {
 	static const enum node_line kinds[STREAMS][2] = { { NODE_STDOUT_PART, NODE_STDOUT },
 							  { NODE_STDERR_PART, NODE_STDERR } };
 	static char bytes[CHUNK];
+	char text[NODE_TEXT_MAX];
+	const size_t start = (size_t)snprintf(text, sizeof(text), "%zu ", index);
 	int *fd = &stream_of(all, index, stream)->fd;
 	const ssize_t got = read(*fd, bytes, sizeof(bytes));
 
 	if (got == 0)
 		fd_close(fd);
-	for (ssize_t done = 0; done < got;) {
-		const size_t most = (size_t)clock_earlier(got - done, NODE_TEXT_MAX);
+	if (got <= 0)
+		return 0;
+	all->items[index].written += (uint32_t)got;
+	for (ssize_t done = 0; done < got && make_room(all);) {
+		const size_t most = (size_t)clock_earlier(got - done, (int64_t)(sizeof(text) - start));
 		const char *newline = memchr(bytes + done, '\n', most);
 		const size_t length = newline ? (size_t)(newline - (bytes + done)) : most;
 
+		memcpy(text + start, bytes + done, length);
 		report_bytes(all->server, kinds[stream][newline != NULL], all->items[index].rank,
-			     bytes + done, length);
+			     text, start + length);
+		all->sent += LINE_HEAD + length;
 		done += (ssize_t)length + (newline != NULL);
 	}
+	return (size_t)got;
 }
 
-/* What it left in the background may hold its pipes for ever, so their end is not waited for. */
+/* What a command left in the background may write for ever, so this takes what the pipe holds now. */
+static void drain(struct commands *all, size_t index, size_t stream)
+{
+	int left = 0;
+
+	ioctl(stream_of(all, index, stream)->fd, FIONREAD, &left);
+	for (size_t got; left > 0 && (got = pass_output_on(all, index, stream)) > 0;)
+		left -= (int)got;
+	fd_close(&stream_of(all, index, stream)->fd);
+}
+
 static void finish(struct commands *all, size_t index, int wait_status)
 {
-	for (size_t stream = 0; stream < STREAMS; stream++) {
-		pass_output_on(all, index, stream);
-		fd_close(&stream_of(all, index, stream)->fd);
-	}
-	report_text(all->server, NODE_STATUS, all->items[index].rank, "%d",
-		    child_exit_status(wait_status));
+	for (size_t stream = 0; stream < STREAMS; stream++)
+		drain(all, index, stream);
+	report_text(all->server, NODE_STATUS, all->items[index].rank, "%zu %d %u", index,
+		    child_exit_status(wait_status), all->items[index].written);
 	all->items[index].pid = 0;
 	all->running--;
 }
@@ -105,17 +169,6 @@ static void reap(struct commands *all)
 				finish(all, i, status);
 }
 
-/* False once the login node has gone. */
-static bool hear_login_node(const struct commands *all)
-{
-	if (read(STDIN_FILENO, &(char){ 0 }, 1) != 1)
-		return false;
-	for (size_t i = 0; i < all->count; i++)
-		if (all->items[i].pid)
-			kill(-all->items[i].pid, SIGINT);
-	return true;
-}
-
 static void attend(struct commands *all)
 {
 	const struct pollfd *watched = all->watched;
@@ -123,11 +176,12 @@ static void attend(struct commands *all)
 
 	while (all->running > 0 && poll(all->watched, WATCH_STREAMS + all->count * STREAMS,
 					clock_timeout(alive_due)) >= 0) {
+		if (watched[WATCH_LOGIN_NODE].revents)
+			hear_login_node(all);
 		for (size_t i = 0; i < all->count * STREAMS; i++)
 			if (watched[WATCH_STREAMS + i].revents)
 				pass_output_on(all, i / STREAMS, i % STREAMS);
-		if (children_read_signals(watched[WATCH_SIGNALS].fd) ||
-		    (watched[WATCH_LOGIN_NODE].revents && !hear_login_node(all)))
+		if (children_read_signals(watched[WATCH_SIGNALS].fd) || all->is_abandoned)
 			return;
 		reap(all);
 		if (clock_now() >= alive_due) {
@@ -151,6 +205,7 @@ int exec_on_ranks(struct server *server, uint32_t step, char *const *command, st
 
 	watched[WATCH_SIGNALS] = (struct pollfd){ signals, POLLIN, 0 };
 	watched[WATCH_LOGIN_NODE] = (struct pollfd){ STDIN_FILENO, POLLIN, 0 };
+	report_begun(server);
 	report_unknown_tasks(server, &ranks);
 	for (size_t i = 0; i < ranks.count; i++)
 		if (ranks.items[i].rank != RANK_NONE)
@@ -160,6 +215,6 @@ int exec_on_ranks(struct server *server, uint32_t step, char *const *command, st
 	for (size_t i = 0; i < all.count; i++)
 		if (all.items[i].pid)
 			finish(&all, i, SIGKILL);
-	report_bytes(server, NODE_DONE, RANK_NONE, "", 0);
+	report_done(server, NEVER);
 	return 0;
 }

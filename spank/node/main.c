@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/slurm/site.h"
 #include "common/util/error.h"
 #include "common/util/text.h"
 #include "spank/ipc/node.h"
@@ -11,20 +12,24 @@
 #include "spank/node/serve.h"
 #include "spank/node/shield.h"
 #include "spank/node/survey.h"
+#include "spank/node/tunnel.h"
 
 #define NOT_FOR_USERS "devssh-node is started by devssh; use devssh ps, or devssh exec --all"
 
-enum { WORD_VERB = 1, WORD_JOB, WORD_STEP, WORD_SETTINGS };
+enum { WORD_VERB = 1, WORD_JOB, WORD_STEP, WORD_DASHES, WORD_REST };
 
 static const struct verb {
 	const char *name;
 	/* `words` are those after the "--". */
 	int (*run)(struct server *server, uint32_t step, char *const *words, struct error *err);
+	enum shield_ending ending;
+	bool is_from_login_node; /* so it gets the site's settings, which may forbid it */
 } verbs[] = {
-	{ "serve", serve_step },
-	{ "ps", survey_processes },
-	{ "ranks", survey_ranks },
-	{ "exec", exec_on_ranks },
+	{ "serve", serve_step, SHIELD_TERM, true },
+	{ "tunnel", tunnel_serve, SHIELD_TERM_OR_INPUT, true },
+	{ "ps", survey_processes, SHIELD_TERM_OR_INPUT, true },
+	{ "ranks", survey_ranks, SHIELD_TERM_OR_INPUT, true },
+	{ "exec", exec_on_ranks, SHIELD_TERM_OR_INPUT, true },
 };
 
 static const struct verb *find_verb(const char *name)
@@ -35,27 +40,40 @@ static const struct verb *find_verb(const char *name)
 	return NULL;
 }
 
+/* Slurm gives every task the SLURM_CONF of its own node, wherever its srun runs. */
+static int ask_site(struct server *server, struct error *err)
+{
+	static struct list words; /* which the settings point into */
+
+	cluster_open(&server->cluster);
+	if (site_check_denial(err) < 0 || site_add_settings(&words, err) < 0 ||
+	    settings_parse(&server->settings, (int)words.count, words.items, err) < 0)
+		return -1;
+	if (!server->settings.attach)
+		return error_set(
+			err,
+			"this site sets attach=no, so only a published port can be reached; start the job with --devssh");
+	return 0;
+}
+
 static int run(struct server *server, int count, char **words, struct error *err)
 {
+	const struct verb *verb = count > WORD_DASHES ? find_verb(words[WORD_VERB]) : NULL;
 	uint32_t step = STEP_NONE;
-	int end = WORD_SETTINGS;
-
-	while (end < count && strcmp(words[end], "--") != 0)
-		end++;
-
-	const struct verb *verb = end < count ? find_verb(words[WORD_VERB]) : NULL;
 
 	if (!verb || !text_to_number(words[WORD_JOB], &server->job) ||
 	    (strcmp(words[WORD_STEP], NODE_NUMBERED_STEPS) != 0 &&
-	     !step_parse(&step, words[WORD_STEP])))
+	     !step_parse(&step, words[WORD_STEP])) ||
+	    strcmp(words[WORD_DASHES], "--") != 0)
 		return error_set(err, NOT_FOR_USERS);
-	if (settings_parse(&server->settings, end - WORD_SETTINGS, words + WORD_SETTINGS, err) <
-		    0 ||
-	    owner_look_up(&server->owner, err) < 0)
+	if (shield_raise(verb->ending, err) < 0 || owner_look_up(&server->owner, err) < 0)
 		return -1;
 	server->last_program = -1;
 	server->task.job_environment = list_write(environ);
-	return verb->run(server, step, words + end + 1, err);
+	if (verb->is_from_login_node ? ask_site(server, err) < 0 :
+				       settings_parse(&server->settings, 0, NULL, err) < 0)
+		return -1;
+	return verb->run(server, step, words + WORD_REST, err);
 }
 
 int main(int argc, char **argv)
@@ -71,7 +89,7 @@ int main(int argc, char **argv)
 		text_print(STDERR_FILENO, "devssh: " NOT_FOR_USERS);
 		return EXIT_FAILURE;
 	}
-	if (shield_raise(&err) < 0 || run(&server, argc, argv, &err) < 0)
+	if (run(&server, argc, argv, &err) < 0)
 		text_print(STDERR_FILENO, "devssh: %s", err.text);
 	return EXIT_SUCCESS;
 }

@@ -1,13 +1,20 @@
 #include "spank/node/report.h"
 
+#include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
 #include "spank/ipc/node.h"
+
+static uint32_t lines_written;
 
 void report_bytes(const struct server *server, enum node_line kind, uint32_t rank,
 		  const char *bytes, size_t length)
@@ -19,6 +26,7 @@ void report_bytes(const struct server *server, enum node_line kind, uint32_t ran
 	memcpy(line + start, bytes, length);
 	line[start + length] = '\n';
 	fd_write_all(STDOUT_FILENO, line, start + length + 1);
+	lines_written++;
 }
 
 void report_text(const struct server *server, enum node_line kind, uint32_t rank,
@@ -33,6 +41,31 @@ void report_text(const struct server *server, enum node_line kind, uint32_t rank
 	va_end(arguments);
 	text_escape(escaped, sizeof(escaped), text);
 	report_bytes(server, kind, rank, escaped, strlen(escaped));
+}
+
+void report_begun(const struct server *server)
+{
+	const char *own_step = getenv("SLURM_STEP_ID");
+
+	report_text(server, NODE_BEGUN, RANK_NONE, "%s", own_step ? own_step : "");
+}
+
+void report_done(const struct server *server, int64_t deadline)
+{
+	sigset_t term;
+
+	sigemptyset(&term);
+	sigaddset(&term, SIGTERM);
+
+	AUTO_CLOSE int signals = signalfd(-1, &term, SFD_CLOEXEC);
+	struct pollfd watched[] = { { STDIN_FILENO, POLLIN, 0 }, { signals, POLLIN, 0 } };
+	char orders[512];
+
+	report_text(server, NODE_DONE, RANK_NONE, "%u", lines_written);
+	/* Orders that are left unread would in the end hold up those to the other nodes. */
+	while (poll(watched, COUNT_OF(watched), clock_timeout(deadline)) > 0 &&
+	       !watched[1].revents && read(STDIN_FILENO, orders, sizeof(orders)) > 0)
+		continue;
 }
 
 void report_unknown_tasks(const struct server *server, const struct ranks *ranks)

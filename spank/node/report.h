@@ -14,5 +14,11 @@ void report_bytes(const struct server *server, enum node_line kind, uint32_t ran
 void report_text(const struct server *server, enum node_line kind, uint32_t rank,
 		 const char *format, ...) PRINTF_LIKE(4, 5);
 
+/* The first line. */
+void report_begun(const struct server *server);
+
+/* The last line. It then waits for the end of stdin, for SIGTERM, or until `deadline`. */
+void report_done(const struct server *server, int64_t deadline);
+
 /* Names each task that would be missed in silence. */
 void report_unknown_tasks(const struct server *server, const struct ranks *ranks);

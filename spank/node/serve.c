@@ -9,48 +9,62 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/slurm/site.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "spank/ipc/attach.h"
 #include "spank/ipc/launch.h"
 
-#define LEAVING_MS 250
+/* A little less than the shield allows. */
+#define LEAVING_MS 750
 
-int serve_step(struct server *server, uint32_t step, char *const *words, struct error *err)
+static int start_server(const struct server *server, int hold, int task_end, struct error *err)
 {
 	const char *own_step = getenv("SLURM_STEP_ID");
 	AUTO_LIST struct list arguments = { 0 };
+	AUTO_LIST struct list environment = { 0 };
+	AUTO_CLOSE int exec_pipe = -1;
+
+	list_add(&arguments, "--job=%u", server->job);
+	list_add(&arguments, "--step=%s", own_step ? own_step : "");
+	list_add(&arguments, "--node=%s", server->node);
+	list_add(&arguments, "--" ATTACH_OPTION "=" ATTACH_PORT);
+	list_add(&arguments, "--");
+	if (site_add_settings(&arguments, err) < 0)
+		return -1;
+	list_read(&environment, server->task.job_environment);
+
+	const struct launch launch = { arguments.items, environment.items, true, hold, task_end };
+
+	return launch_run(&launch, &exec_pipe, err);
+}
+
+int serve_step(struct server *server, uint32_t step, char *const *words, struct error *err)
+{
 	int hold[2];
 	int task_end[2];
-	int exec_pipe = -1;
+	sigset_t term;
 
 	(void)step;
 	(void)words;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, hold) < 0 ||
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, task_end) < 0)
 		return error_set(err, "cannot make a socket: %s", strerror(errno));
-	list_add(&arguments, "--job=%u", server->job);
-	list_add(&arguments, "--step=%s", own_step ? own_step : "");
-	list_add(&arguments, "--node=%s", server->node);
-	list_add(&arguments, "--" ATTACH_OPTION "=" ATTACH_PORT);
-	list_add(&arguments, "--");
-
-	const struct launch launch = { arguments.items, environ, true, hold[1], task_end[1] };
-
-	if (launch_run(&launch, &exec_pipe, err) < 0)
+	/* In a job that runs nothing else, sessions take this for their task's directory. */
+	if (chdir(server->owner.home) < 0 && chdir("/tmp") < 0)
+		return error_set(err, "cannot enter the home or /tmp: %s", strerror(errno));
+	if (start_server(server, hold[1], task_end[1], err) < 0)
 		return -1;
-	close(exec_pipe);
 	close(hold[1]);
 	close(task_end[1]);
-
-	sigset_t term;
-
 	sigemptyset(&term);
 	sigaddset(&term, SIGTERM);
 
 	struct pollfd watched[] = { { hold[0], POLLIN, 0 }, { signalfd(-1, &term, 0), POLLIN, 0 } };
 
 	poll(watched, COUNT_OF(watched), -1);
+	if (!watched[1].revents)
+		fd_write_all(STDOUT_FILENO, "\n", 1);
 	shutdown(task_end[0], SHUT_WR);
 	fd_wait(task_end[0], POLLRDHUP, clock_now() + LEAVING_MS);
 	return 0;

@@ -1,4 +1,4 @@
-/* The task of an attach step at a site with no plugin: it starts the server, as the plugin would. */
+/* The task of an attach step: it starts a server, as the plugin does. See spank/ipc/attach.h. */
 #pragma once
 
 #include "common/util/error.h"

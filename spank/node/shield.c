@@ -9,48 +9,110 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/slurm/cluster.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
-#include "spank/server/base/children.h"
+#include "common/util/worker.h"
 
 /* Less than a second, the shortest KillWait that leaves any time at all. */
 #define LEAVING_MS 800
+#define BEFORE_KILL_MS 1500
+#define READ_CONF_MS 500
+/* To cancel a step, Slurm sends CONT and TERM at once. TERM alone is only a signal. */
+#define CANCEL_MS 1000
 
-static _Noreturn void await(pid_t worker, int signals)
+struct shield {
+	enum shield_ending ending;
+	int64_t last_cont, last_term;
+	int64_t term_due; /* when the child is to get SIGTERM */
+};
+
+static void read_kill_wait(void *seconds)
 {
-	int64_t deadline = NEVER;
+	cluster_open(&(struct cluster){ 0 });
+	*(uint32_t *)seconds = cluster_kill_wait_seconds();
+}
+
+static int64_t shortly_before_kill(int64_t cancelled)
+{
+	uint32_t seconds = 0;
+
+	worker_run(read_kill_wait, &seconds, sizeof(seconds), cancelled + READ_CONF_MS);
+	return cancelled + (int64_t)seconds * 1000 - BEFORE_KILL_MS;
+}
+
+static void take_signal(struct shield *shield, int signals)
+{
+	const int64_t now = clock_now();
+	struct signalfd_siginfo info;
+
+	if (read(signals, &info, sizeof(info)) != (ssize_t)sizeof(info) ||
+	    shield->term_due != NEVER)
+		return;
+	if (info.ssi_signo == SIGCONT)
+		shield->last_cont = now;
+	if (info.ssi_signo == SIGTERM)
+		shield->last_term = now;
+	if (info.ssi_signo == SIGTERM && shield->ending != SHIELD_KILL_WAIT)
+		shield->term_due = now;
+	else if (now - shield->last_cont < CANCEL_MS && now - shield->last_term < CANCEL_MS)
+		shield->term_due = shortly_before_kill(now);
+}
+
+/* Returns false if the child still runs when its SIGTERM is due. */
+static bool ends_by_itself(pid_t child, int *status, enum shield_ending ending, int signals)
+{
+	struct shield shield = { .ending = ending, .term_due = NEVER };
+	/* A hang-up is reported unasked, and the input itself is the child's. */
+	struct pollfd watched[] = { { signals, POLLIN, 0 },
+				    { ending == SHIELD_TERM_OR_INPUT ? STDIN_FILENO : -1, 0, 0 } };
+
+	while (waitpid(child, status, WNOHANG) == 0) {
+		if (watched[1].revents || clock_now() >= shield.term_due)
+			return false;
+		poll(watched, COUNT_OF(watched), clock_timeout(shield.term_due));
+		take_signal(&shield, signals);
+	}
+	return true;
+}
+
+static void end(pid_t child, int signals)
+{
+	const int64_t deadline = clock_now() + LEAVING_MS;
+	struct signalfd_siginfo unwanted;
+
+	kill(child, SIGTERM);
+	kill(child, SIGCONT);
+	while (waitpid(child, NULL, WNOHANG) == 0 && fd_wait(signals, POLLIN, deadline) == 0 &&
+	       read(signals, &unwanted, sizeof(unwanted)) > 0)
+		continue;
+}
+
+int shield_raise(enum shield_ending ending, struct error *err)
+{
+	sigset_t watched;
 	int status = 0;
 
-	while (waitpid(worker, &status, WNOHANG) == 0 && fd_wait(signals, POLLIN, deadline) == 0) {
-		if (children_read_signals(signals) && deadline == NEVER) {
-			kill(worker, SIGTERM);
-			deadline = clock_now() + LEAVING_MS;
-		}
-	}
-	if (WIFSIGNALED(status))
+	sigemptyset(&watched);
+	sigaddset(&watched, SIGCHLD);
+	sigaddset(&watched, SIGCONT);
+	sigaddset(&watched, SIGTERM);
+
+	AUTO_CLOSE int signals = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
+	const pid_t child = signals < 0 ? -1 : fork();
+
+	if (child < 0)
+		return error_set(err, "cannot start a process: %s; see the job's ulimit -u and -n",
+				 strerror(errno));
+	if (child == 0)
+		return 0;
+	if (!ends_by_itself(child, &status, ending, signals))
+		end(child, signals);
+	else if (WIFSIGNALED(status))
 		text_print(
 			STDERR_FILENO,
 			"devssh: devssh-node was killed by signal %d; if the job is short of memory, ask for more",
 			WTERMSIG(status));
 	_exit(EXIT_SUCCESS);
-}
-
-int shield_raise(struct error *err)
-{
-	sigset_t watched;
-
-	sigemptyset(&watched);
-	sigaddset(&watched, SIGCHLD);
-	sigaddset(&watched, SIGTERM);
-
-	AUTO_CLOSE int signals = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
-	const pid_t worker = signals < 0 ? -1 : fork();
-
-	if (worker < 0)
-		return error_set(err, "cannot start a process: %s; see the job's ulimit -u and -n",
-				 strerror(errno));
-	if (worker > 0)
-		await(worker, signals);
-	return 0;
 }

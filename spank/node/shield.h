@@ -6,9 +6,16 @@
 
 #include "common/util/error.h"
 
+/* What ends the work early. */
+enum shield_ending {
+	SHIELD_TERM,
+	SHIELD_TERM_OR_INPUT, /* the end of stdin too */
+	SHIELD_KILL_WAIT,     /* only the cancelling of the step, and as late as Slurm allows */
+};
+
 /*
  * Returns 0 in a child, which does the work, or -1. The task exits with 0 once that child has
- * ended, however it ended. It passes SIGTERM on, and then waits for only a moment, so that Slurm
- * never has to kill it. The caller has blocked all signals.
+ * ended, however it ended. At an early ending the child gets SIGTERM and only a moment, so that
+ * Slurm never has to kill the task. The caller has blocked all signals.
  */
-int shield_raise(struct error *err);
+int shield_raise(enum shield_ending ending, struct error *err);

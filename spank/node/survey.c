@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "common/slurm/launcher.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "spank/ipc/node.h"
@@ -48,10 +49,11 @@ int survey_processes(struct server *server, uint32_t step, char *const *words, s
 
 	(void)words;
 	(void)err;
+	report_begun(server);
 	clock_sleep(SAMPLE_MS);
 	for (size_t i = 0; i < ranks.count; i++)
 		report_process(server, &ranks.items[i], clock_now() - began);
-	report_bytes(server, NODE_DONE, RANK_NONE, "", 0);
+	report_done(server, clock_now() + LAUNCHER_ANSWER_MS);
 	return 0;
 }
 
@@ -80,12 +82,13 @@ int survey_ranks(struct server *server, uint32_t step, char *const *words, struc
 
 	(void)words;
 	(void)err;
+	report_begun(server);
 	report_held(server, step);
 	for (size_t i = 0; i < ranks.count; i++)
 		if (ranks.items[i].rank != RANK_NONE)
 			report_text(server, NODE_RANK, ranks.items[i].rank, "%s 0",
 				    step_text(ranks.items[i].member.step).text);
 	report_unknown_tasks(server, &ranks);
-	report_bytes(server, NODE_DONE, RANK_NONE, "", 0);
+	report_done(server, clock_now() + LAUNCHER_ANSWER_MS);
 	return 0;
 }

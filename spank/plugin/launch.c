@@ -1,12 +1,10 @@
 #include "spank/plugin/launch.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "common/slurm/step.h"
 #include "common/util/fd.h"
 #include "common/util/list.h"
-#include "spank/ipc/attach.h"
 #include "spank/ipc/launch.h"
 #include "spank/plugin/task_end.h"
 #include "spank/plugin/task_hold.h"
@@ -40,15 +38,12 @@ static void describe_task(struct list *argv, spank_t spank, const struct request
 int launch_server(spank_t spank, const struct request *request, int setting_count, char **settings,
 		  struct error *err)
 {
-	const char *attach = request->values[OPTION_ATTACH];
 	AUTO_LIST struct list arguments = { 0 };
 	AUTO_CLOSE int hold = -1;
 	char **variables = NULL;
 
-	if (attach && strcmp(attach, ATTACH_STDIO) == 0)
-		return 0;
-	if (attach || request->values[OPTION_HOLD]) {
-		hold = attach ? task_hold_attached(err) : task_hold_failed(spank, err);
+	if (request->values[OPTION_HOLD]) {
+		hold = task_hold_failed(spank, err);
 		if (hold < 0)
 			return -1;
 	}
@@ -58,8 +53,7 @@ int launch_server(spank_t spank, const struct request *request, int setting_coun
 		list_add(&arguments, "%s", settings[i]);
 	spank_get_item(spank, S_JOB_ENV, &variables);
 
-	const struct launch launch = { arguments.items, variables, attach, hold,
-				       task_end_socket() };
+	const struct launch launch = { arguments.items, variables, false, hold, task_end_socket() };
 
 	return launch_run(&launch, &(int){ -1 }, err);
 }

@@ -11,7 +11,6 @@
 #include "common/util/duration.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/ipc/attach.h"
 #include "spank/ipc/resolver.h"
 
 /* Slurm's two, then ours: it begins with SLURM_ so that it outlasts --export=NONE. */
@@ -36,7 +35,6 @@ static struct spank_option options[OPTION_COUNT] = {
 	  OPTION_HOLD, on_option },
 	{ "devssh-place", "host|container", "Where the job's plain name leads.", 1, OPTION_PLACE,
 	  on_option },
-	{ ATTACH_OPTION, "HOW", "For devssh-resolve's own use.", 1, OPTION_ATTACH, on_option },
 };
 
 static struct request request;
@@ -94,11 +92,6 @@ static int check_keys(const char *path, struct error *err)
 
 static int check_value(enum request_option option, const char *value, struct error *err)
 {
-	if (option == OPTION_ATTACH)
-		return spank_context() == S_CTX_LOCAL && (strcmp(value, ATTACH_PORT) == 0 ||
-							  strcmp(value, ATTACH_STDIO) == 0) ?
-			       0 :
-			       error_set(err, "this is for devssh-resolve's own use; use --devssh");
 	if (option == OPTION_PLACE)
 		return strcmp(value, "host") == 0 || strcmp(value, "container") == 0 ?
 			       0 :

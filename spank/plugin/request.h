@@ -15,7 +15,6 @@ enum request_option {
 	OPTION_IDLE,
 	OPTION_HOLD,
 	OPTION_PLACE,
-	OPTION_ATTACH,
 	OPTION_COUNT
 };
 

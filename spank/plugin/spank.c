@@ -85,19 +85,6 @@ EXPORTED int slurm_spank_task_init_privileged(spank_t spank, int count, char **s
 	return 0;
 }
 
-static int check_site(const struct request *request, int count, char **words, struct error *err)
-{
-	struct settings settings;
-
-	if (settings_parse(&settings, count, words, err) < 0)
-		return -1;
-	if (request->values[OPTION_ATTACH] && !settings.attach)
-		return error_set(
-			err,
-			"this site sets attach=no, so only a published port can be reached; start the job with --devssh");
-	return 0;
-}
-
 EXPORTED int slurm_spank_task_init(spank_t spank, int count, char **settings)
 {
 	const struct request *request = request_of_step();
@@ -108,7 +95,7 @@ EXPORTED int slurm_spank_task_init(spank_t spank, int count, char **settings)
 	if (!request->made)
 		return 0;
 	spank_get_item(spank, S_TASK_GLOBAL_ID, &task);
-	if (check_site(request, count, settings, &err) < 0) {
+	if (settings_parse(&(struct settings){ 0 }, count, settings, &err) < 0) {
 		if (task == 0)
 			text_print(STDERR_FILENO, "devssh: %s", err.text);
 		/* Never a positive value: some releases would run the task, without Pyxis. */

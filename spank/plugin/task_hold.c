@@ -93,13 +93,3 @@ int task_hold_failed(spank_t spank, struct error *err)
 	spank_setenv(spank, "SLURM_TASK_PID", pid, 1);
 	return fd_take(&servers);
 }
-
-int task_hold_attached(struct error *err)
-{
-	AUTO_CLOSE int tasks = -1;
-	int servers = -1;
-
-	if (make_socket(&tasks, &servers, err) == 0)
-		dup2(tasks, STDIN_FILENO);
-	return servers;
-}

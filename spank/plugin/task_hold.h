@@ -1,7 +1,4 @@
-/*
- * The two cases in which devsshd decides when the task ends. Each returns devsshd's end of a
- * socket, or -1.
- */
+/* Under --devssh-hold, devsshd decides when a task that has failed ends. See spank/ipc/hold.h. */
 #pragma once
 
 #include <slurm/spank.h>
@@ -9,8 +6,5 @@
 
 #include "common/util/error.h"
 
-/* Returns in a child, which goes on as the task. See spank/ipc/hold.h. */
+/* Returns in a child, which goes on as the task, with devsshd's end of a socket; or -1. */
 int task_hold_failed(spank_t spank, struct error *err);
-
-/* The task of an attach step is `cat`. This makes that socket its stdin. */
-int task_hold_attached(struct error *err);

@@ -49,3 +49,20 @@ daemon_socket() {
 	assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
 	assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
 }
+
+@test "a server with leftovers outlives the login node's processes, and is found again" {
+	local signal pid
+
+	for signal in KILL TERM; do
+		start_plain_job
+		pid=$(ssh_job "$job" 'nohup tail -f /dev/null >/dev/null 2>&1 & echo $!')
+		kept_for "$job" | awk '{ print $2 }' | xargs kill "-$signal"
+		eventually assert_prints '' kept_for "$job"
+		assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
+		eventually assert_prints "$job.0" attach_steps "$job"
+		ssh_job "$job" kill "$pid"
+		as_alice scancel "$job"
+		eventually job_is "$job" CANCELLED
+		has_clean_record "$job"
+	done
+}

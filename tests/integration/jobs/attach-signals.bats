@@ -10,11 +10,12 @@ setup_file() {
 	set_up_laptop
 }
 
+# log_in_through_both_steps [SBATCH_OPTION...]
 # A session that takes both kinds of step. It ends once ~/leave exists, and the job once ~/end does.
 log_in_through_both_steps() {
 	after_test rm -f /home/alice/{leave,end}
 	block_ports node1 reject
-	start_plain_job --wrap 'until [ -e end ]; do sleep 0.1; done'
+	start_plain_job --wrap 'until [ -e end ]; do sleep 0.1; done' "$@"
 	background session ssh_job "$job" \
 		"trap '' {1..64}; echo in; until [ -e leave ]; do sleep 0.1; done 2>/dev/null; echo out"
 	eventually has_printed session in
@@ -43,7 +44,9 @@ survives() {
 @test "no other signal ends the task of either step" {
 	local task signal tasks
 	log_in_through_both_steps
-	tasks=$(pgrep --uid alice --full '^(/bin/sh -c trap |/bin/cat|[^ ]*devssh-resolve --tunnel)')
+	tasks=$(pgrep --uid alice --full '^[^ ]*devssh-node (serve|tunnel) ')
+	# Each shield and its child, and the channel's process.
+	assert_equal "$(wc -l <<<"$tasks")" 5
 	for task in $tasks; do
 		for signal in {1..8} {10..14} {16..18} {20..31} {34..64}; do
 			kill "-$signal" "$task"
@@ -69,6 +72,31 @@ survives() {
 	eventually job_is "$job" CANCELLED
 	eventually assert_prints '' kept_for "$job"
 	has_clean_record "$job"
+}
+
+# outlasts_term COMMAND...: that ends $job, whose program ignores TERM until KillWait is over.
+outlasts_term() {
+	log_in_through_both_steps --requeue --wrap 'trap "" TERM; sleep 3600'
+	eval "$*"
+	PATIENCE=60 eventually not task_pid "$job"
+	eventually assert_prints '' attach_steps "$job"
+	eventually not job_is "$job" COMPLETING
+	has_clean_record "$job"
+}
+
+# shellcheck disable=SC2016 # outlasts_term expands these
+@test "so does a cancelled one whose program ignores TERM" {
+	outlasts_term 'as_alice scancel "$job"'
+}
+
+# shellcheck disable=SC2016
+@test "and a requeued one" {
+	outlasts_term 'as_alice scontrol requeuehold "$job"'
+}
+
+# shellcheck disable=SC2016
+@test "and one that runs out of time" {
+	outlasts_term 'on login root scontrol update job "$job" EndTime=now+1'
 }
 
 @test "TERM ends them, and leaves the record alone" {

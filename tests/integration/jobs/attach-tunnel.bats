@@ -78,26 +78,6 @@ count_dials() {
 	assert_prints '' as_bob "${ask[@]}"
 }
 
-@test "a node whose resolver cannot share a step is entered all the same" {
-	local program
-	program=$(as_alice which devssh-resolve)
-	install "$program" /srv/resolver
-	install /dev/stdin /srv/older <<-'EOF'
-		#!/bin/sh
-		[ "$1" = --tunnel-shared ] || exec /srv/resolver "$@"
-		echo "devssh-resolve: unknown option $1; see devssh-resolve --help" >&2
-		exit 2
-	EOF
-	after_test on node1 root umount --lazy "$program"
-	on node1 root mount --bind /srv/older "$program"
-	block_ports node1 reject
-	start_job --nodelist=node1
-	race 2
-	assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
-	eventually assert_prints '' attach_steps "$job"
-	has_clean_record "$job"
-}
-
 @test "a burst of connections to a server that is not published spends one step" {
 	job=$(submit --devssh --nodelist=node1 --comment="$(printf %01020d 7)")
 	eventually job_has_printed "$job" 'not published'
@@ -120,7 +100,7 @@ count_dials() {
 	finish server
 	assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
 	has_no_tunnel() {
-		assert_lacks "$(kept_for "$job")" --tunnel
+		assert_lacks "$(kept_for "$job")" 'devssh-node tunnel'
 	}
 	eventually has_no_tunnel
 }

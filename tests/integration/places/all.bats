@@ -21,6 +21,10 @@ nothing_is_left() {
 	not pgrep --full '^sleep 3602|devssh-nod[e]'
 }
 
+has_no_node_step() {
+	assert_lacks "$(as_alice squeue --noheader --steps --jobs="$train" --format=%j)" devssh
+}
+
 @test "it runs once beside each rank, in one step, with the rank's pid" {
 	local before
 
@@ -99,7 +103,26 @@ nothing_is_left() {
 	assert_status 1
 	assert_contains "$output" '0: started'
 	assert_contains "$stderr" 'devssh: node2 did not answer'
+	assert_contains "$stderr" 'ranks 2-3'
 	eventually nothing_is_left
+	eventually has_no_node_step
+	has_clean_record "$train"
+}
+
+@test "so is one whose slurmstepd hangs, and its step ends cleanly once that goes on" {
+	local stepd
+
+	background all on_all train 'echo started; [ $SLURMD_NODENAME = node1 ] || sleep 3602'
+	eventually has_printed all '3: started'
+	stepd=$(on node2 root pgrep --ns "$(cluster-service pid node2 slurmd)" --nslist uts --newest slurmstepd)
+	after_test sh -c "kill -CONT $stepd 2>/dev/null || true"
+	kill -STOP "$stepd"
+	PATIENCE=60 finish all
+	assert_status 1
+	assert_contains "$stderr" 'devssh: node2 did not answer'
+	kill -CONT "$stepd"
+	eventually has_no_node_step
+	has_clean_record "$train"
 }
 
 @test "so is one whose slurmd hangs" {
@@ -107,9 +130,14 @@ nothing_is_left() {
 	run -1 --separate-stderr on_all train 'echo here'
 	assert_equal "$(sort <<<"$output" | xargs)" '0: here 1: here'
 	assert_contains "$stderr" 'devssh: node2 did not answer'
+	is_refused 1 'slurmd' devssh exec train.node2 -- true
+	kill -CONT "$(cluster-service pid node2 slurmd)"
+	eventually has_no_node_step
+	has_clean_record "$train"
 }
 
 @test "attach=no forbids it" {
 	set_settings attach=no
 	is_refused 1 'this site sets attach=no' devssh exec --all train -- true
+	has_clean_record "$train"
 }

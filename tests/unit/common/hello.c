@@ -2,9 +2,9 @@
 
 #include "common/auth/hello.h"
 #include "common/slurm/step.h"
+#include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "helper/base/line.h"
 #include "tests/unit/unit.h"
 
 #define ONE "0123456789abcdef0123456789abcdef"

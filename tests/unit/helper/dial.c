@@ -1,8 +1,8 @@
 #include <sys/socket.h>
 
+#include "common/auth/dial.h"
+#include "common/stream/line.h"
 #include "common/util/fd.h"
-#include "helper/base/line.h"
-#include "helper/connect/dial.h"
 #include "tests/unit/unit.h"
 
 static const struct cluster cannot_sign[] = {

@@ -1,4 +1,4 @@
-#include "helper/connect/mux.h"
+#include "common/stream/mux.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

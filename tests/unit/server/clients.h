@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "common/auth/credential.h"
+#include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "helper/base/line.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/sshd.h"
 #include "spank/server/preauth/waiting.h"

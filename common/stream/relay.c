@@ -1,10 +1,11 @@
-#include "helper/connect/relay.h"
+#include "common/stream/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -13,7 +14,6 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/status.h"
 
 #define CHUNK (1 << 20)
 /* ssh writes 32 KiB at a time. In a bulk copy, letting more gather saves most of the wake-ups. */
@@ -101,10 +101,9 @@ bool relay_run(int input, int output, int far)
 	errno = pthread_create(&thread, NULL, run_upstream, NULL);
 	if (errno != 0) {
 		text_print(STDERR_FILENO,
-			   PROGRAM
-			   ": cannot start a thread: %s; end some of your processes on this host",
-			   strerror(errno));
-		_exit(STATUS_FAILED);
+			   "%s: cannot start a thread: %s; end some of your processes on this host",
+			   program_invocation_short_name, strerror(errno));
+		_exit(EXIT_FAILURE);
 	}
 	pthread_detach(thread);
 	return move(far, output) && !upstream.ended &&

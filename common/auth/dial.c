@@ -1,16 +1,15 @@
-#include "helper/connect/dial.h"
+#include "common/auth/dial.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/auth/credential.h"
+#include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/tcp.h"
 #include "common/util/text.h"
-#include "helper/base/line.h"
-#include "helper/base/status.h"
 
 #define CONNECT_MS 3000
 #define NOT_OURS "something else may have its port, so check that the job still runs"
@@ -52,8 +51,9 @@ static int take_unsigned(const struct hello *hello, const struct hello_line *our
 			"did not prove to be yours (it did not sign, as when MUNGE is down on its node); " NOT_OURS);
 	if (strcmp(ours->text, HELLO_UNSIGNED) != 0)
 		text_print(
-			STDERR_FILENO, PROGRAM
-			": MUNGE does not answer on the job's node, so this login needs a key; ask the admin to look at munged there");
+			STDERR_FILENO,
+			"%s: MUNGE does not answer on the job's node, so this login needs a key; ask the admin to look at munged there",
+			program_invocation_short_name);
 	return 0;
 }
 
@@ -96,6 +96,15 @@ int dial_port(const struct endpoint *endpoint, struct error *err)
 	const int fd = tcp_connect(endpoint->host, endpoint->port, clock_now() + CONNECT_MS, err);
 
 	return fd < 0 ? error_set(err, "%s; %s", err->text, remedy(errno)) : fd;
+}
+
+uint16_t dial_near_port(int fd)
+{
+	const struct tcp_end near = tcp_near_end(fd);
+	const char *colon = strrchr(near.text, ':');
+	uint32_t port;
+
+	return colon && text_to_number(colon + 1, &port) ? (uint16_t)port : 0;
 }
 
 int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job,

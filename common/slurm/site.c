@@ -1,4 +1,4 @@
-#include "helper/base/site.h"
+#include "common/slurm/site.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -7,43 +7,44 @@
 #include <unistd.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/plugstack.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
-#include "helper/base/plugstack.h"
 
 #define DENY_FILE "devssh.deny"
 
-static bool read_plugstack(struct plugstack *stack)
+/* A site with no plugins needs no plugstack.conf. */
+static int read_plugstack(struct plugstack *stack, struct error *err)
 {
 	AUTO_FREE char *path = cluster_plugstack();
-	struct error unused;
 
-	return plugstack_read(stack, path, &unused) == 0 ||
-	       (access(path, F_OK) < 0 && errno == ENOENT);
+	return access(path, F_OK) < 0 && errno == ENOENT ? 0 : plugstack_read(stack, path, err);
 }
 
-bool site_has_plugin(const char *elsewhere)
+bool site_has_plugin(void)
 {
 	AUTO_PLUGSTACK struct plugstack stack = { 0 };
 
-	return elsewhere || !read_plugstack(&stack) || stack.count > 0;
+	return read_plugstack(&stack, &(struct error){ 0 }) < 0 || stack.count > 0;
 }
 
-void site_add_settings(struct list *words)
+int site_add_settings(struct list *words, struct error *err)
 {
 	AUTO_PLUGSTACK struct plugstack stack = { 0 };
 
-	read_plugstack(&stack);
+	if (read_plugstack(&stack, err) < 0)
+		return error_set(err, "%s; ask the admin to mend that", err->text);
 	list_add_all(words, stack.settings.items);
+	return 0;
 }
 
-int site_check_denial(const char *elsewhere, struct error *err)
+int site_check_denial(struct error *err)
 {
 	AUTO_FREE char *path = cluster_conf_path(DENY_FILE);
 	char text[400] = "";
 	struct stat st;
 
-	if (lstat(path, &st) < 0 || st.st_uid != 0 || site_has_plugin(elsewhere))
+	if (lstat(path, &st) < 0 || st.st_uid != 0 || site_has_plugin())
 		return 0;
 
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);

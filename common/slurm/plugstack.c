@@ -1,4 +1,4 @@
-#include "helper/base/plugstack.h"
+#include "common/slurm/plugstack.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -9,8 +9,7 @@
  *     E  end    the sender has no more data
  *
  * A channel has at most MUX_WINDOW bytes on their way in each direction. So the link can always be
- * read, and a channel whose reader stalls holds up no other. Another format needs another option
- * than TUNNEL_SHARED_OPTION, since the two ends may be of different releases.
+ * read, and a channel whose reader stalls holds up no other.
  */
 #pragma once
 
@@ -44,6 +43,9 @@ enum mux_event {
 	MUX_CALLED, /* `other` is readable */
 	MUX_ENDED,  /* the link has closed, or brought what is no frame */
 };
+
+/* Each channel takes a descriptor. */
+void mux_raise_file_limit(void);
 
 /* Opens a channel for a socket, and closes that once both directions have ended. */
 void mux_open(struct mux *mux, int fd);

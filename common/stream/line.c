@@ -1,4 +1,4 @@
-#include "helper/base/line.h"
+#include "common/stream/line.h"
 
 #include <errno.h>
 #include <poll.h>

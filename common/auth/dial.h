@@ -1,0 +1,30 @@
+/* Opening a connection to a server: TCP, then the client's side of the hello. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/auth/hello.h"
+#include "common/slurm/cluster.h"
+#include "common/util/error.h"
+
+struct endpoint {
+	char host[256];
+	uint16_t port;
+};
+
+/* TCP alone. Returns a socket, or -1 with `err` filled in. */
+int dial_port(const struct endpoint *endpoint, struct error *err);
+
+/* The port of our own end of such a socket; 0 if it has none. */
+uint16_t dial_near_port(int fd);
+
+/* Returns a socket that is ready for its purpose, or -1 with `err` filled in. */
+int dial_server(const struct endpoint *endpoint, uint32_t job, struct purpose purpose,
+		const struct cluster *cluster, struct error *err);
+
+/* The same, with a socket from dial_port(). If the server hung up, errno is ECONNRESET. */
+int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job,
+		   struct purpose purpose, const struct cluster *cluster, struct error *err);
+
+/* The hello alone, on a socket that is connected. `hello` comes with its job and purpose. */
+int dial_greet(int fd, struct hello *hello, const struct cluster *cluster, struct error *err);
