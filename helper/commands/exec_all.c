@@ -38,7 +38,8 @@ struct results {
 	const char *unwritable; /* the name of a stream of ours that has failed */
 };
 
-static struct command *command_of(struct results *results, const struct node_report *report, uint32_t number)
+static struct command *command_of(struct results *results, const struct node_report *report,
+				  uint32_t number)
 {
 	for (size_t i = 0; i < results->count; i++) {
 		struct command *command = &results->commands[i];
@@ -48,8 +49,9 @@ static struct command *command_of(struct results *results, const struct node_rep
 	}
 	results->commands =
 		memory_resize(results->commands, results->count + 1, sizeof(*results->commands));
-	results->commands[results->count] =
-		(struct command){ .node = memory_format("%s", report->node), .number = number, .rank = report->rank };
+	results->commands[results->count] = (struct command){
+		.node = memory_format("%s", report->node), .number = number, .rank = report->rank
+	};
 	return &results->commands[results->count++];
 }
 
@@ -79,7 +81,8 @@ static void take_output(struct results *results, struct command *command,
 			const struct node_report *report)
 {
 	const enum node_line kind = report->kind;
-	const size_t stream = kind == NODE_STDOUT || kind == NODE_STDOUT_PART ? STREAM_OUT : STREAM_ERR;
+	const size_t stream =
+		kind == NODE_STDOUT || kind == NODE_STDOUT_PART ? STREAM_OUT : STREAM_ERR;
 	const bool ends = kind == NODE_STDOUT || kind == NODE_STDERR;
 	struct line *line = &command->lines[stream];
 

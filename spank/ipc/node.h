@@ -29,8 +29,8 @@ enum node_line {
 	NODE_RANK = 'r',    /* STEP PORT: that of the server which holds it, or 0 if it runs */
 	NODE_WAITING = 'w', /* for NODE_GO_ON: how many of those it has heard */
 	/*
-	 * The rest are about a command, and begin with its number on that node and a space, since two
-	 * launchers may each have a rank of one number.
+	 * The rest are about a command, and begin with its number on that node and a space, since
+	 * two launchers may each have a rank of one number.
 	 */
 	NODE_STARTED = 'c',
 	NODE_STATUS = 's', /* STATUS BYTES: how it ended, and how much it wrote, modulo 2^32 */

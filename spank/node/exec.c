@@ -125,7 +125,8 @@ static size_t pass_output_on(struct commands *all, size_t index, size_t stream)
 		return 0;
 	all->items[index].written += (uint32_t)got;
 	for (ssize_t done = 0; done < got && make_room(all);) {
-		const size_t most = (size_t)clock_earlier(got - done, (int64_t)(sizeof(text) - start));
+		const size_t most =
+			(size_t)clock_earlier(got - done, (int64_t)(sizeof(text) - start));
 		const char *newline = memchr(bytes + done, '\n', most);
 		const size_t length = newline ? (size_t)(newline - (bytes + done)) : most;
 

@@ -9,6 +9,7 @@
 #include "common/util/text.h"
 #include "spank/ipc/node.h"
 #include "spank/node/exec.h"
+#include "spank/node/idle.h"
 #include "spank/node/serve.h"
 #include "spank/node/shield.h"
 #include "spank/node/survey.h"
@@ -30,6 +31,7 @@ static const struct verb {
 	{ "ps", survey_processes, SHIELD_TERM_OR_INPUT, true },
 	{ "ranks", survey_ranks, SHIELD_TERM_OR_INPUT, true },
 	{ "exec", exec_on_ranks, SHIELD_TERM_OR_INPUT, true },
+	{ "idle", idle_answer, SHIELD_TERM, false },
 };
 
 static const struct verb *find_verb(const char *name)
