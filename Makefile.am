@@ -51,8 +51,10 @@ common_sources = \
 	spank/ipc/job_variables.c spank/ipc/job_variables.h \
 	spank/ipc/launch.c spank/ipc/launch.h \
 	spank/ipc/lend.h \
+	spank/ipc/lend_client.c spank/ipc/lend_client.h \
 	spank/ipc/oom.c spank/ipc/oom.h \
 	spank/ipc/resolver.c spank/ipc/resolver.h \
+	spank/ipc/runner.h \
 	spank/ipc/runtime_directory.c spank/ipc/runtime_directory.h \
 	spank/ipc/session_directory.c spank/ipc/session_directory.h \
 	spank/ipc/target.c spank/ipc/target.h
@@ -83,6 +85,8 @@ libserver_a_SOURCES = \
 	spank/server/connection/keys.c spank/server/connection/keys.h \
 	spank/server/connection/landing.c spank/server/connection/landing.h \
 	spank/server/connection/presence.c spank/server/connection/presence.h \
+	spank/server/connection/runner_choice.c spank/server/connection/runner_choice.h \
+	spank/server/connection/session_step.c spank/server/connection/session_step.h \
 	spank/server/connection/sessions.c spank/server/connection/sessions.h \
 	spank/server/connection/sshd.c spank/server/connection/sshd.h \
 	spank/server/connection/sshd_options.c spank/server/connection/sshd_options.h \
@@ -92,6 +96,8 @@ libserver_a_SOURCES = \
 	spank/server/host_commands/copy_tool.c spank/server/host_commands/copy_tool.h \
 	spank/server/host_commands/request.h \
 	spank/server/host_commands/run.c spank/server/host_commands/run.h \
+	spank/server/host_commands/runner.c spank/server/host_commands/runner.h \
+	spank/server/host_commands/shell_command.c spank/server/host_commands/shell_command.h \
 	spank/server/host_commands/slurm_tool.c spank/server/host_commands/slurm_tool.h \
 	spank/server/base/cgroup.c spank/server/base/cgroup.h \
 	spank/server/base/children.c spank/server/base/children.h \
@@ -99,7 +105,8 @@ libserver_a_SOURCES = \
 	spank/server/base/log.c spank/server/base/log.h \
 	spank/server/base/outlet.c spank/server/base/outlet.h \
 	spank/server/base/processes.c spank/server/base/processes.h \
-	spank/server/base/server.h
+	spank/server/base/server.h \
+	spank/enter/namespaces.c spank/enter/seccomp.c
 
 # The library that moves sshd into the container.
 
@@ -121,7 +128,7 @@ libdevssh_enter_so_LDADD = libguest.a
 
 pkglibexec_PROGRAMS += devssh-node
 devssh_node_SOURCES =
-devssh_node_SOURCES += spank/enter/namespaces.c spank/enter/seccomp.c
+devssh_node_SOURCES += spank/node/sessions.c spank/node/sessions.h
 devssh_node_LDFLAGS = $(program_flags)
 devssh_node_LDADD = libserver.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 

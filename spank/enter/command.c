@@ -1,78 +1,62 @@
 #include "spank/enter/command.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/util/child.h"
-#include "common/util/fd.h"
-#include "common/util/memory.h"
+#include "common/util/list.h"
 #include "common/util/stand_in.h"
 #include "common/util/text.h"
-#include "spank/enter/entry.h"
-#include "spank/ipc/oom.h"
+#include "spank/enter/tools.h"
+#include "spank/ipc/lend_client.h"
+#include "spank/ipc/runner.h"
 
-static int pass_signals_on(pid_t child, const sigset_t *signals)
+#define SESSION_LOST 255
+
+/* A terminal controls one session at a time. Giving it up sends SIGHUP to the one who does. */
+static void give_up_terminal(void)
 {
-	int status = 0;
-
-	while (waitpid(child, &status, WNOHANG) == 0) {
-		const int number = sigwaitinfo(signals, NULL);
-
-		if (number > 0 && number != SIGCHLD)
-			kill(-child, number);
-	}
-	return status;
-}
-
-static void watch(int memory_events, bool ends_with_client)
-{
-	/* sshd has closed our copy, but has its own. */
-	AUTO_FREE char *path = memory_format("/proc/%d/fd/%d", getppid(), memory_events);
-	AUTO_CLOSE int events = open(path, O_RDONLY | O_CLOEXEC);
-	const uint32_t kills = oom_kills(events);
-	sigset_t all;
-	sigset_t before;
-
-	if (events < 0 && !ends_with_client)
-		return;
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &before);
-
-	const pid_t child = fork();
-
-	if (child <= 0) {
-		if (child == 0)
-			setsid();
-		sigprocmask(SIG_SETMASK, &before, NULL);
-		return;
-	}
-	if (ends_with_client)
-		prctl(PR_SET_PDEATHSIG, SIGHUP);
-	close(STDIN_FILENO);
-	close(STDOUT_FILENO);
-
-	const int status = pass_signals_on(child, &all);
-
-	if (child_exit_status(status) == 128 + SIGKILL && oom_kills(events) > kills)
-		text_print(STDERR_FILENO, "devssh: " OOM_NOTICE);
-	_exit(stand_in_end_like(status));
+	signal(SIGHUP, SIG_IGN);
+	ioctl(STDIN_FILENO, TIOCNOTTY);
+	signal(SIGHUP, SIG_DFL);
 }
 
 void command_run(const char *shell, char *const *argv, char *const *environment,
 		 const char *command)
 {
-	if (!isatty(STDIN_FILENO))
-		watch(entry.memory_events, command && text_after(command, ENTER_ENDS_WITH_CLIENT));
-	syscall(SYS_execve, shell, argv, environment);
-	text_print(
-		STDERR_FILENO,
-		"devssh: cannot run %s: %s; an image needs a shell for all but sftp and forwards",
-		shell, strerror(errno));
-	_exit(127);
+	struct list request = { 0 };
+
+	if (command && strcmp(command, ENTER_SFTP) == 0) {
+		list_add(&request, RUNNER_SFTP);
+	} else {
+		list_add(&request, RUNNER_SHELL);
+		list_add(&request, "%s", shell);
+		list_add_all(&request, argv);
+	}
+	prctl(PR_SET_NAME, "devssh-wait");
+	if (isatty(STDIN_FILENO))
+		give_up_terminal();
+
+	const int channel = lend_client_request(tools_socket(), request.items, environment);
+
+	if (channel < 0) {
+		text_print(STDERR_FILENO, "devssh: cannot start the session: %s; connect again",
+			   strerror(errno));
+		_exit(SESSION_LOST);
+	}
+	if (command && text_after(command, ENTER_ENDS_WITH_CLIENT))
+		prctl(PR_SET_PDEATHSIG, SIGHUP);
+	/* The client must see the program close these. stderr stays, for the server's notices. */
+	close(STDIN_FILENO);
+	close(STDOUT_FILENO);
+
+	const int status = lend_client_await(channel);
+
+	if (status >= 0)
+		_exit(stand_in_end_like(status));
+	text_print(STDERR_FILENO, "devssh: the step of this session was killed; connect again");
+	_exit(SESSION_LOST);
 }

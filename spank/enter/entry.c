@@ -24,7 +24,9 @@
 #include "spank/enter/tools.h"
 
 #define HOME_MS 8000
-#define SUPERVISOR_MS 5000
+#define SUPERVISOR_MS 30000
+/* Only the supervisor knows whether the connection's place is still the right one. */
+#define NO_ANSWER "the job's server does not answer, so this session cannot start; connect again"
 
 struct entry entry;
 
@@ -198,7 +200,6 @@ int entry_enter(struct error *err)
 	if (!getcwd(entry.directory, sizeof(entry.directory)))
 		text_copy(entry.directory, sizeof(entry.directory), "/");
 	sched_setaffinity(0, sizeof(target->facts.cpus), &target->facts.cpus);
-	entry.memory_events = fd_take(&target->fds[TARGET_MEMORY]);
 	tools_open(target, entry.supervisor);
 	target_close(target);
 	entry.entered = true;
@@ -231,8 +232,10 @@ void entry_begin_session(void)
 	int ends[2];
 
 	entry.session = (struct session_facts){ .seconds_left = -1 };
-	if (!entry.entered || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+	if (!entry.entered)
 		return;
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		give_up(NO_ANSWER);
 
 	AUTO_CLOSE int answer = ends[0];
 
@@ -241,7 +244,7 @@ void entry_begin_session(void)
 	close(ends[1]);
 	if (fd_wait(answer, POLLIN, clock_now() + SUPERVISOR_MS) < 0 ||
 	    local_receive(answer, &facts, sizeof(facts), &environment, 1) < 0)
-		return;
+		give_up(NO_ANSWER);
 	if (*facts.refusal.text)
 		give_up(facts.refusal.text);
 	if (list_read(&fresh, environment) < 0)

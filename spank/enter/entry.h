@@ -41,7 +41,6 @@ struct entry {
 	bool entered;
 	char directory[PATH_MAX]; /* the task's */
 	bool home_hangs;
-	int memory_events;
 	struct session_directory shared; /* empty if there is none */
 	struct session_facts session;
 	bool in_session; /* this process is about to become a shell, or is sftp */

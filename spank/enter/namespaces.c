@@ -11,10 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/stand_in.h"
 #include "common/util/worker.h"
 #include "spank/enter/seccomp.h"
 
@@ -32,7 +32,9 @@ static int join_each(const struct target *target, bool *one_uid)
 	AUTO_FREE char *map = fd_read_path(self, "uid_map", UID_MAP_MAX, NULL);
 	const char *count = map ? strrchr(map, ' ') : NULL;
 
-	*one_uid = !count || (strcmp(count, " 1\n") == 0 && strchr(map, '\n') > count);
+	/* A user namespace with no mounts of its own is only what make_user_namespace() made. */
+	*one_uid = target->fds[TARGET_MOUNT] >= 0 &&
+		   (!count || (strcmp(count, " 1\n") == 0 && strchr(map, '\n') > count));
 	return 0;
 }
 
@@ -74,7 +76,7 @@ static int make_user_namespace(void)
 	return write_own("/proc/self/gid_map", gids);
 }
 
-/* Orphans there would go to the container's init, out of the supervisor's sight. */
+/* Orphans there would go to the container's init, out of our ancestors' sight. */
 static _Noreturn void adopt_orphans(pid_t child, int report)
 {
 	int status;
@@ -109,7 +111,7 @@ static int continue_in_child(void)
 	reaper.channel = dup2(reaper.channel, STDIN_FILENO);
 	fd_close_from(STDOUT_FILENO);
 	worker_finish(&reaper, &status, sizeof(status), NEVER);
-	_exit(child_exit_status(status));
+	_exit(stand_in_end_like(status));
 }
 
 int namespaces_join(const struct target *target, struct error *err)

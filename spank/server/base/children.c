@@ -1,10 +1,7 @@
 #include "spank/server/base/children.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -38,14 +35,6 @@ static bool is_among(int fd, const int *fds, size_t count)
 	return false;
 }
 
-/* Its descendants inherit this, so the kernel kills them all before it touches a task. */
-static void go_first_when_out_of_memory(void)
-{
-	AUTO_CLOSE int fd = process_open(getpid(), "oom_score_adj", O_WRONLY);
-
-	dprintf(fd, "1000");
-}
-
 pid_t children_fork(struct worker *worker, const char *name, const int *fds, size_t count)
 {
 	const pid_t pid = worker ? worker_fork(worker) : fork();
@@ -55,7 +44,6 @@ pid_t children_fork(struct worker *worker, const char *name, const int *fds, siz
 	if (pid != 0)
 		return pid;
 	prctl(PR_SET_NAME, name);
-	go_first_when_out_of_memory();
 	for (size_t i = 0; i < count; i++)
 		last = fds[i] > last ? fds[i] : last;
 	for (int fd = STDERR_FILENO + 1; fd < last; fd++)
@@ -100,14 +88,14 @@ bool children_runs(pid_t *pid)
 	return *pid != 0;
 }
 
-pid_t children_find_other_than(const char *name)
+void children_hang_up(void)
 {
 	AUTO_PROCESSES struct processes all = processes_below(getpid());
 
-	for (size_t i = 0; i < all.count; i++)
-		if (strcmp(all.items[i].name, name) != 0)
-			return all.items[i].pid;
-	return 0;
+	for (size_t i = 0; i < all.count; i++) {
+		kill(all.items[i].pid, SIGHUP);
+		kill(all.items[i].pid, SIGTERM);
+	}
 }
 
 static bool ends_by(int signals, int64_t deadline)

@@ -27,8 +27,8 @@ bool children_reap(pid_t *watched, int *status);
 /* Whether that child still runs. If not, it sets *pid to 0. */
 bool children_runs(pid_t *pid);
 
-/* Returns a descendant that has another name, or 0. */
-pid_t children_find_other_than(const char *name);
+/* Asks all the descendants to end. */
+void children_hang_up(void);
 
 /* Gives the descendants until `deadline` to end, then kills them. */
 void children_end(int signals, int64_t deadline);

@@ -1,8 +1,8 @@
-/* Speaking to a connection's sessions, and ending them. */
+/* Speaking to a connection's sessions, through the children of sshd that stand in for them. */
 #pragma once
 
 /* Writes `text` to those that have a terminal. The bytes of a command or a copy stay their own. */
 void sessions_tell_terminals(const char *text);
 
-/* Writes `reason` to each one's stderr, then hangs up on all that they started. */
-void sessions_end(const char *reason);
+/* Writes it to each one's stderr. */
+void sessions_tell_all(const char *text);

@@ -9,26 +9,30 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/slurm/job_news.h"
 #include "common/slurm/step.h"
+#include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "spank/ipc/oom.h"
+#include "spank/ipc/runner.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/journal.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/connection/keys.h"
 #include "spank/server/connection/landing.h"
 #include "spank/server/connection/presence.h"
+#include "spank/server/connection/runner_choice.h"
 #include "spank/server/connection/sessions.h"
 #include "spank/server/connection/sshd.h"
 #include "spank/server/connection/time_limit.h"
+#include "spank/server/container/choose_target.h"
 #include "spank/server/container/inspect.h"
-#include "spank/server/host_commands/run.h"
 
-#define HANG_UP_MS 500
+#define HANG_UP_MS (RUNNER_HANG_UP_MS + 100)
 /* The server may be about to say why they end: at once for a signal, or when a script follows its
  * step. */
 #define REASON_FOR_SIGNAL_MS 250
@@ -40,7 +44,7 @@
 /* For what no kernel that we run on has a descriptor to wait on. Only after a login. */
 #define LOOK_EVERY_MS 250
 
-enum { WATCH_SIGNALS, WATCH_SERVER, WATCH_CONTROL, WATCH_LIBRARY, WATCH_LEND, WATCH_COUNT };
+enum { WATCH_SIGNALS, WATCH_SERVER, WATCH_CONTROL, WATCH_LIBRARY, WATCH_RUNNER, WATCH_COUNT };
 
 struct supervisor {
 	const struct server *server;
@@ -51,11 +55,10 @@ struct supervisor {
 	struct process target; /* with which they end; pid 0 if none */
 	struct time_limit time_limit;
 	struct notice ending;
-	int64_t ends_at;     /* with that; NEVER until there is a cause */
-	struct process left; /* once sshd has ended: something that they left running */
-	int shared;	     /* the session directory */
-	bool lends_to_all, only_lends;
-	int memory_events;
+	int64_t ends_at; /* with that; NEVER until there is a cause */
+	int shared;	 /* the session directory */
+	bool lends_to_all;
+	struct runner runner;
 	uint32_t oom_kills;
 	struct pollfd watched[WATCH_COUNT];
 };
@@ -88,6 +91,31 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 	return self->sshd < 0 ? -1 : 0;
 }
 
+/* A kill in the task's step would mark that step, so what stays there must no longer go first. */
+static void stand_back(void)
+{
+	AUTO_PROCESSES struct processes below = processes_below(getpid());
+
+	oom_stand_back(getpid());
+	for (size_t i = 0; i < below.count; i++)
+		oom_stand_back(below.items[i].pid);
+}
+
+static void start_runner(struct supervisor *self, struct target *target)
+{
+	if (runner_choice_start(&self->runner, self->server, target, &target->facts.refusal) < 0)
+		return;
+	if (*self->runner.no_own_step.text)
+		text_print(STDERR_FILENO, "%s", self->runner.no_own_step.text);
+	self->watched[WATCH_RUNNER].fd = self->runner.channel;
+	self->oom_kills = oom_kills(self->runner.memory_events);
+}
+
+static void order_runner(const struct supervisor *self, enum runner_order order, int fd)
+{
+	local_send(self->runner.channel, &order, sizeof(order), &fd, 1);
+}
+
 /* The library asks only once sshd has authenticated the client. */
 static void answer_library(struct supervisor *self)
 {
@@ -102,19 +130,21 @@ static void answer_library(struct supervisor *self)
 	self->logged_in = true;
 	self->is_present = true;
 	report(self, request.keyless ? NEWS_KEYLESS_LOGIN : NEWS_KEY_LOGIN);
+	stand_back();
 	landing_choose(&self->landing, &target);
-	target_send(library, &target);
 	if (target.facts.ends_with_it && !process_describe(&self->target, target.facts.pid))
 		self->target.pid = target.facts.pid;
-	self->memory_events = fd_take(&target.fds[TARGET_MEMORY]);
-	self->oom_kills = oom_kills(self->memory_events);
+	if (!*target.facts.refusal.text)
+		start_runner(self, &target);
+	target_send(library, &target);
 	self->watched[WATCH_LIBRARY].fd = fd_take(&library);
 	target_close(&target);
 }
 
 static void answer_session(struct supervisor *self, int session, bool has_terminal)
 {
-	struct session_facts facts = { .seconds_left = -1 };
+	struct session_facts facts = { .seconds_left = -1,
+				       .no_own_step = self->runner.no_own_step };
 	AUTO_CLOSE int environment = landing_for_session(&self->landing, &facts);
 
 	if (has_terminal) {
@@ -140,7 +170,7 @@ static void hear_library(struct supervisor *self)
 	if (local_receive(self->watched[WATCH_LIBRARY].fd, &message, sizeof(message), &fd, 1) < 0)
 		fd_close(&self->watched[WATCH_LIBRARY].fd);
 	else if (message == LIBRARY_LENDS)
-		self->watched[WATCH_LEND].fd = fd_take(&fd);
+		order_runner(self, RUNNER_LISTEN, fd);
 	else if (message == LIBRARY_SHARES || message == LIBRARY_LENDS_TO_ALL)
 		hold_directory(self, fd_take(&fd), message == LIBRARY_LENDS_TO_ALL);
 	else
@@ -149,8 +179,10 @@ static void hear_library(struct supervisor *self)
 
 static void watch_client(struct supervisor *self)
 {
-	if (!self->sshd)
+	if (!self->sshd && self->connection >= 0) {
 		fd_close(&self->connection);
+		order_runner(self, RUNNER_CLIENT_LEFT, -1);
+	}
 
 	const bool is_present = self->logged_in && self->sshd &&
 				!presence_is_silent(self->connection, self->server->probe_seconds);
@@ -164,29 +196,18 @@ static void watch_client(struct supervisor *self)
 static bool is_in_use(struct supervisor *self)
 {
 	int status = 0;
-	const bool has_children = children_reap(&self->sshd, &status);
 
+	children_reap(&self->sshd, &status);
 	if (status > 128 && status < 255)
 		text_print(STDERR_FILENO, "sshd was killed by signal %d", status - 128);
-	if (!has_children)
-		return false;
-	if (self->only_lends)
-		return !session_directory_release(self->shared);
 	watch_client(self);
-	if (self->sshd || (self->left.pid && process_runs(&self->left)))
-		return true;
-
-	const pid_t other = children_find_other_than(KEEP_NAME);
-
-	if (!process_describe(&self->left, other))
-		self->left.pid = 0;
-	self->only_lends = !other && self->lends_to_all && !session_directory_release(self->shared);
-	return other != 0 || self->only_lends;
+	return self->sshd || self->watched[WATCH_RUNNER].fd >= 0 ||
+	       (self->lends_to_all && !session_directory_release(self->shared));
 }
 
 static void watch_memory(struct supervisor *self)
 {
-	const uint32_t kills = oom_kills(self->memory_events);
+	const uint32_t kills = oom_kills(self->runner.memory_events);
 
 	if (kills > self->oom_kills)
 		sessions_tell_terminals(OOM_NOTICE);
@@ -203,6 +224,27 @@ static void watch_target(struct supervisor *self)
 	self->ends_at = clock_now() + REASON_FOR_STEP_MS;
 }
 
+/* While there is a client, the runner ends only with its step, or because that is about to end. */
+static void lose_runner(struct supervisor *self)
+{
+	self->watched[WATCH_RUNNER].fd = -1;
+	if (!self->sshd || self->ends_at != NEVER)
+		return;
+
+	const struct job_news news =
+		job_news_ask(self->server->job, false, clock_now() + REASON_FOR_SIGNAL_MS);
+
+	if (*news.ending.text)
+		snprintf(self->ending.text, sizeof(self->ending.text),
+			 "job %u is ending, and this session with it: %.150s", self->server->job,
+			 news.ending.text);
+	else
+		snprintf(self->ending.text, sizeof(self->ending.text),
+			 "the sessions' step of job %u was ended, and this session with it",
+			 self->server->job);
+	self->ends_at = clock_now();
+}
+
 /* Returns true if the sessions must end, and false if none are left. */
 static bool serve(struct supervisor *self)
 {
@@ -217,6 +259,8 @@ static bool serve(struct supervisor *self)
 			break;
 		}
 		watch_target(self);
+		if (watched[WATCH_RUNNER].revents)
+			lose_runner(self);
 		if (watched[WATCH_SIGNALS].revents &&
 		    children_read_signals(watched[WATCH_SIGNALS].fd))
 			self->ends_at =
@@ -230,10 +274,47 @@ static bool serve(struct supervisor *self)
 			answer_library(self);
 		else if (watched[WATCH_LIBRARY].revents)
 			hear_library(self);
-		else if (watched[WATCH_LEND].revents)
-			run_accept(self->server, watched[WATCH_LEND].fd);
 	}
 	return true;
+}
+
+/* sshd stays a moment, to carry the last words to the client. */
+static void end_sessions(struct supervisor *self)
+{
+	const int signals = self->watched[WATCH_SIGNALS].fd;
+	const int64_t deadline = clock_now() + HANG_UP_MS;
+
+	sessions_tell_all(self->ending.text);
+	shutdown(self->runner.channel, SHUT_WR);
+	while (children_reap(&self->sshd, NULL) && self->sshd &&
+	       fd_wait(signals, POLLIN, deadline) == 0)
+		children_read_signals(signals);
+	/* With no events to ask for, poll() still reports that both ends have closed. */
+	if (self->runner.channel >= 0)
+		fd_wait(self->runner.channel, 0, deadline);
+}
+
+static void report_findings(const struct server *server, const struct client *client)
+{
+	const struct purpose purpose = client->purpose;
+	struct target target;
+
+	/* In a child, since it joins the container's user namespace. */
+	const pid_t inspector = fork();
+
+	if (inspector == 0) {
+		inspect_report(server, purpose, client->fd);
+		_exit(EXIT_SUCCESS);
+	}
+	if (inspector > 0)
+		child_wait(inspector);
+	choose_target(&target, server,
+		      (struct purpose){
+			      .kind = purpose.checked, .step = purpose.step, .rank = purpose.rank },
+		      0);
+	if (!*target.facts.refusal.text)
+		runner_choice_report(server, &target, client->fd);
+	target_close(&target);
 }
 
 static int supervise(const struct server *server, const struct client *client, int channel)
@@ -242,11 +323,11 @@ static int supervise(const struct server *server, const struct client *client, i
 				   .connection = client->fd,
 				   .ends_at = NEVER,
 				   .shared = -1,
-				   .memory_events = -1 };
+				   .runner = { .channel = -1, .memory_events = -1 } };
 	struct error err;
 
 	if (client->purpose.kind == PURPOSE_CHECK) {
-		inspect_report(server, client->purpose, client->fd);
+		report_findings(server, client);
 		return EXIT_SUCCESS;
 	}
 	if (client->purpose.kind == PURPOSE_LOG) {
@@ -257,6 +338,8 @@ static int supervise(const struct server *server, const struct client *client, i
 		self.watched[i] = (struct pollfd){ -1, POLLIN, 0 };
 	self.watched[WATCH_SERVER].fd = channel;
 	snprintf(self.ending.text, sizeof(self.ending.text), SERVER_STOPPED, server->job);
+	/* Until it has logged in, a connection may be a stranger's. */
+	oom_go_first();
 	if (start_sshd(&self, client, &err) < 0) {
 		text_print(STDERR_FILENO, "%s: %s", client->peer.text, err.text);
 		return EXIT_FAILURE;
@@ -267,19 +350,20 @@ static int supervise(const struct server *server, const struct client *client, i
 
 	fd_close(&self.connection);
 	if (has_sessions)
-		sessions_end(self.ending.text);
+		end_sessions(&self);
 	session_directory_release(self.shared);
-	children_end(self.watched[WATCH_SIGNALS].fd, clock_now() + (has_sessions ? HANG_UP_MS : 0));
+	children_end(self.watched[WATCH_SIGNALS].fd, 0);
 	return EXIT_SUCCESS;
 }
 
 int supervisor_start(const struct server *server, const struct client *client)
 {
-	int kept[TARGET_FD_COUNT + 6] = { [TARGET_FD_COUNT] = client->fd,
+	int kept[TARGET_FD_COUNT + 7] = { [TARGET_FD_COUNT] = client->fd,
 					  server->library,
 					  server->host_key,
 					  server->key_lock,
 					  server->last_program,
+					  server->session_steps,
 					  server->task.job_environment };
 	struct worker worker;
 

@@ -1,11 +1,12 @@
-/* The server's side of spank/ipc/lend.h: running one of the host's programs for a session. */
+/* The runner's side of spank/ipc/lend.h: running a session's shell, or a program of the host's. */
 #pragma once
 
+#include "spank/ipc/runner.h"
 #include "spank/server/base/server.h"
 #include "spank/server/host_commands/request.h"
 
 /* Takes one caller from the listener, and leaves it to a child. */
-void run_accept(const struct server *server, int listener);
+void run_accept(const struct server *server, const struct runner_setup *setup, int listener);
 
 /* Each list may be LIST_BYTES_MAX long. Call run_close() whatever this returns. */
 int run_receive(struct command_request *request, int channel, pid_t caller, struct error *err);

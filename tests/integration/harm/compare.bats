@@ -20,7 +20,7 @@ setup() {
 	as_alice mkfifo "$WORK/gate"
 	after_test rm -f "$WORK"/{gate,program,*.out,*.err}
 	exec {gate}<>"$WORK/gate"
-	jobs=() forms=() options=() visited=() visitors=()
+	jobs=() forms=() options=() visited=() visitors=() followers=()
 }
 
 # program PERL: what the jobs run. It is Perl, since a shell changes its own signal masks.
@@ -83,6 +83,15 @@ under_salloc() {
 	sed -n 's/^id //p' "$BATS_TEST_TMPDIR/$name.out"
 }
 
+# follow: gives each job one that depends on its success.
+follow() {
+	local job
+
+	for job in "${jobs[@]}"; do
+		followers[job]=$(submit --dependency="afterok:$job" --kill-on-invalid-dep=yes --wrap true)
+	done
+}
+
 # start FORM...: every variant of each. The first of a form has neither an option nor a session.
 start() {
 	local form option session
@@ -95,6 +104,7 @@ start() {
 			done
 		done
 	done
+	follow
 	visit 0
 }
 
@@ -183,6 +193,7 @@ label() {
 outcome() {
 	{
 		on login root scontrol --details show job "$1" | grep -oE '\b(JobState|Restarts|(Derived)?ExitCode)=\S+'
+		echo "afterok: $(job_field "${followers[$1]}" %T)"
 		cat "$WORK/$1.out"
 		# With or without devssh, srun may come before the controller has heard of the last step's end.
 		sed -E '/^devssh: /d; /^srun: (Job [0-9]+ step creation|Step created for) /d; s/^/stderr: /' "$WORK/$1.err"
@@ -215,14 +226,14 @@ all_end_alike() {
 	program 'gate; look; print STDERR "aside\n"'
 	start as_script in_container
 	open_gate
-	all_end_alike JobState=COMPLETED ExitCode=0:0 DerivedExitCode=0:0 'stderr: aside'
+	all_end_alike JobState=COMPLETED ExitCode=0:0 DerivedExitCode=0:0 'stderr: aside' 'afterok: COMPLETED'
 }
 
 @test "a job that fails" {
 	program 'gate; exit 3'
 	start as_script as_step
 	open_gate
-	all_end_alike JobState=FAILED ExitCode=3:0
+	all_end_alike JobState=FAILED ExitCode=3:0 'afterok: CANCELLED'
 }
 
 @test "a job that a signal kills" {
@@ -248,12 +259,24 @@ HANDLER='report 1, 2, 3, 10, 14, 15, 40, 41; gate; look'
 @test "a step that handles signals" {
 	program "$HANDLER"
 	start as_step
-	signal '' 1:HUP 2:INT 3:QUIT 10:USR1 14:ALRM 40:NUM40
+	signal '' 1:HUP 2:INT 3:QUIT 10:USR1 14:ALRM 15:TERM 40:NUM40
 	sessions_are_open
-	# This one also ends an attach step.
-	signal '' 15:TERM
 	open_gate
 	all_end_alike JobState=COMPLETED DerivedExitCode=0:0
+}
+
+@test "a job that is cancelled" {
+	program gate
+	start as_script in_container
+	as_alice scancel "${jobs[@]}"
+	all_end_alike JobState=CANCELLED
+}
+
+@test "a cancelled script that Slurm has to kill" {
+	program 'report 15; gate'
+	start as_script
+	as_alice scancel "${jobs[@]}"
+	all_end_alike JobState=CANCELLED DerivedExitCode=0:0 'got TERM'
 }
 
 @test "a job that is suspended" {
@@ -288,7 +311,7 @@ HANDLER='report 1, 2, 3, 10, 14, 15, 40, 41; gate; look'
 	all_end_alike JobState=TIMEOUT saving
 }
 
-# An attach step takes a step id, so only the steps before it print theirs.
+# A session's step takes a step id, so only the steps before it print theirs.
 @test "a script of many short steps" {
 	program 'system "srun", $0, "look";
 		gate;

@@ -1,10 +1,12 @@
 #!/usr/bin/env bats
-# When the job runs out of memory, connections and sessions go before any task.
+# When the job runs out of memory, sessions and strangers go before any task, and the job ends as it
+# would have.
 # shellcheck disable=SC2016 # the jobs expand these
 
 load ../helpers
 load ../lib/faults
 load ../lib/hold
+load ../lib/session_step
 
 # Larger than any one process of the sessions, so that the kernel would choose it by size alone.
 TRAINING='perl -e '\''$| = 1; vec($kept, 180 << 20, 8) = 1; print "training\n";
@@ -13,7 +15,7 @@ HOG='tail /dev/zero'
 NOTICE='devssh: the job is out of memory'
 
 start_training() {
-	start_served --mem=300M --wrap "$TRAINING"
+	start_served --mem=300M --wrap "$TRAINING" "$@"
 	eventually job_has_printed "$job" training
 }
 
@@ -30,6 +32,38 @@ finishes_training() {
 	finishes_training
 }
 
+@test "the job then completes, in a container too, and what depends on it runs" {
+	local container next
+	for container in '' "--container-image=$DEBIAN --container-mounts=/home/alice:/home/alice"; do
+		rm -f /home/alice/go
+		# shellcheck disable=SC2086 # they are two options
+		start_training $container
+		next=$(submit --dependency="afterok:$job" --wrap true)
+		run ! ssh_plain "$job" "$HOG"
+		finishes_training
+		eventually job_is "$next" COMPLETED
+		assert_contains "$(job_record "$job")" 'JobState=COMPLETED ExitCode=0:0'
+	done
+}
+
+@test "a script that stops at the first error goes on after such a step" {
+	job=$(submit --nodelist=node1 --mem=300M --wrap "set -e; srun --devssh $TRAINING; echo saved")
+	eventually job_has_printed "$job" training
+	eventually job_is_ready "$job"
+	run ! ssh_job "$job" "$HOG"
+	finishes_training
+	eventually job_is "$job" COMPLETED
+	job_has_printed "$job" saved
+}
+
+@test "a script that recovers from its own step's kill completes, with a session open" {
+	start_served --mem=200M --wrap "$UNTIL_GO; srun $HOG || echo recovered"
+	open_session
+	go
+	eventually job_has_printed "$job" recovered
+	eventually job_is "$job" COMPLETED
+}
+
 @test "a terminal is told too" {
 	start_training
 	mkfifo "$BATS_TEST_TMPDIR/shell.in"
@@ -39,17 +73,28 @@ finishes_training() {
 	finishes_training
 }
 
-@test "all that a connection starts goes first, a stranger's too, and the main server does not" {
+# scores_of NAME: the different ones of those processes.
+scores_of() {
+	local pid
+
+	for pid in $(pids_of "$1"); do
+		cat "/proc/$pid/oom_score_adj" 2>/dev/null || true
+	done | sort -u
+}
+
+@test "a stranger's connection goes first, and the main server does not" {
 	start_served
-	open_session
 	background stranger as_bob nc node1 "$(job_port "$job")" <<<SSH-2.0-slow
 	eventually has_printed stranger SSH-2.0-OpenSSH
-	for pid in $(pids_of 'devssh-conn|sshd.*|sh'); do
-		[[ ! -e /proc/$pid ]] || cat "/proc/$pid/oom_score_adj"
-	done | sort -u >"$BATS_TEST_TMPDIR/scores"
-	assert_prints 1000 cat "$BATS_TEST_TMPDIR/scores"
-	assert_prints "$(<"/proc/$(task_pid "$job")/oom_score_adj")" \
-		cat "/proc/$(pids_of devsshd)/oom_score_adj"
+	assert_prints 1000 scores_of 'devssh-conn|sshd.*'
+	assert_prints "$(scores_of sleep)" scores_of devsshd
+}
+
+@test "after a login the session goes first, and nothing that is in the task's step does" {
+	start_served --container-image="$DEBIAN"
+	open_session
+	assert_prints 1000 scores_of sh
+	assert_prints "$(scores_of sleep)" scores_of 'devssh.*|sshd.*|srun'
 }
 
 @test "a task that runs out of memory is held" {

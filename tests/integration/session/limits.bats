@@ -77,12 +77,12 @@ limits_hold() {
 	assert_status 137
 }
 
-@test "every process of a session is in the task's step, and scancel ends them all" {
+@test "what a session runs is in a step of its own, and scancel ends them all" {
 	start_small_job --devssh
 	fill_job
 	all_are_confined
-	for pid in $(pids_on node1); do
-		assert_prints "$job.batch" step_of "$pid" || not ps --format pid,args "$pid"
+	for pid in $(pids_on node1 --exact 'bash|tail|squeue|sftp-server'); do
+		assert_prints "$job.0" step_of "$pid" || not ps --format pid,args "$pid"
 	done
 	all_die_with as_alice scancel "$job"
 }

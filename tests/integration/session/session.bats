@@ -24,12 +24,11 @@ setup_file() {
 	in_every_kind check
 }
 
-@test "a session has the task's cgroup, CPUs, limits and umask" {
+@test "a session has the job's cgroup, and the task's CPUs, limits and umask" {
 	facts() {
 		grep -E '^(Cpus_allowed_list|Umask|Uid|Gid|Groups):' "/proc/$1/status"
 		cat "/proc/$1/limits"
-		# Slurm may give the task a leaf of its own, below the step's.
-		sed 's|/task_[a-z0-9]*$||' "/proc/$1/cgroup"
+		sed 's|/step_.*||' "/proc/$1/cgroup"
 	}
 	check() {
 		background "$kind" ssh_job "$job" 'echo "pid $$ is up"; exec tail -f /dev/null'
@@ -37,7 +36,7 @@ setup_file() {
 		read -r _ pid _ <"$BATS_TEST_TMPDIR/$kind.out"
 		got=$(facts "$pid")
 		kill "$pid"
-		assert_contains "$got" "/job_$job/"
+		assert_contains "$got" "/job_$job"
 		assert_equal "$got" "$(facts "$task")"
 	}
 	in_every_kind check

@@ -1,0 +1,10 @@
+/* The task of the sessions' step: it forks a runner (spank/ipc/runner.h) for each connection. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/util/error.h"
+#include "spank/server/base/server.h"
+
+/* Its one word is the path of the server's lifeline. It returns once that has closed. */
+int sessions_serve(struct server *server, uint32_t step, char *const *words, struct error *err);

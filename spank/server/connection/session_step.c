@@ -1,0 +1,169 @@
+#include "spank/server/connection/session_step.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/slurm/guard.h"
+#include "common/slurm/launcher.h"
+#include "common/slurm/step.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/ipc/node.h"
+#include "spank/ipc/runner.h"
+#include "spank/server/base/children.h"
+
+#define START_MS 5000 /* how long a login waits. A step that comes later serves the next. */
+#define RETRY_MS 30000
+#define CONTROLLER_S 20
+
+/* The server's record is a file of these. The last for a set of GPUs holds. */
+struct attempt {
+	struct gpus gpus;
+	struct local_name socket; /* empty if there is no step */
+	struct error failure;
+	int64_t made_at;
+};
+
+static void record(const struct server *server, struct attempt attempt)
+{
+	attempt.made_at = clock_now();
+	fcntl(server->session_steps, F_SETFL, O_APPEND);
+	fd_write_all(server->session_steps, &attempt, sizeof(attempt));
+}
+
+/* Its time is 0 if there was none. */
+static struct attempt last_attempt(const struct server *server, struct gpus gpus)
+{
+	struct attempt last = { .gpus = gpus };
+	struct attempt next;
+
+	for (off_t offset = 0;
+	     pread(server->session_steps, &next, sizeof(next), offset) == (ssize_t)sizeof(next);
+	     offset += (off_t)sizeof(next))
+		if (gpus_are_same(next.gpus, gpus))
+			last = next;
+	return last;
+}
+
+static int launch(struct launcher *launcher, const struct server *server, pid_t main_process,
+		  struct gpus gpus, struct error *err)
+{
+	AUTO_FREE char *job = memory_format("%u", server->job);
+	AUTO_FREE char *lifeline =
+		memory_format("/proc/%d/fd/%d", main_process, server->lifeline[0]);
+	char *const argv[] = { NODE_PROGRAM, "sessions", job, NODE_NUMBERED_STEPS,
+			       "--",	     lifeline,	 NULL };
+	const struct launcher_request request = { .job = server->job,
+						  .nodes = server->node,
+						  .name = SESSION_STEP_NAME,
+						  .argv = argv,
+						  .gpus = LAUNCHER_THESE_GPUS,
+						  .these = gpus,
+						  .long_lived = true };
+	struct cluster cluster;
+
+	/* A task that cannot be run would show in the job's DerivedExitCode. */
+	if (access(NODE_PROGRAM, X_OK) < 0)
+		return error_set(err, "%s is missing", NODE_PROGRAM);
+	guard_arm("devssh", CONTROLLER_S);
+	cluster_open(&cluster);
+	if (launcher_start(launcher, &request, err) < 0)
+		return -1;
+	return launcher_await(launcher, RUNNER_STEP_READY, NEVER, err) == LAUNCHER_LINE ? 0 : -1;
+}
+
+/* The life of srun's parent. It closes `starter` once the record has its outcome. */
+static void keep_step(const struct server *server, pid_t main_process, struct gpus gpus,
+		      int starter)
+{
+	struct attempt attempt = { .gpus = gpus };
+	struct launcher launcher;
+	const bool runs = launch(&launcher, server, main_process, gpus, &attempt.failure) == 0;
+
+	if (runs)
+		text_copy(attempt.socket.text, sizeof(attempt.socket.text),
+			  launcher.line.text + strlen(RUNNER_STEP_READY));
+	record(server, attempt);
+	close(starter);
+	if (runs) {
+		fd_wait(launcher.stream, POLLRDHUP, NEVER);
+		launcher_finish(&launcher);
+	}
+}
+
+/* The step outlives this connection, so the server's main process must adopt its srun's parent. */
+static void start_step(const struct server *server, struct gpus gpus)
+{
+	const pid_t main_process = getppid();
+	struct worker middle;
+
+	prctl(PR_SET_CHILD_SUBREAPER, 0);
+	if (children_fork(&middle, "devssh-step", &server->session_steps, 1) == 0) {
+		if (fork() == 0)
+			keep_step(server, main_process, gpus, middle.channel);
+		_exit(EXIT_SUCCESS);
+	}
+
+	AUTO_CLOSE int outcome = middle.channel;
+
+	if (middle.pid > 0)
+		child_wait(middle.pid);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	if (outcome >= 0)
+		fd_wait(outcome, POLLIN, clock_now() + START_MS);
+}
+
+static int dial(const struct attempt *attempt)
+{
+	return *attempt->socket.text ? local_connect(attempt->socket.text, SOCK_SEQPACKET, NULL) :
+				       -1;
+}
+
+static int connect_in_turn(const struct server *server, struct gpus gpus, struct error *err)
+{
+	struct attempt attempt = last_attempt(server, gpus);
+	const int64_t now = clock_now();
+	int fd = dial(&attempt);
+
+	/* Or each login would wait again for a controller that is silent. */
+	if (fd < 0 && !(*attempt.failure.text && now < attempt.made_at + RETRY_MS)) {
+		start_step(server, gpus);
+		attempt = last_attempt(server, gpus);
+		fd = dial(&attempt);
+		if (fd < 0 && (attempt.made_at < now || !*attempt.failure.text)) {
+			attempt = (struct attempt){ .gpus = gpus };
+			error_set(&attempt.failure, "Slurm gave none in %d s", START_MS / 1000);
+			record(server, attempt);
+		}
+	}
+	*err = attempt.failure;
+	return fd;
+}
+
+static void set_lock(const struct server *server, short type)
+{
+	fcntl(server->session_steps, F_SETLKW, &(struct flock){ .l_type = type });
+}
+
+int session_step_connect(const struct server *server, struct gpus gpus, struct error *err)
+{
+	if (!server->settings.attach)
+		return error_set(err, "this site sets attach=no");
+	/* Logins that come together take turns, and so share one step. */
+	set_lock(server, F_WRLCK);
+
+	const int fd = connect_in_turn(server, gpus, err);
+
+	set_lock(server, F_UNLCK);
+	return fd;
+}

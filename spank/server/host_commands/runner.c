@@ -1,0 +1,87 @@
+#include "spank/server/host_commands/runner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
+#include "spank/ipc/runner.h"
+#include "spank/server/base/cgroup.h"
+#include "spank/server/base/children.h"
+#include "spank/server/base/processes.h"
+#include "spank/server/gpus/gpus.h"
+#include "spank/server/host_commands/run.h"
+
+enum { WATCH_SUPERVISOR, WATCH_SIGNALS, WATCH_LISTENER, WATCH_COUNT };
+
+/* The sessions' step has no server of its own, so this much of one comes with the set-up. */
+static int set_up(struct runner_setup *setup, struct server *server, int supervisor)
+{
+	int fds[RUNNER_SETUP_FD_COUNT];
+
+	if (local_receive(supervisor, setup, sizeof(*setup), fds, RUNNER_SETUP_FD_COUNT) < 0)
+		return -1;
+	*server = (struct server){
+		.job = setup->job,
+		.node = setup->node,
+		.owner = setup->owner,
+		.cluster = setup->cluster,
+		.directory = setup->directory,
+		.settings = { .slurm_commands = setup->slurm_commands, .ptrace = setup->ptrace },
+		.library = fds[RUNNER_LIBRARY],
+		.task.job_environment = fds[RUNNER_JOB_ENVIRONMENT],
+	};
+
+	const struct runner_reply reply = { .has_those_gpus = gpus_are_ours(server, setup->gpus) };
+	AUTO_CLOSE int memory_events = cgroup_open_memory_events();
+	AUTO_CLOSE int mounts = process_open(getpid(), "ns/mnt", O_RDONLY);
+	const int sent[RUNNER_REPLY_FD_COUNT] = { memory_events, mounts };
+
+	return local_send(supervisor, &reply, sizeof(reply), sent, RUNNER_REPLY_FD_COUNT);
+}
+
+/* False once the supervisor has stopped writing. */
+static bool take_order(struct pollfd *watched, bool *has_client)
+{
+	enum runner_order order;
+	AUTO_CLOSE int fd = -1;
+
+	if (local_receive(watched[WATCH_SUPERVISOR].fd, &order, sizeof(order), &fd, 1) < 0)
+		return false;
+	if (order == RUNNER_LISTEN)
+		watched[WATCH_LISTENER].fd = fd_take(&fd);
+	else
+		*has_client = false;
+	return true;
+}
+
+void runner_serve(int supervisor)
+{
+	AUTO_CLOSE int signals = children_adopt();
+	struct pollfd watched[WATCH_COUNT] = { { supervisor, POLLIN, 0 },
+					       { signals, POLLIN, 0 },
+					       { -1, POLLIN, 0 } };
+	struct runner_setup setup;
+	struct server server;
+	bool has_client = true;
+
+	if (signals < 0 || set_up(&setup, &server, supervisor) < 0)
+		return;
+	while ((children_reap(NULL, NULL) || has_client) &&
+	       (poll(watched, WATCH_COUNT, -1) >= 0 || errno == EINTR)) {
+		/* The supervisor tells the sessions why they end, and only then lets us end them. */
+		if (children_read_signals(signals))
+			shutdown(supervisor, SHUT_WR);
+		if (watched[WATCH_LISTENER].revents)
+			run_accept(&server, &setup, watched[WATCH_LISTENER].fd);
+		else if (watched[WATCH_SUPERVISOR].revents && !take_order(watched, &has_client))
+			break;
+	}
+	fd_close(&watched[WATCH_LISTENER].fd);
+	children_hang_up();
+	children_end(signals, clock_now() + RUNNER_HANG_UP_MS);
+}
