@@ -32,7 +32,8 @@ static int join_each(const struct target *target, bool *one_uid)
 	AUTO_FREE char *map = fd_read_path(self, "uid_map", UID_MAP_MAX, NULL);
 	const char *count = map ? strrchr(map, ' ') : NULL;
 
-	/* A user namespace with no mounts of its own is only what make_user_namespace() made. */
+	/* A user namespace with no mounts of its own is only what target_make_user_namespace()
+	 * made. */
 	*one_uid = target->fds[TARGET_MOUNT] >= 0 &&
 		   (!count || (strcmp(count, " 1\n") == 0 && strchr(map, '\n') > count));
 	return 0;
@@ -55,25 +56,6 @@ int namespaces_keep_capabilities(bool may_trace)
 	if (syscall(SYS_capset, &header, sets) < 0)
 		return -1;
 	return may_trace ? prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_SYS_PTRACE, 0, 0) : 0;
-}
-
-static int write_own(const char *path, const char *text)
-{
-	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
-
-	return fd < 0 ? -1 : fd_write_all(fd, text, strlen(text));
-}
-
-/* For the right to chroot(), and with the same ids inside as outside. */
-static int make_user_namespace(void)
-{
-	AUTO_FREE char *uids = memory_format("%u %u 1", getuid(), getuid());
-	AUTO_FREE char *gids = memory_format("%u %u 1", getgid(), getgid());
-
-	if (unshare(CLONE_NEWUSER) < 0 || write_own("/proc/self/setgroups", "deny") < 0 ||
-	    write_own("/proc/self/uid_map", uids) < 0)
-		return -1;
-	return write_own("/proc/self/gid_map", gids);
 }
 
 /* Orphans there would go to the container's init, out of our ancestors' sight. */
@@ -121,7 +103,7 @@ int namespaces_join(const struct target *target, struct error *err)
 
 	if (!target->facts.in_container)
 		return 0;
-	if ((has_user ? join_each(target, &one_uid) : make_user_namespace()) < 0 ||
+	if ((has_user ? join_each(target, &one_uid) : target_make_user_namespace()) < 0 ||
 	    change_root(target) < 0 || (one_uid && seccomp_pretend_ownership() < 0) ||
 	    namespaces_keep_capabilities(target->facts.may_trace) < 0 ||
 	    (target->fds[TARGET_PID] >= 0 && continue_in_child() < 0))
