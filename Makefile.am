@@ -210,7 +210,7 @@ completiondir = $(datadir)/bash-completion/completions
 completion_DATA = conf/devssh conf/devssh-resolve
 CLEANFILES = $(pkgdata_DATA) $(completion_DATA) laptop_scripts.c
 dist_man_MANS = man/devssh.1 man/devssh-resolve.1 man/spank_devssh.8
-EXTRA_DIST = README.md SECURITY.md conf/devssh.conf.in conf/devssh.bash-completion \
+EXTRA_DIST = README.md CHANGELOG.md SECURITY.md conf/devssh.conf.in conf/devssh.bash-completion \
 	conf/slurm-release debian docs rpm $(laptop_scripts)
 
 conf/devssh.conf: conf/devssh.conf.in Makefile

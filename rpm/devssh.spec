@@ -4,7 +4,7 @@
 %global slurm_next %(printf '%%d.%%02d' $((%{slurm_number} >> 16)) $(((%{slurm_number} >> 8 & 255) + 1)))
 
 Name:           devssh
-Version:        1.0.0
+Version:        2.0.0
 Release:        1.slurm%{slurm_this}%{?dist}
 Summary:        SSH into the container of a Slurm job
 License:        GPL-3.0-or-later
@@ -36,7 +36,7 @@ plugstack.conf, before Pyxis.
 %setup -q
 
 %build
-%configure SSHD=/usr/sbin/sshd SSH=/usr/bin/ssh SSH_KEYGEN=/usr/bin/ssh-keygen
+%configure SSHD=/usr/sbin/sshd SSH=/usr/bin/ssh SSH_KEYGEN=/usr/bin/ssh-keygen SFTP_SERVER=/usr/libexec/openssh/sftp-server
 %make_build
 
 %install
@@ -47,7 +47,7 @@ plugstack.conf, before Pyxis.
 
 %files
 %license COPYING
-%doc README.md SECURITY.md docs/*
+%doc README.md CHANGELOG.md SECURITY.md docs/*
 %{_bindir}/devssh
 %{_bindir}/devssh-resolve
 %dir %{_libdir}/slurm
@@ -61,5 +61,8 @@ plugstack.conf, before Pyxis.
 %{_mandir}/man8/spank_devssh.8*
 
 %changelog
+* Tue Dec 29 2026 devssh maintainers <maintainers@users.noreply.devssh.example> - 2.0.0-1
+- New release; CHANGELOG.md has the upgrade steps.
+
 * Fri Dec 25 2026 devssh maintainers <maintainers@users.noreply.devssh.example> - 1.0.0-1
 - First release.

@@ -3,6 +3,7 @@
 
 load ../integration/helpers
 load ../integration/lib/cgroups
+load ../integration/lib/session_step
 
 IN_BUSYBOX=--container-image=$BUSYBOX
 # The cgroup that slurmd has asked systemd for.
@@ -35,8 +36,18 @@ stay() {
 	read -r pid _ <"$BATS_TEST_TMPDIR/$1.out"
 }
 
+# Under emulation, the sessions' step may come too late for the login that asked for it.
+wait_for_step() {
+	eventually assert_step_is_numbered
+}
+
+assert_step_is_numbered() {
+	assert_matches "$(ssh_job "$job" "$PRINT_STEP")" '^[0-9]+$'
+}
+
 # lands_in_container STEP: a session of $job is in the container, and in that step's cgroup.
 lands_in_container() {
+	wait_for_step
 	stay session ssh_job "$job"
 	assert_prints busybox cat "/proc/$pid/root/etc/devssh-image"
 	assert_prints "$job.$1" step_of "$pid"

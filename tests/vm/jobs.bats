@@ -7,7 +7,7 @@ load ../integration/lib/hold
 
 @test "the main job: a session is in its container and cgroup, and ends with it" {
 	start_job "$IN_BUSYBOX"
-	lands_in_container batch
+	lands_in_container 0
 	assert_contains "$(cgroup_of "$pid")" "$SCOPE/job_$job/"
 	run -0 as_alice devssh-resolve --check "$job"
 
@@ -19,7 +19,7 @@ load ../integration/lib/hold
 
 @test "a session finds the container of an inner step, and outlives a restart of slurmd" {
 	start_container --devssh
-	lands_in_container batch
+	lands_in_container 1
 	systemctl restart slurmd
 	assert_prints 'busybox 0' ssh_job "$job" 'echo $(cat /etc/devssh-image) $SLURM_STEP_ID'
 	kill -0 "$pid"
@@ -54,14 +54,41 @@ holds_at() {
 		ssh_job train 'cat /tmp/file; squeue --noheader --format=%j; srun --overlap uname -n'
 }
 
-@test "a session that runs out of memory is killed, and the task goes on" {
+# Larger than the session can become, so that the kernel would choose it by size alone.
+TRAINING='perl -e '\''$| = 1; vec($kept, 120 << 20, 8) = 1; print "training\n";
+	select undef, undef, undef, 0.2 until -e "go"; print "trained\n"'\'
+
+# outlasts_hog: $job ends well, though a session of its own has run out of memory.
+outlasts_hog() {
 	after_test rm -f /home/alice/go
-	# Larger than the session can become, so that the kernel would choose it by size alone.
-	start_job --mem=200M --wrap 'perl -e '\''$| = 1; vec($kept, 120 << 20, 8) = 1; print "training\n";
-		select undef, undef, undef, 0.2 until -e "go"; print "trained\n"'\'
 	eventually job_has_printed "$job" training
+	eventually job_is_ready "$job"
+	eventually in_own_step ssh_job "$job"
 	run ! ssh_job "$job" 'tail /dev/zero'
-	assert_contains "$output" 'devssh: the job is out of memory'
+	assert_contains "$output" 'devssh: '
 	ssh_job "$job" touch go
 	eventually job_has_printed "$job" trained
+	eventually job_is "$job" COMPLETED
+}
+
+@test "a session that runs out of memory is killed, and the job completes" {
+	job=$(submit --devssh --mem=200M --wrap "$TRAINING")
+	outlasts_hog
+	assert_contains "$output" 'devssh: the job is out of memory'
+}
+
+@test "so it does where Slurm kills a whole step for that" {
+	set_slurm_conf TaskPluginParam=OOMKillStep
+	job=$(submit --mem=200M --wrap "set -e; srun --devssh $TRAINING; echo saved")
+	outlasts_hog
+	job_has_printed "$job" saved
+}
+
+@test "a job that ends under a session keeps a clean record" {
+	after_test rm -f /home/alice/go
+	start_job --wrap 'until [ -e go ]; do sleep 0.2; done'
+	eventually in_own_step ssh_job "$job"
+	stay session ssh_job "$job"
+	touch /home/alice/go
+	eventually assert_prints 'JobState=COMPLETED ExitCode=0:0 DerivedExitCode=0:0' job_record "$job"
 }
