@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/slurm/site.h"
+#include "common/site/site.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"

@@ -1,7 +1,7 @@
 #include "helper/connect/node_step.h"
 
+#include "common/site/site.h"
 #include "common/slurm/cluster.h"
-#include "common/slurm/site.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "helper/base/words.h"

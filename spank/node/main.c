@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/slurm/site.h"
+#include "common/site/site.h"
 #include "common/util/error.h"
 #include "common/util/text.h"
 #include "spank/ipc/node.h"

@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/slurm/site.h"
+#include "common/site/site.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "spank/ipc/attach.h"

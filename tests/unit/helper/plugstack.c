@@ -1,4 +1,4 @@
-#include "common/slurm/plugstack.h"
+#include "common/site/plugstack.h"
 
 #include "common/util/fd.h"
 #include "common/util/memory.h"

@@ -1,4 +1,4 @@
-#include "common/slurm/site.h"
+#include "common/site/site.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/site/plugstack.h"
 #include "common/slurm/cluster.h"
-#include "common/slurm/plugstack.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 

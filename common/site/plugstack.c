@@ -1,4 +1,4 @@
-#include "common/slurm/plugstack.h"
+#include "common/site/plugstack.h"
 
 #include <errno.h>
 #include <fcntl.h>
