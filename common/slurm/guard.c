@@ -19,7 +19,8 @@ static char prefix[32];
 static struct error silence;
 static unsigned int limit;
 static int real_stderr = -1; /* open during a call */
-static int held_words = -1;
+static int held_words = -1;  /* likewise */
+static struct complaint last_complaint;
 
 /*
  * libslurm's first line names the cause, and the later ones follow from it. The exception is a hint
@@ -85,7 +86,6 @@ bool guard_begin(void)
 {
 	if (limit == 0)
 		return false;
-	fd_close(&held_words);
 	held_words = fd_from_bytes("", 0);
 	real_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	if (real_stderr >= 0)
@@ -103,12 +103,14 @@ void guard_end(const bool *armed)
 	alarm(0);
 	dup2(real_stderr, STDERR_FILENO);
 	fd_close(&real_stderr);
+	last_complaint = first_complaint();
+	fd_close(&held_words);
 	errno = saved;
 }
 
 int guard_explain(struct error *err)
 {
-	const struct complaint complaint = first_complaint();
+	const struct complaint complaint = last_complaint;
 
 	return error_set(
 		err, "cannot ask the Slurm controller: %s%s%s%s; try again once squeue works here",

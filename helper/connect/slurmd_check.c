@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/slurmd.h"
 #include "common/util/worker.h"
 
 #define THREADS_MAX 32
@@ -36,7 +37,7 @@ static void *ask_some(void *context)
 		if (!step)
 			continue;
 		check->unanswered[i] = true;
-		if (cluster_slurmd_answers(step, node))
+		if (slurmd_answers(step, node))
 			check->unanswered[i] = false;
 	}
 	return NULL;
@@ -65,7 +66,7 @@ static bool was_dialled_rightly(const char *node)
 
 	const char *address = cluster_node_address(&known, node);
 
-	return *address && cluster_dials_address(node, address);
+	return *address && slurmd_is_dialled_at(node, address);
 }
 
 void slurmd_check(struct list *nodes, struct list *silent, uint32_t job, int64_t deadline)

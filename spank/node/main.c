@@ -11,6 +11,7 @@
 #include "spank/node/exec.h"
 #include "spank/node/idle.h"
 #include "spank/node/serve.h"
+#include "spank/node/sessions.h"
 #include "spank/node/shield.h"
 #include "spank/node/survey.h"
 #include "spank/node/tunnel.h"
@@ -32,6 +33,7 @@ static const struct verb {
 	{ "ranks", survey_ranks, SHIELD_TERM_OR_INPUT, true },
 	{ "exec", exec_on_ranks, SHIELD_TERM_OR_INPUT, true },
 	{ "idle", idle_answer, SHIELD_TERM, false },
+	{ "sessions", sessions_serve, SHIELD_KILL_WAIT, false },
 };
 
 static const struct verb *find_verb(const char *name)

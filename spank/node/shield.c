@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/slurmd.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
@@ -31,7 +32,7 @@ struct shield {
 static void read_kill_wait(void *seconds)
 {
 	cluster_open(&(struct cluster){ 0 });
-	*(uint32_t *)seconds = cluster_kill_wait_seconds();
+	*(uint32_t *)seconds = slurmd_kill_wait_seconds();
 }
 
 static int64_t shortly_before_kill(int64_t cancelled)

@@ -81,9 +81,9 @@ through_filter() {
 
 @test "two ranks of one number on a node keep their lines apart" {
 	job=$(submit --wrap 'for i in 1 2; do
-		SLURM_PROCID=$i RANK=0 LOCAL_RANK=0 sh -c "echo begun; exec sleep 3600" & done; wait')
+		DIGIT=$i RANK=0 LOCAL_RANK=0 sh -c "echo begun; exec sleep 3600" & done; wait')
 	eventually have_begun "$job" 2
-	on_all "$job" -- sh -c 'head -c 300000 /dev/zero | tr "\0" $SLURM_PROCID' >got
+	on_all "$job" -- sh -c 'head -c 300000 /dev/zero | tr "\0" $DIGIT' >got
 	assert_equal "$(tr --squeeze-repeats 12 <got | sort | xargs)" '0: 1 0: 2'
 	assert_equal "$(wc --bytes <got)" 600008
 }
@@ -116,7 +116,8 @@ through_filter() {
 		set -o pipefail
 		on_all "$job" -- yes "$(printf %0600d 0)" | { head -n 1 && eventually test -e go && wc -l; }
 	}
-	PLAIN=yes start_ranks other
+	job=$(submit)
+	eventually task_pid "$job"
 	PATIENCE=100 background all stall_and_read
 	eventually has_printed all ': 000'
 	as_alice scancel "$job"
@@ -124,6 +125,6 @@ through_filter() {
 	touch go
 	finish all
 	assert_status 1
-	assert_contains "$stderr" 'output of ranks 0-3 was lost'
+	assert_contains "$stderr" 'output of rank 0 was lost'
 	has_clean_record "$job"
 }
