@@ -65,7 +65,7 @@ outlasts_hog() {
 	eventually job_is_ready "$job"
 	eventually in_own_step ssh_job "$job"
 	run ! ssh_job "$job" 'tail /dev/zero'
-	assert_contains "$output" 'devssh: '
+	assert_contains "$output" 'devssh: the job is out of memory'
 	ssh_job "$job" touch go
 	eventually job_has_printed "$job" trained
 	eventually job_is "$job" COMPLETED
@@ -74,7 +74,6 @@ outlasts_hog() {
 @test "a session that runs out of memory is killed, and the job completes" {
 	job=$(submit --devssh --mem=200M --wrap "$TRAINING")
 	outlasts_hog
-	assert_contains "$output" 'devssh: the job is out of memory'
 }
 
 @test "so it does where Slurm kills a whole step for that" {

@@ -57,7 +57,7 @@ ssh_node() {
 	assert_contains "$output" 'Access denied by pam_slurm_adopt'
 	stay adopted ssh_node alice
 	assert_prints "$job.extern" step_of "$pid"
-	lands_in_container batch
+	lands_in_container 0
 
 	as_alice scancel "$job"
 	finish adopted
