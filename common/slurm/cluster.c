@@ -6,6 +6,7 @@
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 #include <slurm/slurmdb.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -38,6 +39,9 @@ extern slurm_conf_t slurm_conf;
 extern slurmdb_cluster_rec_t *working_cluster_rec;
 void slurm_xfree(void **pointer);
 char *slurm_get_extra_conf_path(const char *name);
+int slurm_conf_get_addr(const char *node, slurm_addr_t *address, uint16_t flags);
+void slurm_set_addr(slurm_addr_t *address, uint16_t port, const char *host);
+uint16_t slurm_get_port(slurm_addr_t *address);
 const char *state_name(uint32_t state) __asm__("slurm_job_state_string");
 #ifdef HAVE_SLURM_JOB_STATE_REASON_STRING
 const char *reason_name(uint32_t reason) __asm__("slurm_job_state_reason_string");
@@ -119,7 +123,15 @@ void cluster_open(struct cluster *cluster)
 	*cluster = (struct cluster){ .uses_munge = strstr(or_empty(slurm_conf.authtype), "munge"),
 				     .was_given_conf = was_given_conf };
 	text_copy(cluster->name, sizeof(cluster->name), or_empty(slurm_conf.cluster_name));
+	snprintf(cluster->controller, sizeof(cluster->controller), "%s:%u",
+		 slurm_conf.control_cnt > 0 ? or_empty(slurm_conf.control_machine[0]) : "",
+		 slurm_conf.slurmctld_port);
 	find_munge_socket(cluster, or_empty(slurm_conf.authinfo));
+}
+
+uint32_t cluster_kill_wait_seconds(void)
+{
+	return slurm_conf.kill_wait;
 }
 
 bool cluster_is_since(int year, int month)
@@ -317,10 +329,19 @@ static void free_steps_answer(job_step_info_response_msg_t *answer)
 	slurm_free_job_step_info_response_msg(answer);
 }
 
-static bool step_name_is_ours(const char *name)
+/* Slurm names a step after its program, so ours are those whose srun was given the name. */
+static bool is_our_step(const job_step_info_t *info, const char *name)
 {
-	return strcmp(name, ATTACH_STEP_NAME) == 0 || strcmp(name, IDLE_STEP_NAME) == 0 ||
-	       strcmp(name, NODE_STEP_NAME) == 0 || strcmp(name, SESSION_STEP_NAME) == 0;
+	AUTO_FREE char *option = memory_format(" --job-name=%s ", name);
+
+	return strcmp(or_empty(info->name), name) == 0 &&
+	       (!info->submit_line || strstr(info->submit_line, option));
+}
+
+static bool is_any_of_our_steps(const job_step_info_t *info)
+{
+	return is_our_step(info, ATTACH_STEP_NAME) || is_our_step(info, IDLE_STEP_NAME) ||
+	       is_our_step(info, NODE_STEP_NAME) || is_our_step(info, SESSION_STEP_NAME);
 }
 
 static int64_t step_seconds_left(const job_step_info_t *info)
@@ -349,8 +370,8 @@ int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 				.id = info->step_id.step_id,
 				.age = info->run_time,
 				.seconds_left = step_seconds_left(info),
-				.is_attach = strcmp(or_empty(info->name), ATTACH_STEP_NAME) == 0,
-				.is_ours = step_name_is_ours(or_empty(info->name)),
+				.is_attach = is_our_step(info, ATTACH_STEP_NAME),
+				.is_ours = is_any_of_our_steps(info),
 				.tasks = info->num_tasks,
 				.nodes = memory_format("%s", or_empty(info->nodes)),
 			};
@@ -365,6 +386,77 @@ void cluster_free_steps(struct steps *steps)
 		free(steps->items[i].nodes);
 	free(steps->items);
 	*steps = (struct steps){ 0 };
+}
+
+bool cluster_step_has_timed_out(uint32_t job, uint32_t step)
+{
+	job_step_info_response_msg_t *answer = NULL;
+	bool timed_out = false;
+
+	if (request_steps(&answer, job) != SLURM_SUCCESS)
+		return false;
+	for (uint32_t i = 0; i < answer->job_step_count; i++) {
+		const job_step_info_t *info = &answer->job_steps[i];
+
+		if (info->step_id.job_id == job && info->step_id.step_id == step)
+			timed_out = (info->state & JOB_STATE_BASE) == JOB_TIMEOUT;
+	}
+	free_steps_answer(answer);
+	return timed_out;
+}
+
+uint32_t cluster_step_limit(void)
+{
+	GUARDED;
+	slurm_conf_t *theirs = NULL;
+
+	if (!working_cluster_rec || slurm_load_ctl_conf(0, &theirs) != SLURM_SUCCESS)
+		return slurm_conf.max_step_cnt;
+
+	const uint32_t limit = theirs->max_step_cnt;
+
+	slurm_free_ctl_conf(theirs);
+	return limit;
+}
+
+/*
+ * The controller tells a job's next step only in the credential that it makes for sbcast. That is
+ * opaque, but in every release it starts with 8 or 16 bytes of other things, and then has three
+ * numbers, of which the job's id is the first and the step's the last.
+ */
+static bool read_next_step(uint32_t *next, const struct job *job)
+{
+	GUARDED;
+	const uint32_t leader = job->het_id ? job->het_id : job->id;
+	slurm_selected_step_t selected = {
+		.array_task_id = NO_VAL,
+		.het_job_offset = job->het_id ? 0 : NO_VAL,
+		.step_id = { .job_id = leader, .step_het_comp = NO_VAL, .step_id = NO_VAL }
+	};
+	job_sbcast_cred_msg_t *answer = NULL;
+	uint32_t words[7];
+
+	if (slurm_sbcast_lookup(&selected, &answer) != SLURM_SUCCESS || !answer)
+		return false;
+	memcpy(words, answer->sbcast_cred, sizeof(words));
+	slurm_free_sbcast_cred_msg(answer);
+	*next = words[2] == leader ? words[4] : words[6];
+	return words[2] == leader || words[4] == leader;
+}
+
+int cluster_count_used_steps(uint32_t *used, const struct job *job, struct error *err)
+{
+	AUTO_STEPS struct steps steps = { 0 };
+
+	if (read_next_step(used, job))
+		return 0;
+	if (cluster_load_steps(&steps, job->id, err) < 0)
+		return -1;
+	*used = 0;
+	for (size_t i = 0; i < steps.count; i++)
+		if (!step_is_named(steps.items[i].id) && steps.items[i].id >= *used)
+			*used = steps.items[i].id + 1;
+	return 0;
 }
 
 static const job_info_t *record_of(const struct jobs *jobs, uint32_t job)
@@ -589,6 +681,29 @@ const char *cluster_node_address(const struct nodes *nodes, const char *node)
 			return info->node_addr;
 	}
 	return "";
+}
+
+bool cluster_slurmd_answers(const struct running_step *step, const char *node)
+{
+	slurm_step_id_t id = { .job_id = step->job, .step_het_comp = NO_VAL, .step_id = step->id };
+	AUTO_FREE char *name = memory_format("%s", node);
+	job_step_pids_response_msg_t *answer = NULL;
+	const int result = slurm_job_step_get_pids(&id, name, &answer);
+
+	slurm_job_step_pids_response_msg_free(answer);
+	return result != SLURM_COMMUNICATIONS_CONNECTION_ERROR &&
+	       result != SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT;
+}
+
+bool cluster_dials_address(const char *node, const char *address)
+{
+	slurm_addr_t dialled = { 0 };
+	slurm_addr_t current = { 0 };
+
+	if (slurm_conf_get_addr(node, &dialled, 0) != SLURM_SUCCESS)
+		return false;
+	slurm_set_addr(&current, slurm_get_port(&dialled), address);
+	return memcmp(&dialled, &current, sizeof(current)) == 0;
 }
 
 bool cluster_lists_node(const char *nodes, const char *node)

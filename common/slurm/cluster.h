@@ -20,6 +20,7 @@
 
 struct cluster {
 	char name[128];
+	char controller[280];	/* HOST:PORT of this host's own, as slurm.conf gives it */
 	char munge_socket[108]; /* empty for MUNGE's default */
 	bool uses_munge;
 	bool was_given_conf; /* SLURM_CONF was set before libslurm set it */
@@ -37,6 +38,9 @@ struct nodes {
 
 /* Reads slurm.conf; call it once, first. libslurm ends the process if it cannot. */
 void cluster_open(struct cluster *cluster);
+
+/* Slurm's KillWait. */
+uint32_t cluster_kill_wait_seconds(void);
 
 /* Whether this build is for that release of Slurm, or a later one. */
 bool cluster_is_since(int year, int month);
@@ -68,6 +72,13 @@ void cluster_free_jobs(struct jobs *jobs);
 int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err);
 void cluster_free_steps(struct steps *steps);
 
+/* Whether Slurm is ending that step for its own time limit. False if that cannot be told. */
+bool cluster_step_has_timed_out(uint32_t job, uint32_t step);
+
+/* MaxStepCount; and how many the job has started, or failing that how many it must have. */
+uint32_t cluster_step_limit(void);
+int cluster_count_used_steps(uint32_t *used, const struct job *job, struct error *err);
+
 /* What the job has on a node, as --gres takes it, for the caller to free; NULL for none. */
 char *cluster_node_gres(uint32_t job, const char *node);
 
@@ -88,6 +99,15 @@ void cluster_free_nodes(struct nodes *nodes);
 
 /* The node's NodeAddr, which points into `nodes`; empty if it is not known. */
 const char *cluster_node_address(const struct nodes *nodes, const char *node);
+
+/*
+ * Asks a node's slurmd about a step that runs there. It has no guard, and may take MessageTimeout;
+ * threads may call it at once.
+ */
+bool cluster_slurmd_answers(const struct running_step *step, const char *node);
+
+/* Whether that call dials this NodeAddr. It takes slurm.conf's, which a cloud node may have left. */
+bool cluster_dials_address(const char *node, const char *address);
 
 /* These take a list of nodes as Slurm writes it: gpu[01-04]. */
 bool cluster_lists_node(const char *nodes, const char *node);

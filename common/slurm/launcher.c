@@ -11,6 +11,8 @@
 #include "common/slurm/command.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/srun_command.h"
+#include "common/slurm/srun_parent.h"
+#include "common/slurm/step_budget.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
@@ -18,46 +20,115 @@
 #include "common/util/text.h"
 
 #define LAST_WORDS_MS 2000
+#define CREATION_MS 3000 /* for srun to get its step */
 
-int launcher_start(struct launcher *launcher, const struct launcher_request *request,
-		   struct error *err)
+/* Before 22.05, --overlap lets a step share CPUs, but later steps still lack all that it took. */
+static bool steps_can_share(void)
 {
-	AUTO_JOBS struct jobs jobs = { 0 };
-	AUTO_SRUN_COMMAND struct srun_command command = { 0 };
-	AUTO_FREE char *srun = command_find("srun");
+	return cluster_is_since(22, 5);
+}
+
+/* Where steps cannot share, ours takes the job's CPUs and GPUs only if no other will wait. */
+static bool must_take_nothing(const struct launcher_request *request, const struct job *job)
+{
+	const bool has_script = *job->batch_node;
+	AUTO_STEPS struct steps steps = { 0 };
+	struct error unused;
+
+	if (request->gpus == LAUNCHER_NO_GPUS || (request->long_lived && has_script) ||
+	    cluster_load_steps(&steps, job->id, &unused) < 0)
+		return true;
+	for (size_t i = 0; i < steps.count; i++)
+		if (!step_is_named(steps.items[i].id) && !(steps.items[i].is_ours && has_script))
+			return true;
+	return false;
+}
+
+static struct srun_command make_command(const struct launcher_request *request,
+					const struct jobs *jobs)
+{
+	AUTO_LIST struct list nodes = { 0 };
+
+	cluster_list_nodes(&nodes, request->nodes);
+
+	AUTO_FREE struct gres *gres = memory_resize(NULL, nodes.count, sizeof(*gres));
+
+	for (size_t i = 0; i < nodes.count; i++)
+		gres[i] = cluster_gres_on(jobs, request->job, nodes.items[i]);
+
+	const struct srun_facts facts = {
+		.job = jobs->items,
+		.gres = gres,
+		.node_count = nodes.count,
+		.must_take_nothing = !steps_can_share() && must_take_nothing(request, jobs->items),
+		.knows_oom_kill_step = cluster_is_since(24, 11),
+		.environment = environ,
+	};
+	const struct srun_command command = srun_command_make(request, &facts);
+
+	for (size_t i = 0; i < nodes.count; i++)
+		gres_free(&gres[i]);
+	return command;
+}
+
+static int run_srun(struct launcher *launcher, const struct srun_command *command, bool long_lived,
+		    struct error *err)
+{
+	AUTO_FREE char *program = command_find("srun");
 	AUTO_CLOSE int errors = fd_from_bytes("", 0);
+	struct worker parent;
 	int pair[2];
 
-	if (!srun)
+	if (!program)
 		return error_set(
 			err,
 			"cannot run srun: %s; print the stanza again with --ssh-config, in a shell that has Slurm's commands",
 			strerror(ENOENT));
-	if (cluster_load_job_detail(&jobs, request->job, err) < 0)
-		return guard_explain(err);
-	if (jobs.count == 0)
-		return error_set(err, "job %u has ended; see sacct", request->job);
 	if (errors < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
 		return error_set(err, "cannot prepare to run srun: %s", strerror(errno));
 
 	AUTO_CLOSE int ours = pair[0];
 	AUTO_CLOSE int theirs = pair[1];
+	const struct child srun = { .argv = command->argv.items,
+				    .environment = command->environment.items,
+				    .fds = { theirs, theirs, errors },
+				    .fd_count = 3,
+				    .own_session = true,
+				    .program = program };
 
-	srun_command_make(&command, request, &jobs);
-
-	const struct child child = { .argv = command.argv.items,
-				     .environment = command.environment.items,
-				     .fds = { theirs, theirs, errors },
-				     .fd_count = 3,
-				     .own_session = true,
-				     .program = srun };
-	const pid_t pid = child_start(&child, err);
-
-	if (pid < 0)
-		return -1;
-	*launcher = (struct launcher){ .pid = pid,
+	if (srun_parent_start(&parent, &srun, ours, long_lived) < 0)
+		return error_set(err, "cannot run srun: %s", strerror(errno));
+	*launcher = (struct launcher){ .parent = parent,
 				       .stream = fd_take(&ours),
-				       .errors = fd_take(&errors) };
+				       .errors = fd_take(&errors),
+				       .is_to_outlive_srun = long_lived };
+	return 0;
+}
+
+int launcher_start(struct launcher *launcher, const struct launcher_request *request,
+		   struct error *err)
+{
+	AUTO_JOBS struct jobs jobs = { 0 };
+	AUTO_CLOSE int turn = -1;
+
+	if (!steps_can_share() && strcmp(request->name, SESSION_STEP_NAME) == 0)
+		return error_set(err, "before Slurm 22.05, the job's own steps would wait for it");
+	if (cluster_count_nodes(request->nodes) == 0)
+		return error_set(err, "job %u has no node to run a step on; see squeue --me",
+				 request->job);
+	if (cluster_load_job_detail(&jobs, request->job, err) < 0)
+		return guard_explain(err);
+	if (jobs.count == 0)
+		return error_set(err, "job %u has ended; see sacct", request->job);
+	if (step_budget_take(&turn, request, jobs.items, err) < 0)
+		return -1;
+
+	AUTO_SRUN_COMMAND struct srun_command command = make_command(request, &jobs);
+
+	if (run_srun(launcher, &command, request->long_lived, err) < 0)
+		return -1;
+	if (turn >= 0)
+		fd_wait(launcher->stream, POLLIN, clock_now() + CREATION_MS);
 	return 0;
 }
 
@@ -82,14 +153,11 @@ struct error launcher_cause(const char *said)
 /* Returns srun's exit status, or -1 if it still runs at the deadline. */
 static int end(struct launcher *launcher, int64_t deadline)
 {
-	char unwanted[4096];
-	bool ended = false;
+	AUTO_CLOSE int parent = fd_take(&launcher->parent.channel);
 
-	shutdown(launcher->stream, SHUT_WR);
-	while (!ended && fd_wait(launcher->stream, POLLIN, deadline) == 0)
-		ended = read(launcher->stream, unwanted, sizeof(unwanted)) <= 0;
 	fd_close(&launcher->stream);
-	return ended ? child_wait(launcher->pid) : -1;
+	shutdown(parent, SHUT_WR);
+	return fd_wait(parent, POLLIN, deadline) == 0 ? child_wait(launcher->parent.pid) : -1;
 }
 
 void launcher_finish(struct launcher *launcher)
@@ -143,8 +211,11 @@ enum launcher_answer launcher_await(struct launcher *launcher, const char *prefi
 		}
 		text[launcher->line_used] = '\0';
 		launcher->line_used = 0;
-		if (text_after(text, prefix))
-			return LAUNCHER_LINE;
+		if (!text_after(text, prefix))
+			continue;
+		if (launcher->is_to_outlive_srun)
+			srun_parent_spare_step(launcher->parent.pid);
+		return LAUNCHER_LINE;
 	}
 	explain_silence(err);
 	return LAUNCHER_LATE;

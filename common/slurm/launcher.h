@@ -15,10 +15,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/types.h>
 
 #include "common/slurm/launcher_request.h"
 #include "common/util/error.h"
+#include "common/util/worker.h"
 
 /* How long a step may take to answer. A node's first step also runs its prolog. */
 #define LAUNCHER_ANSWER_MS 20000
@@ -28,11 +28,12 @@ struct launcher_line {
 };
 
 struct launcher {
-	pid_t pid;		   /* srun's; a child of the caller, in a session of its own */
+	struct worker parent;	   /* srun's, and a child of the caller; see srun_parent.h */
 	int stream;		   /* a socket: the tasks' stdin and stdout */
 	int errors;		   /* a file in memory: the stderr of srun and the tasks */
 	struct launcher_line line; /* from launcher_await(), less its newline */
 	size_t line_used;
+	bool is_to_outlive_srun;
 };
 
 enum launcher_answer {

@@ -21,5 +21,5 @@ struct launcher_request {
 	enum launcher_gpus gpus;
 	struct gpus these; /* Slurm may give others, so the task must check */
 	bool unbuffered;   /* else Slurm keeps lines whole */
-	bool long_lived;   /* it outlives its srun */
+	bool long_lived;   /* once launcher_await() has a line, it outlives its srun */
 };

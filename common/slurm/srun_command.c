@@ -1,41 +1,40 @@
 #include "common/slurm/srun_command.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "common/util/memory.h"
+#include "common/util/text.h"
 #include "common/util/variables.h"
 
-/* The caller may be in a job, or have defaults for srun; neither is meant for this step. */
-static void make_environment(struct list *environment)
+/*
+ * The caller may be in a job, or have defaults for srun or for a plugin, which Slurm passes in
+ * variables of its own. None is meant for this step.
+ */
+static void make_environment(struct list *environment, char *const *callers)
 {
-	static const char *const options[] = { "SLURM_", "SLURMD_", "_SLURM_",
-					       "SRUN_",	 "PYXIS_",  NULL };
-	static const char *const kept[] = { "SLURM_CONF", "SLURM_CONF_SERVER" };
+	static const char *const options[] = { "SLURM_", "SLURMD_", "_SLURM_", "SRUN_",
+					       "SPANK_", "PYXIS_",  NULL };
 
-	list_add_all(environment, environ);
+	list_add_all(environment, callers);
 	variables_drop(environment, options);
-	for (size_t i = 0; i < COUNT_OF(kept); i++)
-		variables_set(environment, kept[i], getenv(kept[i]));
+	for (char *const *item = callers; *item; item++)
+		if (text_after(*item, "SLURM_CONF=") || text_after(*item, "SLURM_CONF_SERVER="))
+			list_add(environment, "%s", *item);
 	/* So that the list is never NULL, which would mean ours. */
 	variables_set(environment, "SLURM_EXPORT_ENV", "ALL");
 }
 
 /* What the job has on every one of the nodes. Returns false if some have more GPUs than that. */
-static bool find_common_gres(struct gres *common, const struct jobs *jobs, const struct list *nodes)
+static bool find_common_gres(struct gres *common, const struct srun_facts *facts)
 {
 	uint32_t most_gpus = 0;
 
-	for (size_t i = 0; i < nodes->count; i++) {
-		AUTO_GRES struct gres gres =
-			cluster_gres_on(jobs, jobs->items->id, nodes->items[i]);
-
-		if (gres_count_gpus(&gres) > most_gpus)
-			most_gpus = gres_count_gpus(&gres);
-		if (i == 0)
-			*common = cluster_gres_on(jobs, jobs->items->id, nodes->items[i]);
-		gres_keep_common(common, &gres);
+	list_add_all(&common->counts, facts->gres->counts.items);
+	common->gpus = facts->gres->gpus;
+	for (size_t i = 0; i < facts->node_count; i++) {
+		if (gres_count_gpus(&facts->gres[i]) > most_gpus)
+			most_gpus = gres_count_gpus(&facts->gres[i]);
+		gres_keep_common(common, &facts->gres[i]);
 	}
 	return gres_count_gpus(common) == most_gpus;
 }
@@ -57,19 +56,19 @@ static size_t bind_gpus(struct list *argv, uint64_t of_job, uint64_t wanted)
  * tasks. Returns the tasks for each node.
  */
 static size_t add_gres(struct srun_command *command, const struct launcher_request *request,
-		       const struct jobs *jobs, const struct list *nodes)
+		       const struct srun_facts *facts)
 {
-	if (request->gpus == LAUNCHER_NO_GPUS) {
+	if (request->gpus == LAUNCHER_NO_GPUS || facts->must_take_nothing) {
 		list_add(&command->argv, "--gres=none");
 		return 1;
 	}
 
 	AUTO_GRES struct gres gres = { 0 };
-	const bool is_even = find_common_gres(&gres, jobs, nodes);
+	const bool is_even = find_common_gres(&gres, facts);
 	const uint64_t of_job = gres.gpus;
 	const bool wants_these = request->gpus == LAUNCHER_THESE_GPUS && request->these.known;
 
-	if (nodes->count == 1 && of_job)
+	if (facts->node_count == 1 && of_job)
 		variables_set(&command->environment, JOB_GPUS_VARIABLE, gpus_text(of_job).text);
 	if (!is_even || (wants_these && request->these.devices == 0))
 		gres_drop_gpus(&gres);
@@ -82,25 +81,34 @@ static size_t add_gres(struct srun_command *command, const struct launcher_reque
 
 	AUTO_FREE char *option = gres_option(&gres);
 
-	if (*option || (is_even && of_job))
+	if (*option || (is_even && gres_count_gpus(facts->gres) > 0))
 		list_add(&command->argv, "--gres=%s", *option ? option : "none");
 	return wants_these ? bind_gpus(&command->argv, of_job, request->these.devices) : 1;
 }
 
-void srun_command_make(struct srun_command *command, const struct launcher_request *request,
-		       const struct jobs *jobs)
+struct srun_command srun_command_make(const struct launcher_request *request,
+				      const struct srun_facts *facts)
 {
-	/* All that the job has on the node, shared with whatever uses it already. */
-	static char *const fixed[] = { "srun",		"--overlap",	   "--whole",	 "--mem=0",
-				       "--immediate=5", "--cpu-bind=none", "--mpi=none", "--quiet",
-				       "--wait=0",	"--chdir=/",	   NULL };
-	const struct job *job = jobs->items;
-	struct list *argv = &command->argv;
-	AUTO_LIST struct list nodes = { 0 };
+	static char *const beside_the_job[] = { "--overlap",	   "--mem=0",	 "--immediate=5",
+						"--cpu-bind=none", "--mpi=none", NULL };
+	/* Neither the site's settings nor a node that fails may kill the step's other tasks. */
+	static char *const never_killed[] = { "--wait=0", "--kill-on-bad-exit=0", "--no-kill",
+					      NULL };
+	const struct job *job = facts->job;
+	struct srun_command command = { 0 };
+	struct list *argv = &command.argv;
 
-	make_environment(&command->environment);
-	cluster_list_nodes(&nodes, request->nodes);
-	list_add_all(argv, fixed);
+	make_environment(&command.environment, facts->environment);
+	list_add_all(argv, (char *const[]){ "srun", "--quiet", "--chdir=/", NULL });
+	list_add_all(argv, beside_the_job);
+	list_add_all(argv, never_killed);
+	if (facts->knows_oom_kill_step)
+		list_add(argv, "--oom-kill-step=0");
+	/* For --exact --overcommit, Slurm counts no CPUs as used, and gives the task one core. */
+	if (facts->must_take_nothing)
+		list_add_all(argv, (char *const[]){ "--exact", "--overcommit", NULL });
+	else
+		list_add(argv, "--whole");
 	if (request->cluster)
 		list_add(argv, "--clusters=%s", request->cluster);
 	/* srun takes a component only by way of its leader. */
@@ -109,16 +117,17 @@ void srun_command_make(struct srun_command *command, const struct launcher_reque
 		list_add(argv, "--het-group=%u", job->het_offset);
 	job_add_booking(argv, &job->booking);
 
-	const size_t tasks_per_node = add_gres(command, request, jobs, &nodes);
+	const size_t tasks_per_node = add_gres(&command, request, facts);
 
 	list_add(argv, "--nodelist=%s", request->nodes);
-	list_add(argv, "--nodes=%zu", nodes.count);
-	list_add(argv, "--ntasks=%zu", nodes.count * tasks_per_node);
+	list_add(argv, "--nodes=%zu", facts->node_count);
+	list_add(argv, "--ntasks=%zu", facts->node_count * tasks_per_node);
 	list_add(argv, "--ntasks-per-node=%zu", tasks_per_node);
 	list_add(argv, "--job-name=%s", request->name);
 	if (request->unbuffered)
 		list_add(argv, "--unbuffered");
 	list_add_all(argv, request->argv);
+	return command;
 }
 
 void srun_command_free(struct srun_command *command)

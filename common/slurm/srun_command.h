@@ -1,18 +1,30 @@
-/* The arguments and the environment of the srun that starts a step of ours. */
+/* The arguments and the environment of the srun that starts a step of ours. No system calls. */
 #pragma once
 
-#include "common/slurm/cluster.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/slurm/gres.h"
+#include "common/slurm/job.h"
 #include "common/slurm/launcher_request.h"
 #include "common/util/list.h"
 
 #define AUTO_SRUN_COMMAND __attribute__((cleanup(srun_command_free)))
 
+struct srun_facts {
+	const struct job *job;
+	const struct gres *gres; /* the job's, on each of the request's nodes */
+	size_t node_count;
+	bool must_take_nothing;	  /* whatever the step took, the job's own steps would lack */
+	bool knows_oom_kill_step; /* srun has that option */
+	char *const *environment;
+};
+
 struct srun_command {
 	struct list argv, environment;
 };
 
-/* `jobs` has the request's job, from cluster_load_job_detail(). */
-void srun_command_make(struct srun_command *command, const struct launcher_request *request,
-		       const struct jobs *jobs);
+struct srun_command srun_command_make(const struct launcher_request *request,
+				      const struct srun_facts *facts);
 
 void srun_command_free(struct srun_command *command);

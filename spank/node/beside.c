@@ -12,6 +12,7 @@
 #include "common/util/variables.h"
 #include "spank/enter/environment.h"
 #include "spank/enter/namespaces.h"
+#include "spank/ipc/oom.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/container/choose_target.h"
@@ -34,7 +35,7 @@ static void enter_directory(const struct target *target, struct list *environmen
 	variables_set(environment, "PWD", directory);
 }
 
-/* The step's shell has us ignore them all. */
+/* devssh-node blocks them all. */
 static void restore_signals(void)
 {
 	sigset_t none;
@@ -90,6 +91,7 @@ pid_t beside_start(const struct server *server, const struct ranked_process *ran
 		setpgid(pid, pid);
 	if (pid != 0)
 		return pid;
+	oom_go_first();
 	dup2(input, STDIN_FILENO);
 	dup2(output, STDOUT_FILENO);
 	dup2(errors, STDERR_FILENO);

@@ -1,0 +1,136 @@
+#include "common/slurm/srun_parent.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+
+#define CHILDREN_MAX 4096
+#define WRAPPERS_MAX 4 /* a site's scripts around srun */
+
+enum { WATCH_SIGNALS, WATCH_CALLER, WATCH_STREAM, WATCH_COUNT };
+enum { CALLER_FD, STREAM_FD, KEPT_FD_COUNT };
+
+/* Whoever reads the caller's output must not wait for us. */
+static void keep_only(int caller, int stream)
+{
+	const int kept[] = { fcntl(caller, F_DUPFD, KEPT_FD_COUNT),
+			     fcntl(stream, F_DUPFD, KEPT_FD_COUNT) };
+
+	dup2(kept[CALLER_FD], CALLER_FD);
+	dup2(kept[STREAM_FD], STREAM_FD);
+	fd_close_from(KEPT_FD_COUNT);
+}
+
+static int attend(pid_t srun, bool long_lived)
+{
+	sigset_t signals;
+	int status;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	if (long_lived)
+		sigaddset(&signals, SIGTERM);
+
+	struct pollfd watched[WATCH_COUNT] = { { signalfd(-1, &signals, 0), POLLIN, 0 },
+					       { CALLER_FD, POLLIN, 0 },
+					       { -1, POLLIN, 0 } };
+
+	while (waitpid(srun, &status, WNOHANG) == 0) {
+		struct signalfd_siginfo info;
+		char unwanted[4096];
+
+		poll(watched, WATCH_COUNT, -1);
+		if (watched[WATCH_SIGNALS].revents &&
+		    read(watched[WATCH_SIGNALS].fd, &info, sizeof(info)) > 0 &&
+		    info.ssi_signo == SIGTERM)
+			kill(-srun, SIGKILL);
+		if (watched[WATCH_STREAM].revents &&
+		    read(STREAM_FD, unwanted, sizeof(unwanted)) <= 0)
+			watched[WATCH_STREAM].fd = -1;
+		if (watched[WATCH_CALLER].revents) {
+			shutdown(STREAM_FD, SHUT_WR);
+			watched[WATCH_CALLER].fd = -1;
+			watched[WATCH_STREAM].fd = STREAM_FD;
+		}
+	}
+	return child_exit_status(status);
+}
+
+int srun_parent_start(struct worker *parent, const struct child *srun, int stream, bool long_lived)
+{
+	struct error err;
+	sigset_t all;
+
+	if (worker_fork(parent) != 0)
+		return parent->pid < 0 ? -1 : 0;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	signal(SIGCHLD, SIG_DFL);
+	setsid();
+	prctl(PR_SET_NAME, "devssh-srun");
+
+	const pid_t pid = child_start(srun, &err);
+
+	if (pid < 0) {
+		text_print(srun->fds[STDERR_FILENO], "%s", err.text);
+		_exit(EXIT_FAILURE);
+	}
+	keep_only(parent->channel, stream);
+	_exit(attend(pid, long_lived));
+}
+
+static int open_in_proc(pid_t pid, const char *name)
+{
+	AUTO_FREE char *path = memory_format("/proc/%d/%s", pid, name);
+
+	return open(path, O_PATH | O_CLOEXEC);
+}
+
+/* Of a process with several threads, which srun has and a script has not. */
+static bool is_fork_of_srun(pid_t child, pid_t parent)
+{
+	AUTO_CLOSE int threads = open_in_proc(parent, "task");
+	AUTO_CLOSE int parents_program = open_in_proc(parent, "exe");
+	AUTO_CLOSE int childs_program = open_in_proc(child, "exe");
+	struct stat st;
+
+	/* A directory has two links more than it has entries. */
+	return fstat(threads, &st) == 0 && st.st_nlink > 3 &&
+	       fd_is_same_file(parents_program, childs_program);
+}
+
+/* Its oldest child, or 0. */
+static pid_t child_of(pid_t parent)
+{
+	AUTO_FREE char *path = memory_format("/proc/%d/task/%d/children", parent, parent);
+	AUTO_FREE char *children = fd_read_path(AT_FDCWD, path, CHILDREN_MAX, NULL);
+	uint32_t child;
+
+	return children && text_scan_number(children, &child) ? (pid_t)child : 0;
+}
+
+void srun_parent_spare_step(pid_t parent)
+{
+	pid_t process = child_of(parent);
+
+	for (int depth = 0; process > 0 && depth <= WRAPPERS_MAX; depth++) {
+		const pid_t child = child_of(process);
+
+		if (child > 0 && is_fork_of_srun(child, process)) {
+			kill(child, SIGKILL);
+			return;
+		}
+		process = child;
+	}
+}
