@@ -39,9 +39,6 @@ extern slurm_conf_t slurm_conf;
 extern slurmdb_cluster_rec_t *working_cluster_rec;
 void slurm_xfree(void **pointer);
 char *slurm_get_extra_conf_path(const char *name);
-int slurm_conf_get_addr(const char *node, slurm_addr_t *address, uint16_t flags);
-void slurm_set_addr(slurm_addr_t *address, uint16_t port, const char *host);
-uint16_t slurm_get_port(slurm_addr_t *address);
 const char *state_name(uint32_t state) __asm__("slurm_job_state_string");
 #ifdef HAVE_SLURM_JOB_STATE_REASON_STRING
 const char *reason_name(uint32_t reason) __asm__("slurm_job_state_reason_string");
@@ -127,11 +124,6 @@ void cluster_open(struct cluster *cluster)
 		 slurm_conf.control_cnt > 0 ? or_empty(slurm_conf.control_machine[0]) : "",
 		 slurm_conf.slurmctld_port);
 	find_munge_socket(cluster, or_empty(slurm_conf.authinfo));
-}
-
-uint32_t cluster_kill_wait_seconds(void)
-{
-	return slurm_conf.kill_wait;
 }
 
 bool cluster_is_since(int year, int month)
@@ -681,29 +673,6 @@ const char *cluster_node_address(const struct nodes *nodes, const char *node)
 			return info->node_addr;
 	}
 	return "";
-}
-
-bool cluster_slurmd_answers(const struct running_step *step, const char *node)
-{
-	slurm_step_id_t id = { .job_id = step->job, .step_het_comp = NO_VAL, .step_id = step->id };
-	AUTO_FREE char *name = memory_format("%s", node);
-	job_step_pids_response_msg_t *answer = NULL;
-	const int result = slurm_job_step_get_pids(&id, name, &answer);
-
-	slurm_job_step_pids_response_msg_free(answer);
-	return result != SLURM_COMMUNICATIONS_CONNECTION_ERROR &&
-	       result != SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT;
-}
-
-bool cluster_dials_address(const char *node, const char *address)
-{
-	slurm_addr_t dialled = { 0 };
-	slurm_addr_t current = { 0 };
-
-	if (slurm_conf_get_addr(node, &dialled, 0) != SLURM_SUCCESS)
-		return false;
-	slurm_set_addr(&current, slurm_get_port(&dialled), address);
-	return memcmp(&dialled, &current, sizeof(current)) == 0;
 }
 
 bool cluster_lists_node(const char *nodes, const char *node)

@@ -39,9 +39,6 @@ struct nodes {
 /* Reads slurm.conf; call it once, first. libslurm ends the process if it cannot. */
 void cluster_open(struct cluster *cluster);
 
-/* Slurm's KillWait. */
-uint32_t cluster_kill_wait_seconds(void);
-
 /* Whether this build is for that release of Slurm, or a later one. */
 bool cluster_is_since(int year, int month);
 
@@ -99,15 +96,6 @@ void cluster_free_nodes(struct nodes *nodes);
 
 /* The node's NodeAddr, which points into `nodes`; empty if it is not known. */
 const char *cluster_node_address(const struct nodes *nodes, const char *node);
-
-/*
- * Asks a node's slurmd about a step that runs there. It has no guard, and may take MessageTimeout;
- * threads may call it at once.
- */
-bool cluster_slurmd_answers(const struct running_step *step, const char *node);
-
-/* Whether that call dials this NodeAddr. It takes slurm.conf's, which a cloud node may have left. */
-bool cluster_dials_address(const char *node, const char *address);
 
 /* These take a list of nodes as Slurm writes it: gpu[01-04]. */
 bool cluster_lists_node(const char *nodes, const char *node);

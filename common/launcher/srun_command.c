@@ -1,4 +1,4 @@
-#include "common/slurm/srun_command.h"
+#include "common/launcher/srun_command.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "common/slurm/step_budget.h"
+#include "common/launcher/step_budget.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "common/slurm/srun_parent.h"
+#include "common/launcher/srun_parent.h"
 
 #include <fcntl.h>
 #include <poll.h>

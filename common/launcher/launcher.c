@@ -1,4 +1,4 @@
-#include "common/slurm/launcher.h"
+#include "common/launcher/launcher.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -7,12 +7,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/launcher/srun_command.h"
+#include "common/launcher/srun_parent.h"
+#include "common/launcher/step_budget.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/command.h"
 #include "common/slurm/guard.h"
-#include "common/slurm/srun_command.h"
-#include "common/slurm/srun_parent.h"
-#include "common/slurm/step_budget.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"

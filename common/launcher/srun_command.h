@@ -4,9 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/launcher/request.h"
 #include "common/slurm/gres.h"
 #include "common/slurm/job.h"
-#include "common/slurm/launcher_request.h"
 #include "common/util/list.h"
 
 #define AUTO_SRUN_COMMAND __attribute__((cleanup(srun_command_free)))

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "common/launcher/request.h"
 #include "common/slurm/job.h"
-#include "common/slurm/launcher_request.h"
 #include "common/util/error.h"
 
 /*
