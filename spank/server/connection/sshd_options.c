@@ -4,10 +4,13 @@
 #include <fcntl.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "config.h"
+#include "spank/ipc/target.h"
 
 #define CRYPTO_POLICY "/etc/crypto-policies/back-ends/opensshserver.config"
 #define CONFIG_MAX ((size_t)1 << 20)
@@ -24,7 +27,6 @@ static const char *const fixed[] = {
 	"StrictModes=no",
 	"PrintMotd=no",
 	"PrintLastLog=no",
-	"Subsystem=sftp internal-sftp",
 };
 
 /* The site's file may set these otherwise. */
@@ -137,6 +139,9 @@ int sshd_options_for_job(struct list *options, const struct server *server, stru
 	list_add(options, "-f%s", site_file ? site_file : "/dev/null");
 	for (size_t i = 0; i < COUNT_OF(fixed); i++)
 		list_add(options, "-o%s", fixed[i]);
+	/* Only a program of its own can leave sshd's step. */
+	list_add(options, "-oSubsystem=sftp %s",
+		 access(SFTP_SERVER_PATH, X_OK) == 0 ? ENTER_SFTP : "internal-sftp");
 	for (size_t i = 0; i < COUNT_OF(defaults); i++)
 		add_default(options, site, defaults[i]);
 	return add_crypto_policy(options, site, err);
