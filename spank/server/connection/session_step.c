@@ -9,8 +9,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/launcher/launcher.h"
 #include "common/slurm/guard.h"
-#include "common/slurm/launcher.h"
 #include "common/slurm/step.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
@@ -82,26 +82,19 @@ static int launch(struct launcher *launcher, const struct server *server, pid_t 
 	return launcher_await(launcher, RUNNER_STEP_READY, NEVER, err) == LAUNCHER_LINE ? 0 : -1;
 }
 
-/* The life of srun's parent. It closes `starter` once the record has its outcome. */
-static void keep_step(const struct server *server, pid_t main_process, struct gpus gpus,
-		      int starter)
+/* It goes on after a login has given up on it. The launcher looks after srun once it has exited. */
+static void try_to_launch(const struct server *server, pid_t main_process, struct gpus gpus)
 {
 	struct attempt attempt = { .gpus = gpus };
 	struct launcher launcher;
-	const bool runs = launch(&launcher, server, main_process, gpus, &attempt.failure) == 0;
 
-	if (runs)
+	if (launch(&launcher, server, main_process, gpus, &attempt.failure) == 0)
 		text_copy(attempt.socket.text, sizeof(attempt.socket.text),
 			  launcher.line.text + strlen(RUNNER_STEP_READY));
 	record(server, attempt);
-	close(starter);
-	if (runs) {
-		fd_wait(launcher.stream, POLLRDHUP, NEVER);
-		launcher_finish(&launcher);
-	}
 }
 
-/* The step outlives this connection, so the server's main process must adopt its srun's parent. */
+/* The step outlives this connection, so the server's main process must adopt its srun. */
 static void start_step(const struct server *server, struct gpus gpus)
 {
 	const pid_t main_process = getppid();
@@ -110,10 +103,11 @@ static void start_step(const struct server *server, struct gpus gpus)
 	prctl(PR_SET_CHILD_SUBREAPER, 0);
 	if (children_fork(&middle, "devssh-step", &server->session_steps, 1) == 0) {
 		if (fork() == 0)
-			keep_step(server, main_process, gpus, middle.channel);
+			try_to_launch(server, main_process, gpus);
 		_exit(EXIT_SUCCESS);
 	}
 
+	/* It closes when the attempt has been recorded. */
 	AUTO_CLOSE int outcome = middle.channel;
 
 	if (middle.pid > 0)

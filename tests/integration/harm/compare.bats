@@ -259,8 +259,10 @@ HANDLER='report 1, 2, 3, 10, 14, 15, 40, 41; gate; look'
 @test "a step that handles signals" {
 	program "$HANDLER"
 	start as_step
-	signal '' 1:HUP 2:INT 3:QUIT 10:USR1 14:ALRM 15:TERM 40:NUM40
+	signal '' 1:HUP 2:INT 3:QUIT 10:USR1 14:ALRM 40:NUM40
 	sessions_are_open
+	# This one also ends an attach step.
+	signal '' 15:TERM
 	open_gate
 	all_end_alike JobState=COMPLETED DerivedExitCode=0:0
 }

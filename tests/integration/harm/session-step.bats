@@ -90,6 +90,17 @@ as_guest() {
 	in_own_step ssh_job "$job"
 }
 
+@test "a TERM that is meant for the job's program ends no session" {
+	start_served --wrap "srun sh -c 'trap \"echo saved\" TERM; echo began; while :; do sleep 0.05; done'"
+	eventually job_has_printed "$job" began
+	open_session
+	as_alice scancel --signal=TERM "$job"
+	eventually job_has_printed "$job" saved
+	session_answers
+	in_own_step ssh_job "$job"
+	assert_prints 2 steps_spent "$job"
+}
+
 @test "the step ends with its server, though the job goes on" {
 	job=$(submit --nodelist=node1 --wrap "srun --devssh sh -c '$UNTIL_GO'; exec sleep 3600")
 	eventually job_is_ready "$job"
