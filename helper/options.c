@@ -26,14 +26,15 @@ const char options_help[] =
 	"\n"
 	"Finds the SSH server of one of your Slurm jobs, and prints NODE:PORT.\n"
 	"JOB is a job's name, or its id: 123, 123_4 or 123+1. Places may follow it:\n"
-	"JOB.NODE, JOB.rank5, JOB.step2, JOB.batch, JOB.host.\n"
+	"JOB.NODE, JOB.rank5, JOB.step2, JOB.batch, JOB.container, JOB.host.\n"
 	"\n"
 	"  --nc                  print NODE PORT, as nc takes them\n"
 	"  --connect             relay stdin and stdout to the job, as a ProxyCommand\n"
 	"  --pass-fd             with --connect: hand ssh the socket instead, for its\n"
 	"                        ProxyUseFdpass on this host\n"
 	"  --suffix=TEXT         first strip TEXT from the end of JOB\n"
-	"  --wait[=TIME]         wait until the job is ready, or for TIME: 90s, 30m, 2h\n"
+	"  --wait[=TIME]         wait until the job and its place are ready, or for\n"
+	"                        TIME: 90s, 30m, 2h\n"
 	"  --submit=SCRIPT       submit SCRIPT under the name JOB, unless such a job is\n"
 	"                        queued or running; then wait\n"
 	"  --node=NODE           with --connect, --check or --log: that node of the job\n"
@@ -116,8 +117,6 @@ static const struct option known[] = {
 	{ "list", no_argument, NULL, KEY_ACTION + ACTION_LIST },
 	{ "ssh-config", optional_argument, NULL, KEY_ACTION + ACTION_SSH_CONFIG },
 	{ "known-hosts", no_argument, NULL, KEY_ACTION + ACTION_KNOWN_HOSTS },
-	{ TUNNEL_OPTION, required_argument, NULL, KEY_ACTION + ACTION_TUNNEL_END },
-	{ TUNNEL_SHARED_OPTION, no_argument, NULL, KEY_ACTION + ACTION_TUNNEL_SHARED },
 	{ READ_KEYS_OPTION, required_argument, NULL, KEY_ACTION + ACTION_READ_KEYS },
 	{ JOB_VARIABLES_OPTION, required_argument, NULL, KEY_ACTION + ACTION_JOB_VARIABLES },
 	{ SSH_CLIENT_OPTION, required_argument, NULL, KEY_ACTION + ACTION_FETCH },
@@ -186,9 +185,6 @@ static int take_action(struct options *options, enum action action, const char *
 	if (options->action != ACTION_PRINT && options->action != action)
 		return error_set(err, "--%s and --%s cannot be used together",
 				 action_name(options->action), action_name(action));
-	if (action == ACTION_TUNNEL_END && (!tunnel_end_parse(&options->tunnel, value) ||
-					    options->tunnel.port == TUNNEL_LAST_PORT))
-		return error_set(err, "--" TUNNEL_OPTION " is for this program's own use");
 	if (action == ACTION_SSH_CONFIG && value && !stanza_takes_login(value))
 		return error_set(
 			err,

@@ -6,7 +6,6 @@
 
 #include "common/util/error.h"
 #include "helper/commands/list_format.h"
-#include "helper/connect/tunnel_end.h"
 #include "helper/find/specifier.h"
 
 enum action {
@@ -18,8 +17,6 @@ enum action {
 	ACTION_LIST,
 	ACTION_SSH_CONFIG,
 	ACTION_KNOWN_HOSTS,
-	ACTION_TUNNEL_END,
-	ACTION_TUNNEL_SHARED,
 	ACTION_READ_KEYS,
 	ACTION_JOB_VARIABLES,
 	ACTION_FETCH,
@@ -41,7 +38,6 @@ struct options {
 	const char *suffix;   /* points into the arguments; empty if none */
 	const char *cluster;  /* points into the arguments; NULL for this one */
 	const char *name;     /* that the laptop is to give the cluster; NULL for its own */
-	struct tunnel tunnel;
 	char *const *command; /* to exec */
 	bool on_all_ranks;
 	bool takes_cluster_name; /* after JOB, as people paste it from a message */

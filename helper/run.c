@@ -11,6 +11,7 @@
 #include "common/auth/key_file.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
+#include "common/stream/relay.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
@@ -25,16 +26,14 @@
 #include "helper/commands/exec_all.h"
 #include "helper/commands/list.h"
 #include "helper/commands/log.h"
+#include "helper/commands/place_wait.h"
 #include "helper/commands/ps.h"
 #include "helper/commands/shell.h"
 #include "helper/commands/submit.h"
 #include "helper/connect/endpoint.h"
 #include "helper/connect/pass_fd.h"
-#include "helper/connect/rank.h"
-#include "helper/connect/relay.h"
 #include "helper/connect/route.h"
 #include "helper/connect/ssh_client.h"
-#include "helper/connect/tunnel_end.h"
 #include "helper/find/cluster_choice.h"
 #include "helper/find/rank_step.h"
 #include "helper/find/wait.h"
@@ -95,31 +94,31 @@ static enum status read_keys(const char *path, struct error *err)
 	return keys ? STATUS_OK : STATUS_FAILED;
 }
 
-static void wait_for_job(struct outcome *outcome, const struct options *options,
-			 struct scope *scope)
+static void find_job(struct outcome *outcome, const struct options *options, struct scope *scope)
 {
 	const struct submit_target target = { &scope->cluster, scope->sbatch_needs_name };
 	struct specifier job = options->job;
+	struct place_request request = { &job, &scope->cluster, elsewhere(scope),
+					 options->on_all_ranks };
 	struct waiter waiter;
 
 	if (options->takes_cluster_name)
 		snprintf(job.domain, sizeof(job.domain), ".%s", scope->cluster.name);
-	if (!options->wait) {
+	if (options->action == ACTION_PLACES) {
 		wait_briefly(outcome, &job);
 		return;
 	}
+	if (!options->wait) {
+		place_wait(outcome, &request, NULL);
+		return;
+	}
 	waiter_begin(&waiter, options->wait_seconds);
-	if (!options->script || submit_if_absent(outcome, &job, options->script, target, &waiter))
-		wait_patiently(outcome, &job, &waiter);
+	if (!options->script || submit_if_absent(outcome, &job, options->script, target, &waiter)) {
+		/* sbatch may have sent the job to another cluster. */
+		request.elsewhere = elsewhere(scope);
+		place_wait(outcome, &request, &waiter);
+	}
 	waiter_end(&waiter);
-}
-
-static void find_job(struct outcome *outcome, const struct options *options, struct scope *scope)
-{
-	wait_for_job(outcome, options, scope);
-	if (lookup_runs(outcome->finding) && outcome->places.rank != RANK_NONE &&
-	    options->job.may_attach && !options->on_all_ranks && options->action != ACTION_PLACES)
-		rank_locate(outcome, elsewhere(scope));
 }
 
 static enum status check(const struct options *options, struct scope *scope, struct error *err)
@@ -174,10 +173,12 @@ static enum status print_endpoint(const struct outcome *found, char between, str
 	struct endpoint endpoint;
 
 	/* Only the hello can carry it, so the session would land somewhere else. */
-	if (places_purpose(&found->places).kind != PURPOSE_SSH) {
+	if (!places_are_plain(&found->places)) {
 		error_set(
 			err,
-			"a rank, a step or the host needs --connect; use that in the ProxyCommand");
+			"%s needs --connect; use that in the ProxyCommand, or give the job --devssh-place",
+			found->places.container ? "the name JOB.container" :
+						  "a rank, a step or the host");
 		return STATUS_USAGE;
 	}
 	if (found->status != STATUS_OK) {
@@ -276,12 +277,6 @@ static enum status act(const struct options *options, struct error *err)
 	if (options->action == ACTION_SSH_CONFIG || options->action == ACTION_KNOWN_HOSTS ||
 	    options->action == ACTION_SETUP)
 		return print_setup(options, &scope, err);
-	if (options->action == ACTION_TUNNEL_END)
-		return tunnel_end_serve_one(&options->tunnel, &scope.cluster, err) < 0 ?
-			       STATUS_FAILED :
-			       STATUS_OK;
-	if (options->action == ACTION_TUNNEL_SHARED)
-		return tunnel_end_serve_many(&scope.cluster, err) < 0 ? STATUS_FAILED : STATUS_OK;
 	if (options->action == ACTION_LIST)
 		return print_list(options->format, err);
 	if (options->action == ACTION_CHECK)

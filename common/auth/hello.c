@@ -11,38 +11,75 @@
 #include "common/slurm/step.h"
 #include "common/util/text.h"
 
-#define PLACED_CHECK "check,"
+#define CONTAINER "container"
 #define NONCE_DIGITS (sizeof(struct nonce) - 1)
 
 static const char *const purpose_names[] = {
-	[PURPOSE_SSH] = "ssh",	   [PURPOSE_HOST] = "host", [PURPOSE_STEP] = "step=",
-	[PURPOSE_CHECK] = "check", [PURPOSE_LOG] = "log",   [PURPOSE_RANK] = "rank=",
+	[PURPOSE_SSH] = "ssh",	   [PURPOSE_HOST] = "host",	   [PURPOSE_STEP] = "step=",
+	[PURPOSE_CHECK] = "check", [PURPOSE_LOG] = "log",	   [PURPOSE_RANK] = "rank=",
+	[PURPOSE_READY] = "ready", [PURPOSE_REFUSAL] = "refusal=",
 };
 
+static bool is_about_session(enum purpose_kind kind)
+{
+	return kind == PURPOSE_CHECK || kind == PURPOSE_READY;
+}
+
+static void add_part(struct purpose_text *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static void add_part(struct purpose_text *out, const char *format, ...)
+{
+	size_t used = strlen(out->text);
+	va_list arguments;
+
+	if (used > 0)
+		out->text[used++] = ',';
+	va_start(arguments, format);
+	vsnprintf(out->text + used, sizeof(out->text) - used, format, arguments);
+	va_end(arguments);
+}
+
+/* [check,|ready,][container,]KIND, in which "ssh" is left out after either. */
 struct purpose_text purpose_text(struct purpose purpose)
 {
-	const struct step_text step = step_text(purpose.step);
-	const bool placed_check = purpose.kind == PURPOSE_CHECK && purpose.checked != PURPOSE_SSH;
-	const enum purpose_kind kind = placed_check ? purpose.checked : purpose.kind;
-	struct purpose_text out;
-	const char *prefix = placed_check ? PLACED_CHECK : "";
+	const enum purpose_kind kind =
+		is_about_session(purpose.kind) ? purpose.checked : purpose.kind;
+	struct purpose_text out = { "" };
 
+	if (is_about_session(purpose.kind))
+		add_part(&out, "%s", purpose_names[purpose.kind]);
+	if (purpose.needs_container)
+		add_part(&out, CONTAINER);
 	if (kind == PURPOSE_RANK)
-		snprintf(out.text, sizeof(out.text), "%s%s%u,%s", prefix, purpose_names[kind],
-			 purpose.rank, step.text);
-	else
-		snprintf(out.text, sizeof(out.text), "%s%s%s", prefix, purpose_names[kind],
-			 kind == PURPOSE_STEP ? step.text : "");
+		add_part(&out, "%s%u,%s", purpose_names[kind], purpose.rank,
+			 step_text(purpose.step).text);
+	else if (kind == PURPOSE_STEP)
+		add_part(&out, "%s%s", purpose_names[kind], step_text(purpose.step).text);
+	else if (kind == PURPOSE_REFUSAL)
+		add_part(&out, "%s%u", purpose_names[kind], purpose.port);
+	else if (kind != PURPOSE_SSH || !*out.text)
+		add_part(&out, "%s", purpose_names[kind]);
 	return out;
 }
 
 static bool parse_value(struct purpose *purpose, const char *text)
 {
-	if (purpose->kind == PURPOSE_RANK) {
+	uint32_t port = 0;
+
+	switch (purpose->kind) {
+	case PURPOSE_RANK:
 		text = text_scan_number(text, &purpose->rank);
 		return text && *text == ',' && step_parse(&purpose->step, text + 1);
+	case PURPOSE_STEP:
+		return step_parse(&purpose->step, text);
+	case PURPOSE_REFUSAL:
+		if (!text_to_number(text, &port) || port > UINT16_MAX)
+			return false;
+		purpose->port = (uint16_t)port;
+		return true;
+	default:
+		return *text == '\0';
 	}
-	return purpose->kind == PURPOSE_STEP ? step_parse(&purpose->step, text) : *text == '\0';
 }
 
 static bool parse_plain_purpose(struct purpose *purpose, const char *text)
@@ -59,28 +96,65 @@ static bool parse_plain_purpose(struct purpose *purpose, const char *text)
 	return false;
 }
 
+/* A session that names a place. */
+static bool parse_place(struct purpose *purpose, const char *text)
+{
+	const char *narrowed = text_after(text, CONTAINER ",");
+	struct purpose place = { .kind = PURPOSE_SSH };
+
+	if (strcmp(text, CONTAINER) != 0 &&
+	    !(parse_plain_purpose(&place, narrowed ? narrowed : text) &&
+	      (place.kind == PURPOSE_STEP || place.kind == PURPOSE_RANK ||
+	       (place.kind == PURPOSE_HOST && !narrowed))))
+		return false;
+	place.needs_container = text_after(text, CONTAINER);
+	*purpose = place;
+	return true;
+}
+
+static struct purpose question_about(struct purpose session, enum purpose_kind question)
+{
+	session.checked = session.kind;
+	session.kind = question;
+	return session;
+}
+
 bool purpose_parse(struct purpose *purpose, const char *text)
 {
-	const char *place_text = text_after(text, PLACED_CHECK);
-	struct purpose place;
+	for (enum purpose_kind kind = 0; kind < COUNT_OF(purpose_names); kind++) {
+		const char *rest =
+			is_about_session(kind) ? text_after(text, purpose_names[kind]) : NULL;
+		struct purpose session;
 
-	if (!place_text)
-		return parse_plain_purpose(purpose, text);
-	if (!parse_plain_purpose(&place, place_text) || place.kind == PURPOSE_SSH ||
-	    purpose_needs_proof(place))
-		return false;
-	*purpose = purpose_to_check(place);
-	return true;
+		if (rest && *rest == ',' && parse_place(&session, rest + 1)) {
+			*purpose = question_about(session, kind);
+			return true;
+		}
+	}
+	return parse_place(purpose, text) || parse_plain_purpose(purpose, text);
 }
 
 struct purpose purpose_to_check(struct purpose session)
 {
-	return (struct purpose){ PURPOSE_CHECK, session.step, session.kind, session.rank };
+	return question_about(session, PURPOSE_CHECK);
+}
+
+struct purpose purpose_to_await(struct purpose session)
+{
+	return question_about(session, PURPOSE_READY);
+}
+
+struct purpose purpose_asked_about(struct purpose question)
+{
+	question.kind = question.checked;
+	question.checked = PURPOSE_SSH;
+	return question;
 }
 
 bool purpose_needs_proof(struct purpose purpose)
 {
-	return purpose.kind == PURPOSE_CHECK || purpose.kind == PURPOSE_LOG;
+	return purpose.kind == PURPOSE_CHECK || purpose.kind == PURPOSE_LOG ||
+	       purpose.kind == PURPOSE_REFUSAL;
 }
 
 int hello_begin(struct hello *hello, enum hello_side side, int fd, struct error *err)

@@ -21,30 +21,33 @@
 #define HELLO_TAG "devssh-1"
 #define HELLO_UNSIGNED "unsigned"
 #define HELLO_REFUSED "refused "
-/* In the server's log: a login's purpose, and then where it landed, or why it was refused. */
-#define LOG_SESSION "session for %s: "
-#define LOG_REFUSED "refused: "
-
 #define HELLO_LINE_MAX 1024 /* with its newline */
 #define HELLO_DEADLINE_MS 5000
 
 /* What the client has come for. */
 struct purpose {
 	enum purpose_kind {
-		PURPOSE_SSH,   /* a session, wherever the server thinks best */
-		PURPOSE_HOST,  /* a session outside any container */
-		PURPOSE_STEP,  /* a session beside the tasks of `step` */
-		PURPOSE_CHECK, /* findings about the container */
-		PURPOSE_LOG,   /* the server's log */
-		PURPOSE_RANK,  /* a session beside `rank` of `step` */
+		PURPOSE_SSH,	 /* a session, wherever the server thinks best */
+		PURPOSE_HOST,	 /* a session outside any container */
+		PURPOSE_STEP,	 /* a session beside the tasks of `step` */
+		PURPOSE_CHECK,	 /* findings about the container */
+		PURPOSE_LOG,	 /* the server's log */
+		PURPOSE_RANK,	 /* a session beside `rank` of `step` */
+		PURPOSE_READY,	 /* whether a session would find its place now */
+		PURPOSE_REFUSAL, /* why the login from `port` of the client's host was refused */
 	} kind;
 	uint32_t step;
-	enum purpose_kind checked; /* for PURPOSE_CHECK: the kind of session to report on */
+	enum purpose_kind checked; /* for PURPOSE_CHECK and PURPOSE_READY: the kind of session */
 	uint32_t rank;
+	bool needs_container; /* that session must not land on the host */
+	uint16_t port;
 };
 
+/* The last two purposes get one line, or none: one of these, and then the reason if there is one. */
+enum answer_code { ANSWER_READY = '+', ANSWER_NOT_YET = '?', ANSWER_REFUSED = '-' };
+
 struct purpose_text {
-	char text[48];
+	char text[64];
 };
 
 struct nonce {
@@ -70,7 +73,13 @@ bool purpose_parse(struct purpose *purpose, const char *text);
 /* The purpose that asks for findings about such a session. */
 struct purpose purpose_to_check(struct purpose session);
 
-/* True where no SSH follows the hello, so that no key vouches for either side. */
+/* The purpose that asks whether its place is there yet. */
+struct purpose purpose_to_await(struct purpose session);
+
+/* The reverse of both. */
+struct purpose purpose_asked_about(struct purpose question);
+
+/* True where the answer is for the owner alone, and no SSH follows in which a key could vouch. */
 bool purpose_needs_proof(struct purpose purpose);
 
 /* Fills in one side's nonce, and both ends as that side's own socket has them. */

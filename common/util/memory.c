@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static _Noreturn void out_of_memory(void)
@@ -23,6 +24,15 @@ void *memory_resize(void *old, size_t count, size_t size)
 	if (!resized)
 		out_of_memory();
 	return resized;
+}
+
+void *memory_share(size_t size)
+{
+	void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (shared == MAP_FAILED)
+		out_of_memory();
+	return shared;
 }
 
 char *memory_format(const char *format, ...)

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
+#include "common/auth/dial.h"
+#include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "helper/base/line.h"
 #include "helper/commands/check_login.h"
-#include "helper/connect/dial.h"
 #include "helper/connect/endpoint.h"
 #include "helper/connect/route.h"
 

@@ -1,16 +1,15 @@
 #include "helper/commands/ending.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "common/slurm/job_news.h"
+#include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/commands/log.h"
 
 #define CONTROLLER_MS 2000
+#define SERVER_MS 5000
 #define REFUSAL_WITHIN_MS 30000
 #define CLOSED PROGRAM ": job %s closed the connection"
 
@@ -29,25 +28,17 @@ bool ending_tell_of_job(const struct outcome *found)
 static bool tell_of_refusal(const struct route *route, const struct outcome *found,
 			    const struct attachment *attachment)
 {
-	AUTO_FREE char *label = memory_format(" info: " LOG_SESSION,
-					      purpose_text(places_purpose(&found->places)).text);
+	const struct purpose question = { .kind = PURPOSE_REFUSAL, .port = route->client_port };
 	struct error unused;
-	AUTO_CLOSE int fd = route_open_again(route, attachment,
-					     (struct purpose){ .kind = PURPOSE_LOG }, &unused);
-	AUTO_FREE char *log = fd < 0 ? NULL : log_read(fd, &unused);
-	const char *reason = NULL;
+	AUTO_CLOSE int fd = route_open_again(route, attachment, question, &unused);
+	char line[HELLO_LINE_MAX];
 
-	for (char *rest = log; rest;) {
-		const char *after_time = strchrnul(strsep(&rest, "\n"), ' ');
-		const char *result = text_after(after_time, label);
-
-		if (result)
-			reason = text_after(result, LOG_REFUSED);
-	}
-	if (reason)
-		text_print(STDERR_FILENO, PROGRAM ": job %s refused the session: %s",
-			   found->label.text, reason);
-	return reason;
+	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + SERVER_MS) < 0 ||
+	    *line != ANSWER_REFUSED)
+		return false;
+	text_print(STDERR_FILENO, PROGRAM ": job %s refused the session: %s", found->label.text,
+		   line + 1);
+	return true;
 }
 
 void ending_tell(const struct route *route, const struct outcome *found,

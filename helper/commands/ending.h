@@ -9,6 +9,6 @@
 /* By what the controller says. False, with nothing said, if the job still runs. */
 bool ending_tell_of_job(const struct outcome *found);
 
-/* The same; or else by the server's log, if it refused the session; or else in general. */
+/* The same; or else by what the server says, if it refused the session; or else in general. */
 void ending_tell(const struct route *route, const struct outcome *found,
 		 const struct attachment *attachment, int64_t began);

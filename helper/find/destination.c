@@ -36,7 +36,7 @@ static const char *nodes_of_step(const struct job *job, const struct steps *step
 	const char *nodes = "";
 
 	for (size_t i = 0; i < steps->count; i++)
-		if (steps->items[i].id == places->step)
+		if (steps->items[i].id == places->step && !steps->items[i].is_ours)
 			nodes = steps->items[i].nodes;
 	if (*node ? cluster_lists_node(nodes, node) : *nodes != '\0')
 		return nodes;
@@ -64,11 +64,7 @@ int destination_choose(struct destination *destination, const struct job *job,
 
 	if (!nodes)
 		return -1;
-	*destination = (struct destination){ .job = job->id,
-					     .restart = job->restarts,
-					     .het_id = job->het_id,
-					     .het_offset = job->het_offset,
-					     .booking = job->booking };
+	*destination = (struct destination){ .job = job->id, .restart = job->restarts };
 	if (*node && cluster_lists_node(nodes, node) ?
 		    text_copy(destination->node, sizeof(destination->node), node) :
 		    cluster_first_node(destination->node, sizeof(destination->node), nodes))
@@ -94,13 +90,4 @@ bool destination_has_attach_step(const struct destination *destination, struct e
 		"job %u has no devssh server on %.100s; if one failed to start, a \"devssh:\" line in the job's stderr says why",
 		destination->job, destination->node);
 	return false;
-}
-
-void destination_learn_gres(struct destination *destination)
-{
-
-	AUTO_FREE char *gres = cluster_node_gres(destination->job, destination->node);
-
-	if (gres)
-		text_copy(destination->gres, sizeof(destination->gres), gres);
 }

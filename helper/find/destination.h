@@ -11,10 +11,7 @@
 
 struct destination {
 	uint32_t job, restart;
-	uint32_t het_id, het_offset; /* as in struct job */
-	struct job_booking booking;
 	char node[256];
-	char gres[256]; /* empty until destination_learn_gres() */
 };
 
 /*
@@ -24,9 +21,6 @@ struct destination {
 int destination_choose(struct destination *destination, const struct job *job,
 		       const struct steps *steps, const struct places *places,
 		       const char *preferred, struct error *err);
-
-/* It costs a request, which only an attach step needs. */
-void destination_learn_gres(struct destination *destination);
 
 /* Whether --connect has a step running there. If not, `err` says that there is no server. */
 bool destination_has_attach_step(const struct destination *destination, struct error *err);

@@ -31,11 +31,16 @@ static enum status status_of(enum finding finding)
 	}
 }
 
-static const char *remedy_for_queued(const char *reason)
+static bool is_unscheduled(const struct job *job)
 {
-	if (strcmp(reason, "JobHeldUser") == 0)
+	return job->phase == PHASE_QUEUED && strcmp(job->reason, "None") == 0;
+}
+
+static const char *remedy_for_queued(const struct job *job)
+{
+	if (strcmp(job->reason, "JobHeldUser") == 0)
 		return "let it go with scontrol release, and try again once it runs";
-	if (strcmp(reason, "None") == 0)
+	if (is_unscheduled(job))
 		return "the scheduler has yet to look at it, so try again shortly";
 	return "try again once it runs";
 }
@@ -51,7 +56,7 @@ static enum finding explain_phase(const struct job *job, struct error *err)
 	}
 	if (job->phase == PHASE_QUEUED) {
 		error_set(err, "job %s is queued (%.300s); %s", label.text, job->reason,
-			  remedy_for_queued(job->reason));
+			  remedy_for_queued(job));
 		return FOUND_QUEUED;
 	}
 	if (job->phase == PHASE_SUSPENDED) {
@@ -80,6 +85,14 @@ static bool is_young(const struct job *job, const struct steps *steps)
 		if (steps->items[i].age < YOUNG_S && !steps->items[i].is_attach)
 			return true;
 	return job->age < YOUNG_S;
+}
+
+static bool step_may_come(const struct steps *steps, uint32_t wanted)
+{
+	for (size_t i = 0; i < steps->count; i++)
+		if (!step_is_newer(wanted, steps->items[i].id))
+			return false;
+	return wanted != STEP_NONE && !step_is_named(wanted);
 }
 
 bool lookup_lacks_server(enum finding finding)
@@ -134,8 +147,12 @@ static enum finding find_server(struct outcome *outcome, const struct job *job)
 			  cluster_lists_node(job->nodes, server->node);
 
 	if (destination_choose(&outcome->destination, job, &steps, &outcome->places,
-			       live ? server->node : job->batch_node, err) < 0)
+			       live ? server->node : job->batch_node, err) < 0) {
+		outcome->step_may_come = step_may_come(&steps, outcome->places.step) &&
+					 (!*outcome->places.node ||
+					  cluster_lists_node(job->nodes, outcome->places.node));
 		return FOUND_NO_PLACE;
+	}
 	if (live)
 		return judge_server(outcome);
 	if (published)
@@ -245,6 +262,8 @@ void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 	if (outcome->status != STATUS_OK)
 		return;
 	outcome->label = job_label(&job);
+	outcome->is_batch = *job.batch_node;
+	outcome->is_unscheduled = is_unscheduled(&job);
 	/* Until it runs, a job has no nodes to tell from a mistake. */
 	if (take_places(outcome, &job, rest, specifier->domain))
 		outcome->oldest = oldest_named(&jobs, name.text);

@@ -37,6 +37,8 @@ static const char *after_keyword(const char *text, struct places *place)
 	const char *rest = after_word(text, "host");
 
 	place->host = rest;
+	if (!rest && (rest = after_word(text, "container")))
+		place->container = true;
 	for (size_t i = 0; !rest && i < COUNT_OF(named); i++)
 		if ((rest = after_word(text, step_text(named[i]).text)))
 			place->step = named[i];
@@ -72,7 +74,9 @@ static bool merge(struct places *places, const struct places *added)
 	if (!*places->node)
 		text_copy(places->node, sizeof(places->node), added->node);
 	places->host |= added->host;
-	return (!*added->node || strcmp(places->node, added->node) == 0) &&
+	places->container |= added->container;
+	return !(places->host && places->container) &&
+	       (!*added->node || strcmp(places->node, added->node) == 0) &&
 	       merge_number(&places->step, added->step) && merge_number(&places->rank, added->rank);
 }
 
@@ -109,17 +113,26 @@ enum status places_parse(struct places *places, const char *text, const struct l
 	return STATUS_OK;
 }
 
+bool places_are_plain(const struct places *places)
+{
+	return places_purpose(places).kind == PURPOSE_SSH && !places->container;
+}
+
 struct purpose places_purpose(const struct places *places)
 {
-	if (places->host)
-		return (struct purpose){ .kind = PURPOSE_HOST };
-	if (places->rank != RANK_NONE)
-		return (struct purpose){ .kind = PURPOSE_RANK,
-					 .step = places->step,
-					 .rank = places->rank };
-	if (places->step != STEP_NONE)
-		return (struct purpose){ .kind = PURPOSE_STEP, .step = places->step };
-	return (struct purpose){ .kind = PURPOSE_SSH };
+	struct purpose purpose = { .kind = PURPOSE_SSH, .needs_container = places->container };
+
+	if (places->host) {
+		purpose.kind = PURPOSE_HOST;
+	} else if (places->rank != RANK_NONE) {
+		purpose.kind = PURPOSE_RANK;
+		purpose.step = places->step;
+		purpose.rank = places->rank;
+	} else if (places->step != STEP_NONE) {
+		purpose.kind = PURPOSE_STEP;
+		purpose.step = places->step;
+	}
+	return purpose;
 }
 
 struct step_text places_step_word(uint32_t step)

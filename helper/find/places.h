@@ -15,7 +15,7 @@
 struct places {
 	char node[256]; /* empty if none is named */
 	uint32_t step, rank;
-	bool host;
+	bool host, container;
 };
 
 /*
@@ -24,6 +24,9 @@ struct places {
  */
 enum status places_parse(struct places *places, const char *text, const struct list *nodes,
 			 struct error *err);
+
+/* Whether they name no more than a node, so that the server chooses. */
+bool places_are_plain(const struct places *places);
 
 /* What to ask of the server on that node. */
 struct purpose places_purpose(const struct places *places);

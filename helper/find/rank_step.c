@@ -75,6 +75,25 @@ enum status rank_step_choose(struct rank_step *step, const struct outcome *found
 	return STATUS_OK;
 }
 
+int rank_step_summarize(struct rank_step_summary *summary, const struct outcome *found,
+			struct error *err)
+{
+	const struct running_step *chosen = NULL;
+	AUTO_STEPS struct steps steps = { 0 };
+
+	if (cluster_load_steps(&steps, found->destination.job, err) < 0)
+		return guard_explain(err);
+	*summary = (struct rank_step_summary){
+		.count = find_steps(&chosen, &steps, found->places.step), .id = STEP_NONE
+	};
+	if (!chosen)
+		return 0;
+	summary->id = chosen->id;
+	summary->tasks = chosen->tasks;
+	summary->is_on_destination = cluster_lists_node(chosen->nodes, found->destination.node);
+	return 0;
+}
+
 /* A launcher may have more ranks than its step has tasks, but finding them would cost a step. */
 char *rank_step_list_places(const struct outcome *found, const char *name, struct error *err)
 {

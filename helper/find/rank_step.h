@@ -14,5 +14,15 @@ struct rank_step {
 enum status rank_step_choose(struct rank_step *step, const struct outcome *found,
 			     enum rank_step_need need, struct error *err);
 
+/* The step that was named, or else the job's numbered steps. */
+struct rank_step_summary {
+	size_t count;
+	uint32_t id, tasks; /* of the last */
+	bool is_on_destination;
+};
+
+int rank_step_summarize(struct rank_step_summary *summary, const struct outcome *found,
+			struct error *err);
+
 /* The names of all that job's places, a line each after `name`, for the caller to free; or NULL. */
 char *rank_step_list_places(const struct outcome *found, const char *name, struct error *err);

@@ -90,7 +90,7 @@ static int64_t patience_before_attaching(const struct outcome *outcome)
 
 static int64_t patience(const struct outcome *outcome, const struct specifier *specifier)
 {
-	if (outcome->finding == FOUND_STARTING)
+	if (outcome->finding == FOUND_STARTING || outcome->is_unscheduled)
 		return STARTING_MS;
 	if (specifier->may_attach)
 		return patience_before_attaching(outcome);
@@ -99,7 +99,7 @@ static int64_t patience(const struct outcome *outcome, const struct specifier *s
 
 void wait_briefly(struct outcome *outcome, const struct specifier *specifier)
 {
-	const int64_t began = clock_now();
+	int64_t began = clock_now();
 	int64_t pause = BRIEF_PAUSE_MS;
 
 	lookup_once(outcome, specifier);
@@ -110,7 +110,15 @@ void wait_briefly(struct outcome *outcome, const struct specifier *specifier)
 			return;
 		clock_sleep(clock_earlier(pause, left));
 		pause = clock_earlier(pause + pause / 2, LONGEST_PAUSE_MS);
+
+		const bool was_unscheduled = outcome->is_unscheduled;
+
 		lookup_once(outcome, specifier);
+		/* A job that has just started gets all the time that a new one does. */
+		if (was_unscheduled && !outcome->is_unscheduled) {
+			began = clock_now();
+			pause = BRIEF_PAUSE_MS;
+		}
 	}
 }
 
@@ -137,6 +145,11 @@ void wait_patiently(struct outcome *outcome, const struct specifier *specifier,
 
 			server_due = clock_earlier(server_due, clock_now() + grace);
 			longest = clock_earlier(RUNNING_PAUSE_MS, server_due - clock_now());
+		} else if (outcome->step_may_come) {
+			error_set(&outcome->message, "step %u of job %s has not started; try again",
+				  outcome->places.step, outcome->label.text);
+			server_due = NEVER;
+			longest = RUNNING_PAUSE_MS;
 		} else if (outcome->status == STATUS_NOT_READY || finding == FOUND_NO_ANSWER) {
 			server_due = NEVER;
 		} else {

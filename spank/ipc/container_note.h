@@ -8,8 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* In srun, unless it was started from a session. It never waits, and cannot fail. */
-void container_note_send(void);
+/* The socket's name, a format for the uid and the text of the job's id. The plugin dials it. */
+#define CONTAINER_NOTE_NAME "devssh-containers-%u-%.10s"
 
 /* Returns -1 if another server of the job listens already. */
 int container_note_listen(uint32_t job);

@@ -45,8 +45,7 @@ enum target_fd {
 	TARGET_ROOT,
 	TARGET_DIRECTORY,
 	TARGET_ENVIRONMENT,
-	TARGET_MEMORY, /* for oom_kills(); may be -1 */
-	TARGET_TOOLS,  /* the directory of programs that the host lends */
+	TARGET_TOOLS, /* the directory of programs that the host lends */
 	TARGET_FD_COUNT,
 };
 

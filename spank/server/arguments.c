@@ -31,10 +31,10 @@ static int parse_option(struct server *server, const char *word, struct error *e
 		server->idle_is_off = true;
 		return 0;
 	}
-	if (text_after(word, "--devssh-place=")) {
-		server->place = value;
-		return 0;
-	}
+	if (text_after(word, "--devssh-place="))
+		return place_option_parse(&server->place, value) ?
+			       0 :
+			       error_set(err, "bad place \"%.64s\"; use host or container", value);
 	if (text_after(word, "--devssh-idle="))
 		return duration_parse(&server->idle, value, err);
 	if (text_after(word, "--devssh-hold="))
@@ -43,7 +43,7 @@ static int parse_option(struct server *server, const char *word, struct error *e
 		server->holder = (pid_t)number;
 		return 0;
 	}
-	if (strcmp(word, "--" ATTACH_OPTION "=" ATTACH_PORT) == 0) {
+	if (text_after(word, "--" ATTACH_OPTION "=")) {
 		server->attach = true;
 		return 0;
 	}

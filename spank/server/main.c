@@ -13,6 +13,8 @@
 #include "spank/ipc/launch.h"
 #include "spank/server/arguments.h"
 #include "spank/server/base/log.h"
+#include "spank/server/base/refusals.h"
+#include "spank/server/container/evidence.h"
 #include "spank/server/lifecycle/other_servers.h"
 #include "spank/server/lifecycle/publish.h"
 #include "spank/server/lifecycle/task.h"
@@ -88,6 +90,8 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	server->session_steps = fd_from_bytes("", 0);
 	if (pipe2(server->lifeline, O_CLOEXEC) < 0)
 		return error_set(err, "cannot make a pipe: %s", strerror(errno));
+	evidence_open(server);
+	server->refusals = refusals_open();
 	server->directory = runtime_directory_name();
 	raise_file_limit();
 

@@ -6,6 +6,7 @@
 
 #include "common/auth/owner.h"
 #include "common/slurm/cluster.h"
+#include "common/slurm/place_option.h"
 #include "common/slurm/settings.h"
 #include "common/util/list.h"
 #include "spank/ipc/target.h"
@@ -27,14 +28,14 @@ struct server {
 	/* From the plugin. */
 	uint32_t job, step;
 	const char *node;
-	bool inherited;	   /* salloc asked, not this step */
-	const char *keys;  /* of --devssh-keys; NULL for none */
-	uint32_t idle;	   /* seconds; 0 for never */
-	bool idle_is_off;  /* --devssh-idle=never */
-	const char *place; /* of --devssh-place; NULL if not given */
-	uint32_t hold;	   /* likewise */
-	pid_t holder;	   /* Slurm's task, if `hold` is set */
-	bool attach;	   /* this is an attach step */
+	bool inherited;		 /* salloc asked, not this step */
+	const char *keys;	 /* of --devssh-keys; NULL for none */
+	uint32_t idle;		 /* seconds; 0 for never */
+	bool idle_is_off;	 /* --devssh-idle=never */
+	enum place_option place; /* of this step's --devssh-place */
+	uint32_t hold;		 /* seconds; 0 for none */
+	pid_t holder;		 /* Slurm's task, if `hold` is set */
+	bool attach;		 /* this is an attach step */
 	struct settings settings;
 	int job_stdout; /* only of an attach step */
 
@@ -44,9 +45,11 @@ struct server {
 	int library; /* held open, so that an upgrade cannot pair us with another release's */
 	struct task task;
 	struct runtime_directory directory;
-	int last_program;    /* the record of running_program.c */
-	int session_steps;   /* the record of session_step.c */
-	int container_notes; /* the listener of spank/ipc/container_note.h, or -1 */
+	int last_program;		  /* the record of running_program.c */
+	int session_steps;		  /* the record of session_step.c */
+	int container_notes;		  /* the listener of spank/ipc/container_note.h, or -1 */
+	struct evidence_record *evidence; /* these two are in memory that all forks share */
+	struct refusals *refusals;
 	int lifeline[2]; /* a pipe, whose writing end only the main process holds, until it ends */
 	bool is_holding; /* the task has failed, and is held */
 

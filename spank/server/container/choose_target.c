@@ -11,8 +11,8 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "spank/ipc/lend.h"
-#include "spank/server/base/cgroup.h"
 #include "spank/server/container/debugger.h"
+#include "spank/server/container/evidence.h"
 #include "spank/server/container/files.h"
 #include "spank/server/container/find.h"
 #include "spank/server/container/ranks.h"
@@ -96,46 +96,100 @@ static void refuse_to_guess(struct error *refusal, const struct server *server,
 		  step_text(first).text, server->cluster.name, server->job, server->cluster.name);
 }
 
-static struct found find_patiently(const struct server *server, struct purpose purpose,
-				   int64_t wait_ms)
+static void refuse_for_now(struct target_facts *facts, const struct server *server,
+			   const struct found *found, const char *reason)
 {
-	const int64_t deadline = clock_now() + wait_ms;
+	struct error *refusal = &facts->refusal;
+	const char *cluster = server->cluster.name;
 
-	for (;; clock_sleep(LOOK_EVERY_MS)) {
-		const struct found found = find_containers(server, purpose);
+	if (*reason)
+		error_set(refusal, "job %u uses a container (%s), but none runs on %s now",
+			  server->job, reason, server->node);
+	else
+		error_set(refusal, "job %u has no container on %s now", server->job, server->node);
+	error_set(refusal,
+		  "%s; try again once one does, or add --wait, or name its node, " OR_THE_HOST
+		  " (the places there now are %u.host.%s",
+		  refusal->text, server->job, cluster);
+	for (size_t i = 0; i < found->step_count; i++)
+		error_set(refusal, "%s, %u.%s%s.%s", refusal->text, server->job,
+			  step_is_named(found->steps[i]) ? "" : "step",
+			  step_text(found->steps[i]).text, cluster);
+	error_set(refusal, "%s)", refusal->text);
+	/* A script that is held has failed, and will start nothing more. */
+	facts->may_come = !server->is_holding;
+}
 
-		if (purpose.kind == PURPOSE_HOST || found.count > 0 || !found.unknown.process.pid ||
-		    clock_now() >= deadline)
-			return found;
+static void refuse_unknown(struct target_facts *facts, const struct server *server,
+			   const struct job_process *unknown)
+{
+	error_set(
+		&facts->refusal,
+		"step %s of job %u is still starting its container, or has one that cannot be seen (%s); try again soon, " OR_THE_HOST,
+		step_text(unknown->step).text, server->job,
+		unknown->is_hidden ? "/proc hides a process" : unknown->process.name);
+	facts->may_come = true;
+}
+
+/* For a plain name, with no container in sight. */
+static void land_by_evidence(struct target *target, const struct server *server,
+			     const struct found *found, bool needs_container)
+{
+	const struct evidence evidence = evidence_so_far(server);
+
+	if (needs_container || *evidence.reason) {
+		refuse_for_now(&target->facts, server, found, evidence.reason);
+	} else if (evidence.is_complete) {
+		land_on_host(target, server, found);
+	} else {
+		error_set(
+			&target->facts.refusal,
+			"the Slurm controller has not told whether job %u uses a container; try again once scontrol ping finds it up, " OR_THE_HOST,
+			server->job);
+		target->facts.may_come = true;
+	}
+}
+
+static void land_in_host_step(struct target *target, const struct server *server,
+			      const struct found *found, uint32_t step)
+{
+	if (step == server->step && !server->attach) {
+		land_on_host(target, server, found);
+	} else if (found->on_host.process.pid) {
+		land_beside(target, server, &found->on_host, true);
+	} else {
+		error_set(
+			&target->facts.refusal,
+			"step %s of job %u does not run on %s; squeue --steps shows where it does, and JOB.NODE goes there",
+			step_text(step).text, server->job, server->node);
+		/* The controller lists a step before the node has started it. */
+		target->facts.may_come = true;
 	}
 }
 
 static void land_by_search(struct target *target, const struct server *server,
-			   struct purpose purpose, int64_t wait_ms)
+			   struct purpose purpose)
 {
-	const struct found found = find_patiently(server, purpose, wait_ms);
-	struct error *refusal = &target->facts.refusal;
+	const struct found found = find_containers(server, purpose);
 
-	if (purpose.kind != PURPOSE_HOST && found.count == 1)
-		land_beside(target, server, found.containers, true);
-	else if (purpose.kind != PURPOSE_HOST && found.count > 1)
-		refuse_to_guess(refusal, server, &found);
-	else if (purpose.kind != PURPOSE_HOST && found.unknown.process.pid)
-		error_set(
-			refusal,
-			"step %s of job %u is still starting its container, or has one that cannot be seen (%s); try again soon, " OR_THE_HOST,
-			step_text(found.unknown.step).text, server->job,
-			found.unknown.is_hidden ? "/proc hides a process" :
-						  found.unknown.process.name);
-	else if (purpose.kind != PURPOSE_STEP || purpose.step == server->step)
+	/* A look at one step also sees what a session has started, which is not the job's doing. */
+	if (purpose.kind != PURPOSE_STEP) {
+		evidence_add_variable(server, found.variable);
+		if (found.count > 0 || found.has_srun_for_container)
+			evidence_add_container(server);
+	}
+	if (purpose.kind == PURPOSE_HOST)
 		land_on_host(target, server, &found);
-	else if (found.on_host.process.pid)
-		land_beside(target, server, &found.on_host, true);
+	else if (found.count == 1)
+		land_beside(target, server, found.containers, true);
+	else if (found.count > 1)
+		refuse_to_guess(&target->facts.refusal, server, &found);
+	else if (found.unknown.process.pid)
+		refuse_unknown(&target->facts, server, &found.unknown);
+	else if (purpose.kind == PURPOSE_STEP)
+		land_in_host_step(target, server, &found, purpose.step);
 	else
-		error_set(
-			refusal,
-			"step %s of job %u does not run on %s; squeue --steps shows where it does, and JOB.NODE goes there",
-			step_text(purpose.step).text, server->job, server->node);
+		land_by_evidence(target, server, &found, purpose.needs_container);
 }
 
 static bool wants_own_container(const struct server *server, struct purpose purpose)
@@ -154,6 +208,8 @@ static void land_beside_rank(struct target *target, const struct server *server,
 
 	if (ranks_find_program(&program, rank, &target->facts.refusal) == 0)
 		land_beside(target, server, &program, true);
+	else
+		target->facts.may_come = true;
 }
 
 static void land_by_rank(struct target *target, const struct server *server, struct purpose purpose)
@@ -196,9 +252,9 @@ static void complete(struct target *target, const struct server *server, uint32_
 	if (rank != RANK_NONE)
 		snprintf(of_rank, sizeof(of_rank), " rank %u,", rank);
 	target->fds[TARGET_TOOLS] = open(LEND_DIRECTORY, O_PATH | O_CLOEXEC);
-	target->fds[TARGET_MEMORY] = cgroup_open_memory_events();
 	facts->shared = choose_target_directory(target, server);
 	facts->may_trace = debugger_gets_capability(server, target);
+	facts->idle_seconds = server->idle;
 	facts->slurm_commands = server->settings.slurm_commands;
 	text_copy(facts->home, sizeof(facts->home), server->owner.home);
 	text_copy(facts->shell, sizeof(facts->shell), server->owner.shell);
@@ -207,23 +263,59 @@ static void complete(struct target *target, const struct server *server, uint32_
 		 facts->in_container ? "in its container on" : "on the host", server->node);
 }
 
-void choose_target(struct target *target, const struct server *server, struct purpose purpose,
-		   int64_t wait_ms)
+static void land(struct target *target, const struct server *server, struct purpose purpose)
 {
-	target_init(target);
+	struct target_facts *facts = &target->facts;
+
+	if (purpose.kind == PURPOSE_SSH && evidence_gather(server).place == SAID_HOST &&
+	    !purpose.needs_container)
+		purpose.kind = PURPOSE_HOST;
 	if (purpose.kind == PURPOSE_RANK)
 		land_by_rank(target, server, purpose);
 	else if (wants_own_container(server, purpose))
 		land_at_task(target, server);
 	else
-		land_by_search(target, server, purpose, wait_ms);
+		land_by_search(target, server, purpose);
+	if (!purpose.needs_container || facts->in_container || *facts->refusal.text)
+		return;
+	error_set(
+		&facts->refusal,
+		"step %s of job %u has no container on %s now; try again once it has, or leave \"container\" out of the name",
+		step_text(facts->step).text, server->job, server->node);
+	facts->may_come = true;
+}
+
+/* Pauses and clears the target, if its place may yet come in time. */
+static bool should_look_again(struct target *target, int64_t deadline)
+{
+	if (!target->facts.may_come || clock_now() >= deadline)
+		return false;
+	target_close(target);
+	target_init(target);
+	clock_sleep(LOOK_EVERY_MS);
+	return true;
+}
+
+void choose_target(struct target *target, const struct server *server, struct purpose purpose,
+		   int64_t wait_ms)
+{
+	const int64_t deadline = clock_now() + wait_ms;
+
+	target_init(target);
+	do
+		land(target, server, purpose);
+	while (should_look_again(target, deadline));
 	complete(target, server, purpose.kind == PURPOSE_RANK ? purpose.rank : RANK_NONE);
 }
 
 void choose_target_of_rank(struct target *target, const struct server *server,
 			   const struct ranked_process *rank)
 {
+	const int64_t deadline = clock_now() + CHOOSE_TARGET_WAIT_MS;
+
 	target_init(target);
-	land_beside_rank(target, server, &rank->member);
+	do
+		land_beside_rank(target, server, &rank->member);
+	while (should_look_again(target, deadline));
 	complete(target, server, rank->rank);
 }

@@ -105,9 +105,14 @@ struct process_facts facts_of(const struct process *process)
 	return facts;
 }
 
+bool facts_is_srun(const struct process *process)
+{
+	return strcmp(process->name, "srun") == 0;
+}
+
 bool facts_may_start_a_step(const struct process *process)
 {
 	if (strcmp(process->name, "slurm_script") == 0)
 		return process_age_ms(process) < SCRIPT_START_MS;
-	return strcmp(process->name, "srun") == 0 && process_age_ms(process) < SRUN_LAUNCH_MS;
+	return facts_is_srun(process) && process_age_ms(process) < SRUN_LAUNCH_MS;
 }

@@ -39,16 +39,12 @@ static void add_container(struct found *found, const struct job_process *member)
 }
 
 /* A step is no descendant of the session that ran its srun, but its environment names our port. */
-static bool came_from_a_session(const struct server *server, pid_t pid)
+static bool came_from_a_session(const struct server *server, const struct list *its)
 {
-	AUTO_LIST struct list its = { 0 };
 	AUTO_LIST struct list jobs = { 0 };
-	uint32_t port;
-
-	snapshot_environment(&its, pid);
-
-	const char *connection = variables_get(&its, "SSH_CONNECTION");
+	const char *connection = variables_get(its, "SSH_CONNECTION");
 	const char *last = connection ? strrchr(connection, ' ') : NULL;
+	uint32_t port;
 
 	if (!last || !text_to_number(last + 1, &port) || port != server->port)
 		return false;
@@ -65,11 +61,13 @@ struct step_facts {
 	uint32_t step;
 	bool is_left_out;
 	bool has_task_before_exec; /* while Pyxis makes a container, helpers of its own run in it */
+	struct sign variable;
 };
 
 static struct step_facts look_at_step(uint32_t step, const struct job_processes *in_job,
 				      const struct server *server, struct purpose purpose)
 {
+	AUTO_LIST struct list environment = { 0 };
 	struct step_facts facts = { .step = step };
 	pid_t first = 0;
 	pid_t first_hidden = 0;
@@ -87,9 +85,29 @@ static struct step_facts look_at_step(uint32_t step, const struct job_processes 
 	}
 	/* hidepid hides just such a task. */
 	facts.has_task_before_exec |= first_hidden && first_hidden < first;
-	facts.is_left_out = purpose.kind == PURPOSE_STEP ? step != purpose.step :
-							   came_from_a_session(server, first);
+	snapshot_environment(&environment, first);
+	facts.variable = signs_in_environment(environment.items);
+	facts.is_left_out = purpose.kind == PURPOSE_STEP ?
+				    step != purpose.step :
+				    came_from_a_session(server, &environment);
 	return facts;
+}
+
+static void add_host_process(struct found *found, const struct job_process *member,
+			     uint32_t own_step)
+{
+	size_t known = 0;
+
+	if (member->step == STEP_EXTERN)
+		return;
+	if (!found->on_host.process.pid && member->step != own_step)
+		found->on_host = *member;
+	while (known < found->step_count && found->steps[known] != member->step)
+		known++;
+	if (known == found->step_count && known < FOUND_MAX)
+		found->steps[found->step_count++] = member->step;
+	if (!found->has_srun_for_container && facts_is_srun(&member->process))
+		found->has_srun_for_container = *signs_in_command(member->process.pid).text;
 }
 
 static void sort_in(struct found *found, struct job_process *closed,
@@ -106,9 +124,8 @@ static void sort_in(struct found *found, struct job_process *closed,
 			 process_runs(&member->process) || place_is_runtime(facts.name) :
 			 facts_may_start_a_step(&member->process))
 		found->unknown = *member;
-	if (place == PLACE_HOST && !found->on_host.process.pid && member->step != own_step &&
-	    member->step != STEP_EXTERN)
-		found->on_host = *member;
+	if (place == PLACE_HOST)
+		add_host_process(found, member, own_step);
 }
 
 struct found find_containers(const struct server *server, struct purpose purpose)
@@ -127,6 +144,8 @@ struct found find_containers(const struct server *server, struct purpose purpose
 			step = look_at_step(member->step, &in_job, server, purpose);
 		if (step.is_left_out)
 			continue;
+		if (*step.variable.text)
+			found.variable = step.variable;
 		if (step.has_task_before_exec)
 			found.unknown = *member;
 		else

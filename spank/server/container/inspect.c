@@ -14,6 +14,7 @@
 #include "spank/server/container/choose_target.h"
 #include "spank/server/container/debugger.h"
 #include "spank/server/container/files.h"
+#include "spank/server/container/home.h"
 #include "spank/server/container/running_program.h"
 
 #define LIBC_MAX ((size_t)64 << 20)
@@ -78,16 +79,14 @@ static void inspect_program(int out, int root, const char *name, const char *pat
 
 static void inspect_home(int out, const struct target *target, const char *home)
 {
-	AUTO_CLOSE int fd = files_open(target->fds[TARGET_ROOT], home, O_PATH | O_DIRECTORY);
-	AUTO_FREE char *on_host = fd < 0 ? NULL : files_host_path(target->facts.pid, fd);
-	const char *problem = NULL;
+	static const char *const problems[] = {
+		[HOME_MISSING] = "does not exist, so an IDE cannot install its server",
+		[HOME_READ_ONLY] = "is not writable, so an IDE cannot install its server",
+		[HOME_LOST_WITH_CONTAINER] =
+			"ends with the job, so an IDE must install its server each time",
+	};
+	const char *problem = problems[home_look(target, home)];
 
-	if (fd < 0)
-		problem = "does not exist, so an IDE cannot install its server";
-	else if (faccessat(fd, ".", W_OK, 0) < 0)
-		problem = "is not writable, so an IDE cannot install its server";
-	else if (!on_host)
-		problem = "ends with the job, so an IDE must install its server each time";
 	if (problem)
 		text_print(
 			out,
@@ -128,32 +127,35 @@ static void inspect_yama(int out, const struct target *target)
 			scope, yama_remedy(scope, target));
 }
 
-void inspect_report(const struct server *server, struct purpose purpose, int out)
+void inspect_target(const struct server *server, struct target *target, int out)
 {
 	AUTO_LIST struct list environment = { 0 };
+	const int root = target->fds[TARGET_ROOT];
+
+	running_program_follow(target, server);
+	list_read(&environment, target->fds[TARGET_ENVIRONMENT]);
+
+	const char *path = variables_get(&environment, "PATH");
+	const char *home = variables_get(&environment, "HOME");
+
+	text_print(out, "ok sessions land in %s", target->facts.place);
+	inspect_yama(out, target);
+	/* A FUSE root shows its files only in there. */
+	setns(target->fds[TARGET_OUTER_USER], CLONE_NEWUSER);
+	inspect_glibc(out, root);
+	inspect_program(out, root, "bash", path);
+	inspect_program(out, root, "tar", path);
+	inspect_home(out, target, home ? home : server->owner.home);
+}
+
+void inspect_report(const struct server *server, struct purpose purpose, int out)
+{
 	struct target target;
 
-	choose_target(&target, server,
-		      (struct purpose){
-			      .kind = purpose.checked, .step = purpose.step, .rank = purpose.rank },
-		      CHOOSE_TARGET_WAIT_MS);
-	if (*target.facts.refusal.text) {
+	choose_target(&target, server, purpose_asked_about(purpose), CHOOSE_TARGET_WAIT_MS);
+	if (*target.facts.refusal.text)
 		text_print(out, "fail %s", target.facts.refusal.text);
-	} else {
-		running_program_follow(&target, server);
-		list_read(&environment, target.fds[TARGET_ENVIRONMENT]);
-
-		const char *path = variables_get(&environment, "PATH");
-		const char *home = variables_get(&environment, "HOME");
-
-		text_print(out, "ok sessions land in %s", target.facts.place);
-		inspect_yama(out, &target);
-		/* A FUSE root shows its files only in there. */
-		setns(target.fds[TARGET_OUTER_USER], CLONE_NEWUSER);
-		inspect_glibc(out, target.fds[TARGET_ROOT]);
-		inspect_program(out, target.fds[TARGET_ROOT], "bash", path);
-		inspect_program(out, target.fds[TARGET_ROOT], "tar", path);
-		inspect_home(out, &target, home ? home : server->owner.home);
-	}
+	else
+		inspect_target(server, &target, out);
 	target_close(&target);
 }

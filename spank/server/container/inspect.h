@@ -4,5 +4,6 @@
 #include "common/auth/hello.h"
 #include "spank/server/base/server.h"
 
-/* Writes one finding a line, each after "ok ", "warn " or "fail ". */
+/* Writes one finding a line, after "ok " or "warn ". The caller ends up in its user namespace. */
+void inspect_target(const struct server *server, struct target *target, int out);
 void inspect_report(const struct server *server, struct purpose purpose, int out);

@@ -80,8 +80,8 @@ static bool list_by_cgroup(struct job_processes *in_job)
 		return false;
 	*strstr(job, STEP_LABEL) = '\0';
 
-	FTS *tree = fts_open((char *const[]){ job, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT,
-			     NULL);
+	/* With FTS_NOSTAT, fts trusts a count of subdirectories that a new step outdates. */
+	FTS *tree = fts_open((char *const[]){ job, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 
 	if (!tree)
 		return false;

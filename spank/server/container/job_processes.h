@@ -1,8 +1,8 @@
 /* The job's processes on this node, and which of them are devssh's own. */
 #pragma once
 
+#include "spank/server/base/own_program.h"
 #include "spank/server/base/processes.h"
-#include "spank/server/container/own_program.h"
 
 #define AUTO_JOB_PROCESSES __attribute__((cleanup(job_processes_free)))
 

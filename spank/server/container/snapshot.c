@@ -49,24 +49,32 @@ static void find_outer_user(int *fds)
 	}
 }
 
-static void try_user_namespace(void *works)
+/* All that the session will do, since AppArmor may allow unshare() and deny what follows. */
+static void try_user_namespace(void *failure)
 {
-	*(bool *)works = unshare(CLONE_NEWUSER) == 0;
+	*(int *)failure = target_make_user_namespace() < 0 || chroot("/") < 0 ? errno : 0;
 }
 
 /* None of a setuid runtime's namespaces can be joined. chroot() will do for its files alone. */
 static void plan_own_namespace(struct target *target)
 {
-	bool works = false;
+	const bool needs_more = target->fds[TARGET_PID] >= 0 || target->fds[TARGET_NET] >= 0;
+	int failure = ETIMEDOUT;
 
-	if (target->fds[TARGET_PID] < 0 && target->fds[TARGET_NET] < 0)
-		worker_run(try_user_namespace, &works, sizeof(works), clock_now() + TRIAL_MS);
 	for (int i = TARGET_CGROUP; i <= TARGET_INNER_USER; i++)
 		fd_close(&target->fds[i]);
-	if (!works)
+	if (needs_more) {
 		error_set(
 			&target->facts.refusal,
 			"the container was made by a setuid or root runtime, so it cannot be joined; start it with a user namespace (apptainer --userns) or without --pid, --net and --containall, " OR_THE_HOST);
+		return;
+	}
+	worker_run(try_user_namespace, &failure, sizeof(failure), clock_now() + TRIAL_MS);
+	if (failure)
+		error_set(
+			&target->facts.refusal,
+			"the container was made by a setuid or root runtime, and this node does not let a session make the user namespace by which to enter it (%s); ask the admin to allow unprivileged user namespaces, " OR_THE_HOST,
+			strerror(failure));
 }
 
 static bool is_ours_to_become(pid_t pid)

@@ -20,6 +20,7 @@
 #include "spank/server/base/log.h"
 #include "spank/server/connection/keys.h"
 #include "spank/server/connection/sshd.h"
+#include "spank/server/container/evidence.h"
 #include "spank/server/container/running_program.h"
 #include "spank/server/lifecycle/publish.h"
 #include "spank/server/lifecycle/task.h"
@@ -107,6 +108,21 @@ static bool publishes(const struct server *server)
 	return !server->attach && server->task.number == 0;
 }
 
+static void explain_host(const struct server *server, const struct job_label *label)
+{
+	const struct evidence evidence = evidence_so_far(server);
+
+	if (evidence.place == SAID_HOST)
+		return;
+	if (*evidence.reason)
+		log_to_job(
+			"that name leads to the job's container, once the script has started one; for the host, use %s.host.%s",
+			label->text, server->cluster.name);
+	else if (running_program_is_script(server->task.pid))
+		log_to_job(
+			"so far that is the batch script, on the host; once the script has started a container, sessions land there");
+}
+
 static int announce(struct server *server, int channel)
 {
 	struct job_label label;
@@ -122,6 +138,8 @@ static int announce(struct server *server, int channel)
 	/* Left unread, this byte would reset the channel before the server has read what we sent. */
 	if (read(channel, &in_container, sizeof(in_container)) != 1)
 		return STARTUP_GAVE_UP;
+	if (in_container)
+		evidence_add_container(server);
 	if (server->attach)
 		publish_to_stdout(server);
 	if (!publishes(server))
@@ -140,10 +158,8 @@ static int announce(struct server *server, int channel)
 	else
 		log_to_job("job %s is ready on %s:%u; connect with: ssh %s.%s", label.text,
 			   server->node, server->port, label.text, server->cluster.name);
-	if (server->step == STEP_BATCH && !in_container &&
-	    running_program_is_script(server->task.pid))
-		log_to_job(
-			"so far that is the batch script, on the host; once the script has started a container, sessions land there");
+	if (server->step == STEP_BATCH && !in_container)
+		explain_host(server, &label);
 	if (result == PUBLISH_REFUSED || !(server->inherited || step_is_newer(server->step, 0)))
 		return EXIT_SUCCESS;
 	/* A step that started at the same moment may have written over the tag. */

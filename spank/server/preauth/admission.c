@@ -10,6 +10,7 @@
 #include "common/util/memory.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/supervisor.h"
+#include "spank/server/preauth/answer.h"
 
 /* sshd -i has no MaxStartups, and each one takes more than a MiB of the job's memory. */
 #define STRANGERS_MAX 8
@@ -31,7 +32,11 @@ struct connection {
 static void start_connection(struct admission *admission, struct client *client,
 			     const struct server *server)
 {
-	const struct connection connection = { .channel = supervisor_start(server, client),
+	const enum purpose_kind kind = client->purpose.kind;
+	const int channel = kind == PURPOSE_READY || kind == PURPOSE_REFUSAL ?
+				    answer_start(server, client) :
+				    supervisor_start(server, client);
+	const struct connection connection = { .channel = channel,
 					       .stranger = !client->proved,
 					       .arriving = client->proved,
 					       .since = clock_now(),

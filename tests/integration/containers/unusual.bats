@@ -85,6 +85,16 @@ install_setuid_runtime() {
 	assert_contains "$output" 'made by a setuid or root runtime'
 }
 
+# As under Ubuntu's AppArmor, which allows unshare() and denies what follows.
+@test "and refused, with the reason, if the node lets no uid_map be written" {
+	install_setuid_runtime
+	start_script "/srv/runtime $ROOTFS"
+	on node1 root mount -o remount,bind,ro /proc
+	after_test on node1 root mount -o remount,bind,rw /proc
+	run -255 ssh_job "$job" 'echo got in'
+	assert_contains "$output" 'does not let a session make the user namespace'
+}
+
 @test "a step with a mount namespace from root, around the host's files, is the host" {
 	install_setuid_runtime
 	job=$(submit --nodelist=node1 --wrap 'exec /srv/unshare --mount --setuid=2001 sleep 3600')

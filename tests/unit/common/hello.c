@@ -24,17 +24,29 @@ static const struct {
 	enum hello_side side;
 	struct purpose purpose;
 } good[] = {
-	{ "devssh-1 " ONE, HELLO_SERVER, { PURPOSE_SSH, 0, PURPOSE_SSH, 0 } },
-	{ "devssh-1 " ONE " ssh", HELLO_CLIENT, { PURPOSE_SSH, 0, PURPOSE_SSH, 0 } },
-	{ "devssh-1 " ONE " host", HELLO_CLIENT, { PURPOSE_HOST, 0, PURPOSE_SSH, 0 } },
-	{ "devssh-1 " ONE " step=7", HELLO_CLIENT, { PURPOSE_STEP, 7, PURPOSE_SSH, 0 } },
-	{ "devssh-1 " ONE " step=batch",
+	{ "devssh-1 " ONE, HELLO_SERVER, { .kind = PURPOSE_SSH } },
+	{ "devssh-1 " ONE " ssh", HELLO_CLIENT, { .kind = PURPOSE_SSH } },
+	{ "devssh-1 " ONE " host", HELLO_CLIENT, { .kind = PURPOSE_HOST } },
+	{ "devssh-1 " ONE " step=7", HELLO_CLIENT, { PURPOSE_STEP, .step = 7 } },
+	{ "devssh-1 " ONE " step=batch", HELLO_CLIENT, { PURPOSE_STEP, .step = STEP_BATCH } },
+	{ "devssh-1 " ONE " check", HELLO_CLIENT, { .kind = PURPOSE_CHECK } },
+	{ "devssh-1 " ONE " check,host", HELLO_CLIENT, { PURPOSE_CHECK, .checked = PURPOSE_HOST } },
+	{ "devssh-1 " ONE " check,step=7",
 	  HELLO_CLIENT,
-	  { PURPOSE_STEP, STEP_BATCH, PURPOSE_SSH, 0 } },
-	{ "devssh-1 " ONE " check", HELLO_CLIENT, { PURPOSE_CHECK, 0, PURPOSE_SSH, 0 } },
-	{ "devssh-1 " ONE " check,host", HELLO_CLIENT, { PURPOSE_CHECK, 0, PURPOSE_HOST, 0 } },
-	{ "devssh-1 " ONE " check,step=7", HELLO_CLIENT, { PURPOSE_CHECK, 7, PURPOSE_STEP, 0 } },
-	{ "devssh-1 " ONE " log", HELLO_CLIENT, { PURPOSE_LOG, 0, PURPOSE_SSH, 0 } },
+	  { PURPOSE_CHECK, 7, .checked = PURPOSE_STEP } },
+	{ "devssh-1 " ONE " log", HELLO_CLIENT, { .kind = PURPOSE_LOG } },
+	{ "devssh-1 " ONE " container", HELLO_CLIENT, { .needs_container = true } },
+	{ "devssh-1 " ONE " container,step=7",
+	  HELLO_CLIENT,
+	  { PURPOSE_STEP, 7, .needs_container = true } },
+	{ "devssh-1 " ONE " ready", HELLO_CLIENT, { .kind = PURPOSE_READY } },
+	{ "devssh-1 " ONE " ready,container",
+	  HELLO_CLIENT,
+	  { PURPOSE_READY, .needs_container = true } },
+	{ "devssh-1 " ONE " check,container,rank=4294967289,interactive",
+	  HELLO_CLIENT,
+	  { PURPOSE_CHECK, STEP_INTERACTIVE, PURPOSE_RANK, .needs_container = true } },
+	{ "devssh-1 " ONE " refusal=65535", HELLO_CLIENT, { PURPOSE_REFUSAL, .port = 65535 } },
 };
 
 START_TEST(opening_is_read_and_written_alike)
@@ -49,6 +61,8 @@ START_TEST(opening_is_read_and_written_alike)
 	ck_assert_int_eq(hello.purpose.kind, good[_i].purpose.kind);
 	ck_assert_uint_eq(hello.purpose.step, good[_i].purpose.step);
 	ck_assert_int_eq(hello.purpose.checked, good[_i].purpose.checked);
+	ck_assert_int_eq(hello.purpose.needs_container, good[_i].purpose.needs_container);
+	ck_assert_uint_eq(hello.purpose.port, good[_i].purpose.port);
 
 	const struct hello_line written = hello_opening(&hello, good[_i].side);
 
@@ -60,6 +74,9 @@ static const struct {
 	enum hello_side side;
 	const char *line, *cause;
 } bad[] = {
+	{ HELLO_CLIENT, "devssh-1 " OTHER " container,host", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " ready,log", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " refusal=65536", "does not know" },
 	{ HELLO_CLIENT, "", "not a devssh-1 hello" },
 	{ HELLO_CLIENT, "SSH-2.0-OpenSSH_9.2", "not a devssh-1 hello" },
 	{ HELLO_CLIENT, "devssh-1", "not a devssh-1 hello" },

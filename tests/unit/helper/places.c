@@ -8,11 +8,17 @@ static const struct list nodes = { names, COUNT_OF(names) };
 static const struct {
 	const char *text, *node, *purpose;
 } good[] = {
-	{ "gpu07", "gpu07", "ssh" },	   { "gpu08", "GPU08", "ssh" },
-	{ "n1.ib.host", "n1.ib", "host" }, { "HOST.n1", "n1", "host" },
-	{ "step2", "", "step=2" },	   { "interactive", "", "step=interactive" },
-	{ "rank5.step0", "", "rank=5,0" }, { "rank5.host", "", "host" },
+	{ "gpu07", "gpu07", "ssh" },
+	{ "gpu08", "GPU08", "ssh" },
+	{ "n1.ib.host", "n1.ib", "host" },
+	{ "HOST.n1", "n1", "host" },
+	{ "step2", "", "step=2" },
+	{ "interactive", "", "step=interactive" },
+	{ "rank5.step0", "", "rank=5,0" },
+	{ "rank5.host", "", "host" },
 	{ "n1.n1", "n1", "ssh" },
+	{ "Container", "", "container" },
+	{ "step2.container.n1", "n1", "container,step=2" },
 };
 
 static const struct {
@@ -31,6 +37,7 @@ static const struct {
 	{ "2", STATUS_NO_JOB },
 	{ "batch", STATUS_AMBIGUOUS },
 	{ "gpu07.n1", STATUS_AMBIGUOUS },
+	{ "host.container", STATUS_AMBIGUOUS },
 	{ "rank1.rank2", STATUS_AMBIGUOUS },
 };
 
@@ -47,7 +54,7 @@ START_TEST(places_are_read)
 	const struct purpose purpose = places_purpose(&places);
 
 	ck_assert(purpose.kind == again.kind && purpose.step == again.step &&
-		  purpose.rank == again.rank);
+		  purpose.rank == again.rank && purpose.needs_container == again.needs_container);
 }
 END_TEST
 

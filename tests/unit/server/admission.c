@@ -1,6 +1,7 @@
 #include "spank/server/preauth/admission.h"
 
 #include "spank/server/connection/supervisor.h"
+#include "spank/server/preauth/answer.h"
 #include "tests/unit/server/clients.h"
 
 #define AT_ONCE 8
@@ -24,6 +25,11 @@ int supervisor_start(const struct server *unused, const struct client *client)
 	started[started_count].client = *client;
 	started[started_count++].channel = ends[1];
 	return ends[0];
+}
+
+int answer_start(const struct server *unused, const struct client *client)
+{
+	return supervisor_start(unused, client);
 }
 
 void log_login(const struct server *unused, const char *peer, const char *method)

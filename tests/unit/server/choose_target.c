@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "common/util/fd.h"
+#include "spank/server/container/evidence.h"
 #include "spank/server/container/find.h"
 #include "tests/unit/unit.h"
 
@@ -13,6 +14,8 @@ static const struct row {
 	const char *refusal;
 	struct purpose purpose;
 	uint32_t step;
+	enum place_option said;
+	bool has_sign, controller_is_silent, may_come;
 	bool task_in_container, attach, other_step_on_host;
 	bool in_tasks_container, ends_with_target;
 } rows[] = {
@@ -34,7 +37,38 @@ static const struct row {
 	  .step = HOST_STEP,
 	  .ends_with_target = true },
 	{ .purpose = { .kind = PURPOSE_STEP, .step = ABSENT_STEP },
-	  .refusal = "step 5 of job 12 does not run on gpu07" },
+	  .refusal = "step 5 of job 12 does not run on gpu07",
+	  .may_come = true },
+	{ .attach = true,
+	  .purpose = { .kind = PURPOSE_STEP, .step = OWN_STEP },
+	  .refusal = "step 1 of job 12 does not run on gpu07",
+	  .may_come = true },
+	{ .has_sign = true,
+	  .refusal = "job 12 uses a container (a sign), but none",
+	  .may_come = true },
+	{ .has_sign = true, .containers = 1, .step = CONTAINER_STEP, .ends_with_target = true },
+	{ .has_sign = true, .purpose = { PURPOSE_HOST }, .step = OWN_STEP },
+	{ .has_sign = true,
+	  .purpose = { .kind = PURPOSE_STEP, .step = OWN_STEP },
+	  .step = OWN_STEP },
+	{ .has_sign = true, .said = SAID_HOST, .containers = 1, .step = OWN_STEP },
+	{ .said = SAID_HOST, .task_in_container = true, .step = OWN_STEP },
+	{ .said = SAID_HOST,
+	  .purpose = { .needs_container = true },
+	  .task_in_container = true,
+	  .step = OWN_STEP,
+	  .in_tasks_container = true },
+	{ .purpose = { .needs_container = true },
+	  .refusal = "job 12 has no container on gpu07",
+	  .may_come = true },
+	{ .purpose = { .kind = PURPOSE_STEP, .step = OWN_STEP, .needs_container = true },
+	  .refusal = "step 1 of job 12 has no container",
+	  .may_come = true },
+	{ .controller_is_silent = true, .refusal = "controller has not told", .may_come = true },
+	{ .controller_is_silent = true,
+	  .containers = 1,
+	  .step = CONTAINER_STEP,
+	  .ends_with_target = true },
 };
 static const struct row *row;
 
@@ -57,6 +91,32 @@ struct found find_containers(const struct server *server, struct purpose purpose
 	return found;
 }
 
+struct evidence evidence_so_far(const struct server *server)
+{
+	struct evidence evidence = { row->said, "a sign", !row->controller_is_silent };
+
+	(void)server;
+	if (!row->has_sign)
+		*evidence.reason = '\0';
+	return evidence;
+}
+
+struct evidence evidence_gather(const struct server *server)
+{
+	return evidence_so_far(server);
+}
+
+void evidence_add_container(const struct server *server)
+{
+	(void)server;
+}
+
+void evidence_add_variable(const struct server *server, struct sign variable)
+{
+	(void)server;
+	(void)variable;
+}
+
 START_TEST(session_lands_where_it_should_or_is_refused)
 {
 	struct server server = { .job = 12, .step = OWN_STEP, .node = "gpu07" };
@@ -67,7 +127,8 @@ START_TEST(session_lands_where_it_should_or_is_refused)
 	server.task.job_environment = fd_from_bytes("", 0);
 	target_init(&server.task.target);
 	server.task.target.facts.in_container = row->task_in_container;
-	choose_target(&target, &server, row->purpose, CHOOSE_TARGET_WAIT_MS);
+	choose_target(&target, &server, row->purpose, 0);
+	ck_assert_int_eq(target.facts.may_come, row->may_come);
 	if (row->refusal) {
 		ASSERT_CONTAINS(target.facts.refusal.text, row->refusal);
 		return;

@@ -1,4 +1,4 @@
-#include "spank/server/container/own_program.h"
+#include "spank/server/base/own_program.h"
 
 #include <limits.h>
 #include <stdio.h>

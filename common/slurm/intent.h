@@ -1,0 +1,25 @@
+/* What a job says of where its sessions belong: in its tag, and in its batch script. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/slurm/job.h"
+#include "common/slurm/place_option.h"
+#include "common/slurm/signs.h"
+#include "common/util/error.h"
+
+struct intent {
+	bool is_complete; /* nothing is left that the controller could tell */
+	enum place_option place;
+	bool had_container; /* one of its servers has found that it uses one */
+	struct script_signs script;
+};
+
+/* Both need an open cluster. `node` is the one that we run on, or NULL on a login node. */
+
+/* Asks the controller nothing: it reads the script only from this node's spool. */
+struct intent intent_of(const struct job *job, const char *node);
+
+/* Costs one request, and one more for a script that is not in this node's spool. */
+int intent_load(struct intent *intent, uint32_t job, const char *node, struct error *err);

@@ -1,0 +1,266 @@
+#include "helper/commands/place_wait.h"
+
+#include "common/auth/dial.h"
+#include "common/slurm/guard.h"
+#include "common/slurm/intent.h"
+#include "common/stream/line.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "helper/connect/fan_out.h"
+#include "helper/connect/rank.h"
+#include "helper/connect/route.h"
+#include "helper/find/rank_step.h"
+#include "helper/find/salloc.h"
+
+#define ANSWER_MS 10000
+#define BRIEFLY_MS 10000
+#define FIRST_PAUSE_MS 100
+#define BRIEF_PAUSE_MS 500
+#define LONGEST_PAUSE_MS 2000
+
+/* Each survey of the nodes spends a step of the job's, so their pauses double. */
+#define FIRST_SURVEY_PAUSE_MS 500
+#define LONGEST_SURVEY_PAUSE_MS 64000
+#define FAILED_SURVEYS_MAX 3
+#define PARTIAL_SURVEYS_MAX 7 /* after these, the tasks that are missing must have ended */
+
+struct search {
+	const struct place_request *request;
+	struct outcome *found;
+	bool is_patient;
+	bool has_intent;
+	struct intent intent;
+	struct surveys {
+		uint32_t step;
+		unsigned count;
+		int64_t next;
+		struct error result;
+	} surveys;
+};
+
+static int open_question(const struct search *search, struct purpose question)
+{
+	const struct place_request *request = search->request;
+	const struct outcome *found = search->found;
+	struct endpoint endpoint;
+	struct route route;
+	struct error unused;
+
+	if (request->job->may_attach)
+		return route_open(&route, found, question, request->cluster, request->elsewhere,
+				  &unused);
+	if (found->finding != FOUND_SERVER || endpoint_find(&endpoint, &found->server, &unused) < 0)
+		return -1;
+	return dial_server(&endpoint, found->destination.job, question, request->cluster, &unused);
+}
+
+/* A question that fails counts as ANSWER_REFUSED: the connection that follows will say why. */
+static enum answer_code ask_server(const struct search *search, struct purpose session)
+{
+	struct outcome *found = search->found;
+	AUTO_CLOSE int fd = open_question(search, purpose_to_await(session));
+	char line[HELLO_LINE_MAX];
+
+	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + ANSWER_MS) < 0)
+		return ANSWER_REFUSED;
+	if (*line != ANSWER_NOT_YET)
+		return *line == ANSWER_READY ? ANSWER_READY : ANSWER_REFUSED;
+	if (line[1])
+		error_set(&found->message, "%s", line + 1);
+	else
+		error_set(
+			&found->message,
+			"job %s has yet to start its container or step; try again once it has, or add --wait",
+			found->label.text);
+	return ANSWER_NOT_YET;
+}
+
+/* All of these return false, with the reason in the outcome, while the place may yet come. */
+
+/* With no step the script is the job's one rank, but not where its plain name would be refused. */
+static bool script_is_the_rank(struct search *search)
+{
+	struct outcome *found = search->found;
+	const struct intent *intent = &search->intent;
+	const struct purpose plain = { .needs_container = found->places.container };
+
+	if (!search->has_intent &&
+	    intent_load(&search->intent, found->destination.job, NULL, &found->message) < 0) {
+		guard_explain(&found->message);
+		return false;
+	}
+	search->has_intent = true;
+
+	const bool uses_container = plain.needs_container || intent->place == SAID_CONTAINER ||
+				    (intent->place == SAID_NOTHING &&
+				     (intent->had_container || *intent->script.container.text));
+	/* A published server may know more, and costs no step to ask. */
+	const enum answer_code answer = uses_container || found->finding == FOUND_SERVER ?
+						ask_server(search, plain) :
+						ANSWER_READY;
+
+	if (answer == ANSWER_NOT_YET)
+		return false;
+	if (!search->is_patient ||
+	    (found->is_batch && (uses_container || !intent->script.runs_srun)))
+		return true;
+	error_set(&found->message, "job %s runs no step yet, so it has no ranks; try again",
+		  found->label.text);
+	return false;
+}
+
+static bool is_survey_due(struct search *search, uint32_t step)
+{
+	struct surveys *surveys = &search->surveys;
+
+	if (surveys->step != step)
+		*surveys = (struct surveys){ .step = step };
+	if (clock_now() >= surveys->next)
+		return true;
+	search->found->message = surveys->result;
+	return false;
+}
+
+/* Returns how many there have been. */
+static unsigned count_survey(struct search *search)
+{
+	struct surveys *surveys = &search->surveys;
+	int64_t pause = FIRST_SURVEY_PAUSE_MS;
+
+	for (unsigned i = 0; i < surveys->count && pause < LONGEST_SURVEY_PAUSE_MS; i++)
+		pause *= 2;
+	surveys->next = clock_now() + pause;
+	surveys->result = search->found->message;
+	return ++surveys->count;
+}
+
+static bool has_rank(struct search *search, uint32_t step)
+{
+	struct outcome *found = search->found;
+
+	if (!is_survey_due(search, step))
+		return false;
+	rank_locate(found, search->request->elsewhere);
+	if (!search->is_patient || lookup_runs(found->finding) || found->status == STATUS_AMBIGUOUS)
+		return true;
+	return count_survey(search) >= FAILED_SURVEYS_MAX && found->status == STATUS_FAILED;
+}
+
+static bool count_rank(void *count, const struct node_report *report)
+{
+	*(uint32_t *)count += report->kind == NODE_RANK;
+	return true;
+}
+
+static bool has_all_ranks(struct search *search, const struct rank_step_summary *step)
+{
+	struct outcome *found = search->found;
+	uint32_t count = 0;
+	const struct fan_out survey = { .found = found,
+					.elsewhere = search->request->elsewhere,
+					.action = FAN_OUT_RANKS,
+					.take = count_rank,
+					.context = &count };
+	const uint32_t expected = *found->places.node ? 1 : step->tasks;
+
+	if (!is_survey_due(search, step->id))
+		return false;
+
+	const enum status status = fan_out_run(&survey, &found->message);
+
+	if (status == STATUS_OK && count >= expected)
+		return true;
+	error_set(&found->message, "not all the ranks of step %s of job %s have started; try again",
+		  step_text(step->id).text, found->label.text);
+	return count_survey(search) >=
+	       (status == STATUS_OK ? PARTIAL_SURVEYS_MAX : FAILED_SURVEYS_MAX);
+}
+
+static bool has_ranks(struct search *search)
+{
+	struct outcome *found = search->found;
+	const struct places *places = &found->places;
+	struct rank_step_summary step;
+
+	if (rank_step_summarize(&step, found, &found->message) < 0)
+		return false;
+
+	const struct purpose beside = { .kind = PURPOSE_STEP,
+					.step = step.id,
+					.needs_container = places->container };
+	const bool on_all_ranks = search->request->on_all_ranks;
+
+	if (step.count == 0 && !places->host && !script_is_the_rank(search))
+		return false;
+	/* An image may take minutes to import, and asking the server meanwhile spends no steps. */
+	if (step.count == 1 && step.is_on_destination &&
+	    (search->is_patient || (on_all_ranks && places->container)) &&
+	    ask_server(search, beside) == ANSWER_NOT_YET)
+		return false;
+	if (!on_all_ranks)
+		return has_rank(search, step.id);
+	return !search->is_patient || step.count != 1 || has_all_ranks(search, &step);
+}
+
+static void follow_salloc(struct places *places, uint32_t job)
+{
+	const enum place_option place = salloc_place(job);
+
+	places->host = place == SAID_HOST;
+	places->container = place == SAID_CONTAINER;
+}
+
+static bool has_place(struct search *search)
+{
+	const struct place_request *request = search->request;
+	struct outcome *found = search->found;
+	struct places *places = &found->places;
+
+	/* The caller refuses a place that it cannot reach. */
+	if (request->on_all_ranks ? places->host || places->rank != RANK_NONE :
+				    !request->job->may_attach && !places_are_plain(places))
+		return true;
+	if (request->on_all_ranks || places->rank != RANK_NONE)
+		return has_ranks(search);
+	if (request->job->may_attach && found->finding != FOUND_SERVER && !found->is_batch &&
+	    !request->elsewhere && places_are_plain(places))
+		follow_salloc(places, found->destination.job);
+	return !search->is_patient || places->host ||
+	       ask_server(search, places_purpose(places)) != ANSWER_NOT_YET;
+}
+
+void place_wait(struct outcome *outcome, const struct place_request *request, struct waiter *waiter)
+{
+	struct search search = { .request = request, .found = outcome, .is_patient = waiter };
+	int64_t brief_wait_ends = NEVER;
+
+	for (int64_t pause = FIRST_PAUSE_MS;; pause = clock_earlier(2 * pause, LONGEST_PAUSE_MS)) {
+		if (waiter)
+			wait_patiently(outcome, request->job, waiter);
+		else
+			wait_briefly(outcome, request->job);
+		if (!lookup_runs(outcome->finding))
+			return;
+
+		const struct error lack_of_server = outcome->message;
+		const bool had_rank_to_find = outcome->places.rank != RANK_NONE;
+
+		if (has_place(&search)) {
+			if (!had_rank_to_find)
+				outcome->message = lack_of_server;
+			return;
+		}
+		outcome->finding = FOUND_NO_PLACE;
+		outcome->status = STATUS_NOT_READY;
+		brief_wait_ends = clock_earlier(brief_wait_ends, clock_now() + BRIEFLY_MS);
+		if (waiter) {
+			waiter->pause = pause;
+			if (!waiter_pause(waiter, outcome, pause))
+				return;
+		} else if (clock_now() < brief_wait_ends) {
+			clock_sleep(clock_earlier(pause, BRIEF_PAUSE_MS));
+		} else {
+			return;
+		}
+	}
+}
