@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "common/slurm/launcher.h"
+#include "common/launcher/launcher.h"
 #include "common/util/error.h"
 #include "helper/connect/keeper.h"
 

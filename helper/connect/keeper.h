@@ -2,8 +2,8 @@
  * serves. */
 #pragma once
 
+#include "common/launcher/launcher.h"
 #include "common/slurm/cluster.h"
-#include "common/slurm/launcher.h"
 #include "common/util/error.h"
 #include "helper/find/destination.h"
 

@@ -1,7 +1,7 @@
 /* Starting a step of devssh-node (spank/ipc/node.h) from the login node. */
 #pragma once
 
-#include "common/slurm/launcher.h"
+#include "common/launcher/launcher.h"
 #include "common/util/error.h"
 #include "common/util/list.h"
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "common/slurm/launcher.h"
+#include "common/launcher/launcher.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "spank/ipc/node.h"
