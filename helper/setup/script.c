@@ -6,6 +6,8 @@
 #include "common/util/text.h"
 #include "helper/setup/templates.h"
 
+#define POWERSHELL_MARK "<#devssh#> "
+
 struct field {
 	const char *mark, *value;
 };
@@ -33,7 +35,7 @@ static char *fill(const char *template, const struct field *fields)
 	while (*template) {
 		AUTO_FREE char *before = text;
 		const struct field *field = field_at(template, fields);
-		const size_t taken = field ? strlen(field->mark) : 1 + strcspn(template + 1, "@");
+		const size_t taken = field ? strlen(field->mark) : 1 + strcspn(template + 1, "@\n");
 
 		text = memory_format("%s%.*s", before,
 				     field ? length_less_newline(field->value) : (int)taken,
@@ -43,26 +45,49 @@ static char *fill(const char *template, const struct field *fields)
 	return text;
 }
 
-char *script_make(const struct stanza *stanza, const char *known_host, bool powershell,
-		  struct error *err)
+/* The documented line passes only what has this mark, which to PowerShell is a comment. */
+static char *mark_each_line(const char *script)
 {
-	AUTO_FREE char *config = stanza_own_file(stanza, !powershell, err);
+	const struct field fields[] = { { "\n", "\n" POWERSHELL_MARK }, { NULL, NULL } };
+	AUTO_FREE char *lines = memory_format("\n%.*s", length_less_newline(script), script);
 
-	if (!config)
+	return fill(lines, fields);
+}
+
+char *script_make(const struct stanza *stanza, const char *known_host, const char *controller,
+		  bool powershell, struct error *err)
+{
+	AUTO_FREE char *settings = stanza_own_settings(stanza, err);
+	const char *name = stanza_name(stanza);
+
+	if (!settings)
 		return NULL;
+	if (!stanza_takes_name(name)) {
+		error_set(err, "\"%.200s\" cannot end a host's name; choose another with --name",
+			  name);
+		return NULL;
+	}
 
-	/* The stanza holds only plain words, so no value can end the quotes that it stands in. */
-	const struct field fields[] = { { "@CLUSTER@", stanza->cluster },
-					{ "@KNOWN_HOST@", known_host },
-					{ "@CONFIG@", config },
-					{ "@SHARE@", template_share_sh },
-					{ NULL, NULL } };
+	/* These are all plain words, so no value can end the quotes that it stands in. */
+	const struct field fields[] = {
+		{ "@NAME@", name },
+		{ "@CLUSTER@", stanza->cluster },
+		{ "@CONTROLLER@", text_is_word(controller, "._-:") ? controller : "" },
+		{ "@USER@", stanza->user },
+		{ "@LOGIN@", stanza->login },
+		{ "@KNOWN_HOST@", known_host },
+		{ "@SETTINGS@", settings },
+		{ "@FIRST_HOP@", template_first_hop_sh },
+		{ "@HOST_NAMES@", template_host_names_awk },
+		{ NULL, NULL },
+	};
 	AUTO_FREE char *script =
 		fill(powershell ? template_install_ps1 : template_install_sh, fields);
+	AUTO_FREE char *marked = powershell ? mark_each_line(script) : NULL;
 
 	/*
 	 * A login script may have printed half a line, even one that ends in a backslash.
 	 * PowerShell runs a block from its standard input only after an empty line.
 	 */
-	return memory_format("\n\n%s\n", script);
+	return powershell ? memory_format("\n%s\n\n", marked) : memory_format("\n\n%s\n", script);
 }

@@ -6,6 +6,9 @@
 #include "common/util/error.h"
 #include "helper/setup/stanza.h"
 
-/* Returns it, for the caller to free; or NULL. `known_host` is stanza_known_host()'s line. */
-char *script_make(const struct stanza *stanza, const char *known_host, bool powershell,
-		  struct error *err);
+/*
+ * Returns it, for the caller to free; or NULL. `known_host` is stanza_known_host()'s line.
+ * `controller` tells the cluster from another of the same name.
+ */
+char *script_make(const struct stanza *stanza, const char *known_host, const char *controller,
+		  bool powershell, struct error *err);

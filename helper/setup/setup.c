@@ -9,6 +9,7 @@
 
 #include "common/auth/host_key.h"
 #include "common/auth/owner.h"
+#include "common/slurm/command.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
@@ -60,7 +61,7 @@ static void add_configuration(struct list *variables, const struct cluster *clus
 /* Unless they are the build's, which the resolver finds by itself. */
 static void add_commands(struct list *variables)
 {
-	AUTO_FREE char *srun = program_find_slurm("srun");
+	AUTO_FREE char *srun = command_find("srun");
 	AUTO_FREE char *target = srun ? realpath(srun, NULL) : NULL;
 	AUTO_FREE char *built = realpath(SLURM_BINDIR "/srun", NULL);
 
@@ -117,7 +118,7 @@ char *setup_ssh_config(const struct cluster *cluster, const char *login, bool el
 	return stanza_ssh_config(&gathered.stanza, err);
 }
 
-char *setup_known_hosts(const struct cluster *cluster, struct error *err)
+static char *known_host_for(const char *name, struct error *err)
 {
 	struct owner owner;
 
@@ -126,17 +127,22 @@ char *setup_known_hosts(const struct cluster *cluster, struct error *err)
 
 	AUTO_FREE char *key = host_key_public(owner.home, err);
 
-	return key ? stanza_known_host(cluster->name, key, err) : NULL;
+	return key ? stanza_known_host(name, key, err) : NULL;
+}
+
+char *setup_known_hosts(const struct cluster *cluster, struct error *err)
+{
+	return known_host_for(cluster->name, err);
 }
 
 char *setup_script(const struct cluster *cluster, const char *login, const char *name,
 		   bool elsewhere, bool powershell, struct error *err)
 {
 	AUTO_RELEASE struct gathered gathered = { 0 };
-	AUTO_FREE char *known_host = setup_known_hosts(cluster, err);
+	AUTO_FREE char *known_host = known_host_for(name ? name : cluster->name, err);
 
-	(void)name;
 	if (!known_host || gather(&gathered, cluster, login, elsewhere, err) < 0)
 		return NULL;
-	return script_make(&gathered.stanza, known_host, powershell, err);
+	gathered.stanza.name = name;
+	return script_make(&gathered.stanza, known_host, cluster->controller, powershell, err);
 }

@@ -4,14 +4,21 @@
 #include <fnmatch.h>
 #include <netinet/in.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "helper/base/ciphers.h"
 
 #define ALIAS_PREFIX "devssh-"
-#define DIRECTORY "~/.ssh/devssh"
-#define SHARE "sh " DIRECTORY "/share"
+#define LOGIN_MARKS "._-+/"
+#define NAME_LENGTH_MAX 127
+
+/*
+ * A week. For a job, this time includes the passphrase and second factor of the login node, and
+ * --wait. Some clients take 0 for no time at all.
+ */
+#define CONNECT_TIMEOUT "604800"
 
 /* 13 minutes: an outage of ten, and the two that TCP may then wait before it sends again. */
 #define ALIVE_INTERVAL "30"
@@ -43,7 +50,21 @@ bool stanza_takes_login(const char *login)
 {
 	struct in6_addr address;
 
-	return text_is_word(login, "._-") || inet_pton(AF_INET6, login, &address) == 1;
+	return text_is_word(login, LOGIN_MARKS) || inet_pton(AF_INET6, login, &address) == 1;
+}
+
+bool stanza_takes_name(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+	const char *last = dot ? dot + 1 : name;
+
+	return text_is_word(name, "._-") && strlen(name) <= NAME_LENGTH_MAX && *name != '.' &&
+	       !strstr(name, "..") && last[strspn(last, "0123456789")] != '\0';
+}
+
+const char *stanza_name(const struct stanza *stanza)
+{
+	return stanza->name ? stanza->name : stanza->cluster;
 }
 
 /* By env, as the user's shell on LOGIN may be csh. */
@@ -68,90 +89,69 @@ static char *command_of(const struct stanza *stanza, struct error *err)
 /* What follows "ssh" in the ProxyCommand. It checks every word of the stanza. */
 static char *first_hop(const struct stanza *stanza, struct error *err)
 {
-	if (!is_plain_cluster(stanza->cluster, err) ||
+	const char *name = stanza_name(stanza);
+
+	if (!is_plain_cluster(stanza->cluster, err) || !is_plain_cluster(name, err) ||
 	    !is_plain("your user name", stanza->user, "._-@", err) ||
-	    !is_plain("the host name", stanza->login, "._-:", err))
+	    !is_plain("the host name", stanza->login, LOGIN_MARKS ":", err))
 		return NULL;
 
 	AUTO_FREE char *command = command_of(stanza, err);
+	/* Only a suffix that is the cluster's own name overrules a SLURM_CLUSTERS on LOGIN. */
+	const bool names_cluster = stanza->elsewhere || strcmp(name, stanza->cluster) != 0;
 
 	if (!command)
 		return NULL;
 	return memory_format(
 		"-T -l %s " FIRST_HOP_OPTIONS " %s %s --connect%s%s --suffix=.%s -- %%h",
-		stanza->user, stanza->login, command, stanza->elsewhere ? " --clusters=" : "",
-		stanza->elsewhere ? stanza->cluster : "", stanza->cluster);
+		stanza->user, stanza->login, command, names_cluster ? " --clusters=" : "",
+		names_cluster ? stanza->cluster : "", name);
 }
 
-/* The names of jobs. LOGIN is left out, or the way to it would lead through it, without end. */
-static char *patterns(const struct stanza *stanza, char separator)
-{
-	AUTO_FREE char *jobs = memory_format("*.%s", stanza->cluster);
-
-	return fnmatch(jobs, stanza->login, FNM_CASEFOLD) == 0 ?
-		       memory_format("%s%c!%s", jobs, separator, stanza->login) :
-		       memory_format("%s", jobs);
-}
-
-static char *host_block(const struct stanza *stanza, const char *hop)
-{
-	AUTO_FREE char *hosts = patterns(stanza, ' ');
-
-	return memory_format("Host %s\n"
-			     "    User %s\n"
-			     "    ProxyCommand ssh %s\n"
-			     "    HostKeyAlias " ALIAS_PREFIX "%s\n"
-			     "    Ciphers " SSH_CIPHERS "\n"
-			     "    ServerAliveInterval " ALIVE_INTERVAL "\n"
-			     "    ServerAliveCountMax " ALIVE_COUNT "\n",
-			     hosts, stanza->user, hop, stanza->cluster);
-}
-
-/* For the first hop, and for the job. Each holds only if share.sh agrees, and then wins. */
-static char *sharing_blocks(const struct stanza *stanza, const char *hop)
-{
-	const char *cluster = stanza->cluster;
-	AUTO_FREE char *hosts = patterns(stanza, ',');
-
-	return memory_format("Match originalhost %s exec \"exec " SHARE " check %s %%n\"\n"
-			     "    ProxyCommand ssh -S " DIRECTORY
-			     "/%s.login -o ControlMaster=auto -o ControlPersist=8h %s\n"
-			     "    ControlMaster no\n"
-			     "    ControlPersist no\n"
-			     "Match originalhost %s exec \"exec " SHARE " suits %s\"\n"
-			     "    ControlPath " DIRECTORY "/%%C\n"
-			     "    PermitLocalCommand yes\n"
-			     "    LocalCommand " SHARE " start %s %%n\n",
-			     hosts, cluster, cluster, hop, hosts, cluster, cluster);
-}
-
-char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
-{
-	AUTO_FREE char *hop = first_hop(stanza, err);
-
-	return hop ? host_block(stanza, hop) : NULL;
-}
-
-char *stanza_own_file(const struct stanza *stanza, bool shares, struct error *err)
+static char *settings_of(const struct stanza *stanza, struct error *err)
 {
 	AUTO_FREE char *hop = first_hop(stanza, err);
 
 	if (!hop)
 		return NULL;
-
-	AUTO_FREE char *sharing = shares ? sharing_blocks(stanza, hop) : NULL;
-	AUTO_FREE char *host = host_block(stanza, hop);
-
-	return memory_format("# Written by devssh setup, which replaces it when run again.\n"
-			     "%s%s"
-			     "    UserKnownHostsFile " DIRECTORY "/%s.known_hosts\n"
-			     "    StrictHostKeyChecking yes\n",
-			     sharing ? sharing : "", host, stanza->cluster);
+	return memory_format("    User %s\n"
+			     "    ProxyCommand ssh %s\n"
+			     "    ConnectTimeout " CONNECT_TIMEOUT "\n"
+			     "    HostKeyAlias " ALIAS_PREFIX "%s\n"
+			     "    Ciphers " SSH_CIPHERS "\n"
+			     "    ServerAliveInterval " ALIVE_INTERVAL "\n"
+			     "    ServerAliveCountMax " ALIVE_COUNT "\n",
+			     stanza->user, hop, stanza_name(stanza));
 }
 
-char *stanza_known_host(const char *cluster, const char *public_key, struct error *err)
+char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
 {
-	if (!is_plain_cluster(cluster, err))
+	AUTO_FREE char *settings = settings_of(stanza, err);
+	AUTO_FREE char *jobs = memory_format("*.%s", stanza_name(stanza));
+
+	if (!settings)
 		return NULL;
-	return memory_format(ALIAS_PREFIX "%s %s\n", cluster, public_key);
+	/* LOGIN is left out, or the way to it would lead through it, without end. */
+	if (fnmatch(jobs, stanza->login, FNM_CASEFOLD) == 0)
+		return memory_format("Host %s !%s\n%s", jobs, stanza->login, settings);
+	return memory_format("Host %s\n%s", jobs, settings);
+}
+
+char *stanza_own_settings(const struct stanza *stanza, struct error *err)
+{
+	AUTO_FREE char *settings = settings_of(stanza, err);
+
+	if (!settings)
+		return NULL;
+	return memory_format("%s"
+			     "    UserKnownHostsFile ~/.ssh/devssh/%s.known_hosts\n"
+			     "    StrictHostKeyChecking yes\n",
+			     settings, stanza_name(stanza));
+}
+
+char *stanza_known_host(const char *name, const char *public_key, struct error *err)
+{
+	if (!is_plain_cluster(name, err))
+		return NULL;
+	return memory_format(ALIAS_PREFIX "%s %s\n", name, public_key);
 }

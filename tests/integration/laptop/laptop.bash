@@ -8,15 +8,26 @@ INCLUDE='Include devssh/*.conf'
 fresh_laptop() {
 	preserve "$SSH"
 	rm -f "$SSH/config"
+	after_test close_connections
 }
 
-# set_up [LOGIN]: the README's line.
+# set_up [LOGIN [OPTION]]
 set_up() {
-	laptop sh -c "ssh ${1:-login} devssh setup ${1:-login} | sh"
+	laptop sh -c "$(setup-line "$@")"
+}
+
+powershell() {
+	laptop env PATH="$PATH:$CONDA_ENVIRONMENT/bin" DOTNET_ROOT="$CONDA_ENVIRONMENT/lib/dotnet" \
+		DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off \
+		NO_COLOR=1 pwsh -NoProfile -NonInteractive -Command "$1"
+}
+
+set_up_in_powershell() {
+	powershell "$(setup-line --powershell "$@")"
 }
 
 close_connections() {
-	find "$SSH/devssh" -type s -exec ssh -F /dev/null -S {} -O exit any \;
+	[[ ! -d $SSH ]] || find "$SSH" -type s -exec ssh -F /dev/null -S {} -O exit any \;
 }
 
 # Writes its input to the laptop's ~/.ssh/config.
@@ -31,7 +42,7 @@ setting() {
 
 # Every file's name, time and content.
 snapshot() {
-	find "$SSH" -type f ! -name 'checked.*' -printf '%p %T@ ' -exec md5sum {} \; | sort
+	find "$SSH" -type f -printf '%p %T@ ' -exec md5sum {} \; | sort
 }
 
 # Configurations as users save them, for printf. Each sets the user of `other`.
@@ -102,4 +113,48 @@ refuses_bad_config() {
 	run ! "$@"
 	assert_contains "$output" 'devssh: cannot write to'
 	assert_prints 'User wrong' cat "$SSH/config"
+}
+
+# accepts_read_only_config COMMAND...: as a configuration manager leaves it, with the line in any spelling.
+accepts_read_only_config() {
+	local config
+
+	for config in "Include orb/config\n$INCLUDE" 'ConnectTimeout 5\n  include = "~/.ssh/devssh/*.conf"'; do
+		rm -f "$SSH/config"
+		printf '%b\n' "$config" | save_config
+		chmod 400 "$SSH/config"
+		run -0 "$@"
+		assert_prints devssh-lab setting train.lab hostkeyalias
+		assert_prints "$SSH/config" find "$SSH" -name 'config*'
+	done
+}
+
+# accepts_unusual_config COMMAND...
+accepts_unusual_config() {
+	printf '%s\n' 'Host gate+login' '    HostName login' '    RemoteCommand tmux attach' '    RequestTTY force' \
+		'Host * !gate+login !login !*.lab' '    User wrong' '    CanonicalizeHostname yes' \
+		'    CanonicalDomains invalid' '    CanonicalizeFallbackLocal no' | save_config
+	run -0 "$@" gate+login
+	start_job -J train
+	assert_prints "$job" ssh_job train printenv SLURM_JOB_ID
+}
+
+# ignores_what_login_prints COMMAND...
+ignores_what_login_prints() {
+	preserve /home/alice/.bashrc
+	after_test rm -f "$LAPTOP_HOME/notes.txt"
+	laptop sh -c 'echo mine >notes.txt'
+	cat >/home/alice/.bashrc <<-'END'
+		printf '%s\n' 'Today -> notes.txt' 'echo `touch .ssh/ran` $(touch .ssh/ran)' '# devssh setup' $'caf\xe9 {'
+		printf "Don't run jobs here"
+		trap 'echo; echo touch .ssh/ran' EXIT
+	END
+	run -0 "$@"
+	assert_prints devssh-lab setting train.lab hostkeyalias
+
+	# With no script among it, none of the text is run either.
+	run "$@" login --frob
+	assert_contains "$output" 'unknown option --frob'
+	assert_prints mine cat "$LAPTOP_HOME/notes.txt"
+	[[ ! -e $SSH/ran ]]
 }

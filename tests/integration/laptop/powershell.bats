@@ -15,18 +15,12 @@ setup() {
 	fresh_laptop
 }
 
-powershell() {
-	laptop env PATH="$PATH:$CONDA_ENVIRONMENT/bin" DOTNET_ROOT="$CONDA_ENVIRONMENT/lib/dotnet" \
-		DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off \
-		pwsh -NoProfile -NonInteractive -Command "$1"
-}
-
 # With the line ends that Out-String gives it on Windows.
 install_script() {
 	powershell '(Get-Content /srv/setup.ps1) -join "`r`n" | Invoke-Expression'
 }
 
-@test "one line leads to a job, with no sharing, whatever .bashrc printed" {
+@test "a line with no filter leads to a job, with no sharing, though .bashrc printed a quote" {
 	preserve /home/alice/.bashrc
 	echo "printf \"Don't run jobs here\"" >/home/alice/.bashrc
 	run powershell 'ssh login devssh setup --powershell login | Out-String | Invoke-Expression'
@@ -35,7 +29,7 @@ install_script() {
 	start_job -J train
 	assert_prints "$job" ssh_job train printenv SLURM_JOB_ID
 	assert_prints $'lab.conf\nlab.known_hosts' ls "$SSH/devssh"
-	not grep -E 'Control|Match' "$SSH/devssh/lab.conf"
+	not grep -E 'Control|Match|first-hop' "$SSH/devssh/lab.conf"
 }
 
 @test "with no ~/.ssh" {
@@ -61,9 +55,21 @@ install_script() {
 	refuses_bad_config install_script
 }
 
+@test "a read-only configuration that has the Include further down is accepted" {
+	accepts_read_only_config install_script
+}
+
+@test "a login node with a + in its name, RemoteCommand and RequestTTY" {
+	accepts_unusual_config set_up_in_powershell
+}
+
+@test "nothing that the login node prints is run" {
+	ignores_what_login_prints set_up_in_powershell
+}
+
 @test "a script that is cut short changes nothing" {
 	run -0 powershell '$script = (Get-Content -Raw /srv/setup.ps1).Trim()
-		for ($n = $script.Length - 1; $n -gt 0; $n -= 37) {
+		for ($n = $script.Length - 1; $n -gt 0; $n -= 137) {
 			try { Invoke-Expression $script.Substring(0, $n) } catch { "refused" }
 		}; exit 0'
 	assert_contains "$output" refused

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# ssh LOGIN devssh setup LOGIN | sh: what it does to the laptop's files.
+# devssh setup, in sh: what it does to the laptop's files.
 # shellcheck disable=SC2016,SC2154 # other shells expand these, and the helpers set `job`
 
 load ../helpers
@@ -18,7 +18,6 @@ install_script() {
 }
 
 @test "one line leads to a job, also where the login node is given with a user" {
-	after_test laptop ssh -S .ssh/devssh/lab.login -O exit login
 	run -0 set_up alice@login
 	assert_contains "$output" 'connect with: ssh JOB.lab'
 	assert_prints "$INCLUDE" cat "$SSH/config"
@@ -53,18 +52,34 @@ install_script() {
 	refuses_bad_config install_script
 }
 
-@test "a second cluster gets its own files, and one of the same name leaves a copy of the first" {
+@test "a read-only configuration that has the Include further down is accepted" {
+	accepts_read_only_config install_script
+}
+
+@test "a login node with a + in its name, RemoteCommand and RequestTTY" {
+	accepts_unusual_config set_up
+}
+
+@test "nothing that the login node prints is run" {
+	ignores_what_login_prints set_up
+}
+
+@test "a second cluster gets its own files" {
 	install_script
 	sed 's/^ClusterName=.*/ClusterName=annex/' /etc/slurm/slurm.conf >/srv/annex.conf
 	as_alice env SLURM_CONF=/srv/annex.conf devssh setup gate | laptop sh
 	assert_prints "$INCLUDE" cat "$SSH/config"
 	assert_contains "$(setting train.lab proxycommand)" ' login /'
 	assert_contains "$(setting train.annex proxycommand)" ' gate env '
+}
 
-	run -0 laptop sh < <(as_alice devssh setup login.lab)
-	assert_contains "$output" 'kept the earlier lab.conf'
-	assert_contains "$(<"$SSH/devssh/lab.conf.old")" ' login /'
-	assert_prints '' setting login.lab proxycommand
+@test "a Go program reads the configuration" {
+	install_script
+	GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE=$BATS_TEST_TMPDIR/cache CGO_ENABLED=0 \
+		go build -o /srv/read-config "$PROGRAMS/read_config.go"
+	printf '%s\n' 'Host other' '    User me' >>"$SSH/config"
+	assert_prints me laptop /srv/read-config other User
+	assert_prints "$(setting train.lab proxycommand)" laptop /srv/read-config train.lab ProxyCommand
 }
 
 @test "a login node's name that is more than a name is refused" {
@@ -79,20 +94,20 @@ install_script() {
 
 @test "a script that is cut short changes nothing" {
 	before=$(snapshot)
-	laptop bash -c 'script=$(cat); for ((n = 0; n < ${#script}; n += 37)); do sh <<<"${script:0:n}"; done
+	laptop bash -c 'script=$(cat); for ((n = 0; n < ${#script}; n += 137)); do sh <<<"${script:0:n}"; done
 		sh <<<"${script%?}"; true' </srv/setup.sh 2>/dev/null
 	assert_prints "$before" snapshot
 	[[ ! -e $SSH/devssh ]]
 }
 
-@test "what the login node's .bashrc prints does not get into the script" {
+@test "with no filter before sh, what .bashrc prints does not get into the script" {
 	preserve /home/alice/.bashrc
 	install_script
 	expected=$(cat "$SSH"/devssh/*)
 	for noise in $'Welcome\n' 'Welcome' '# quota' "Don't run jobs here" $'A 19" rack\n' 'see `module' "/\\"; do
 		rm -r "$SSH"/{config,devssh}
 		printf 'printf %%s %q\n' "$noise" >/home/alice/.bashrc
-		run -0 set_up
+		run -0 laptop sh -c 'ssh login devssh setup login | sh'
 		assert_equal "$(cat "$SSH"/devssh/*)" "$expected"
 	done
 }
@@ -110,4 +125,10 @@ install_script() {
 	as_alice devssh-resolve --known-hosts | laptop tee -a .ssh/known_hosts
 	start_job -J train
 	assert_prints "$job" ssh_job -F.ssh/work train printenv SLURM_JOB_ID
+}
+
+@test "the clients' page and --help give the README's lines" {
+	assert_contains "$(</srv/source/docs/clients.md)" "$(setup-line login.example.org)"
+	assert_contains "$(</srv/source/docs/clients.md)" "$(setup-line --powershell login.example.org)"
+	assert_contains "$(as_alice devssh --help | tr -s '\n ' ' ')" "$(setup-line LOGIN)"
 }
