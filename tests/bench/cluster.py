@@ -57,6 +57,11 @@ def medians(rounds: int, *contenders: Callable[[], float]) -> list[float]:
     return [statistics.median(samples) for samples in in_turns(rounds, *contenders)]
 
 
+def alices_processes() -> str:
+    return subprocess.run(["ps", "--user=alice", "--format=comm="], stdout=subprocess.PIPE,
+                          text=True).stdout
+
+
 def wait_until(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + 60
     while not condition():

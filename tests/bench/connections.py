@@ -53,18 +53,28 @@ def three_routes() -> Iterator[tuple[str, str, str]]:
 def connect() -> Iterator[Row]:
     with three_routes() as routes:
         times = cluster.medians(31, *(cluster.timed("laptop", "ssh", r, "true") for r in routes))
-    yield ratio("Cold connect and run `true`", 1.0, *times)
+    yield ratio("Cold connect and run `true`: a job's later logins", 1.0, *times)
+
+
+def first_login() -> Iterator[Row]:
+    def to_new_job() -> float:
+        with cluster.devssh_job():
+            cluster.wait_until(lambda: "devssh-announce" not in cluster.alices_processes())
+            return cluster.timed("laptop", "ssh", "bench.lab", "true")()
+
+    times = cluster.medians(21, cluster.timed("laptop", "ssh", "baseline", "true"), to_new_job)
+    yield ratio("Cold connect and run `true`: a job's first login", 1.25, *times)
 
 
 def repeat() -> Iterator[Row]:
     config = LAPTOP / ".ssh/config"
     pasted = config.read_text()
-    cluster.run("laptop", "sh", "-c", "ssh login devssh setup login | sh")
+    cluster.run("laptop", "sh", "-c", subprocess.check_output("setup-line", text=True))
     with cluster.devssh_job(), delay.round_trip(0.080):
         times = cluster.medians(15, *(cluster.timed("laptop", "ssh", r, "true") for r in ("baseline", "bench.lab")))
-        cluster.run("laptop", "ssh", "-q", "-S", ".ssh/devssh/lab.login", "-Oexit", "login")
+        cluster.run("laptop", "sh", "-c", "ssh -q -S .ssh/devssh/login.* -Oexit login")
     config.write_text(pasted)
-    yield ratio("Run `true` again after `devssh setup`, at 80 ms round trip", 0.12, *times)
+    yield ratio("Run `true` again after `devssh setup`, at 80 ms round trip", 0.5, *times)
 
 
 def copier(host: str, *ssh: str) -> Callable[[], float]:

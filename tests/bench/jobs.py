@@ -68,11 +68,6 @@ def step() -> Iterator[Row]:
     yield ratio("`srun --devssh true` until srun returns, against `srun true`", 2.0, *times)
 
 
-def alices_processes() -> str:
-    return subprocess.run(["ps", "--user=alice", "--format=comm="], stdout=subprocess.PIPE,
-                          text=True).stdout
-
-
 def rpcs() -> Iterator[Row]:
     def so_far() -> int:
         report = cluster.run("login", "sdiag", user="root")
@@ -85,7 +80,7 @@ def rpcs() -> Iterator[Row]:
         before = so_far()
         with cluster.job(*options, f"--output={output}", "--wrap=echo started; exec sleep 3600"):
             cluster.wait_until(lambda: output.exists() and last_word in output.read_text())
-            cluster.wait_until(lambda: "devssh-announce" not in alices_processes())
+            cluster.wait_until(lambda: "devssh-announce" not in cluster.alices_processes())
             return so_far() - before
 
     added = to_start("is ready", "--devssh") - to_start("started")
@@ -114,7 +109,7 @@ def sum_of(path: Path, labels: str) -> int:
 def idle() -> Iterator[Row]:
     with cluster.devssh_job():
         cluster.run("laptop", "ssh", "bench.lab", "true")
-        cluster.wait_until(lambda: "devssh-" not in alices_processes())
+        cluster.wait_until(lambda: "devssh-" not in cluster.alices_processes())
         server = Path("/proc", cluster.run("node1", "pgrep", "--exact", "devsshd"))
         before = sum_of(server / "status", r"\w+_ctxt_switches")
         time.sleep(IDLE_SECONDS)
