@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/slurm/launcher.h"
+#include "common/launcher/launcher.h"
 #include "common/util/text.h"
 #include "spank/server/lifecycle/other_nodes.h"
 #include "spank/server/lifecycle/other_servers.h"

@@ -74,13 +74,18 @@ static int64_t deadline_of(const struct watch *watch)
 					       quiet_before_warning(watch->server));
 }
 
-/* Other nodes show work only between two readings, so the first is taken as early as may be. */
+/*
+ * Other nodes show work only between two readings, so their time runs from the first. That waits for
+ * a quarter of the idle time, so that a job whose work comes in bursts spends no step after each.
+ */
 static int64_t next_question(const struct watch *watch)
 {
 	if (!watch->others.have_steps || watch->warned)
 		return deadline_of(watch);
 
-	const int64_t due = watch->others.meters ? deadline_of(watch) : watch->since;
+	const int64_t due = watch->others.meters ?
+				    deadline_of(watch) :
+				    watch->since + (int64_t)watch->server->idle * 1000 / 4;
 
 	return due > watch->paused_until ? due : watch->paused_until;
 }

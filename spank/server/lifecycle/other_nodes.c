@@ -4,9 +4,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "common/launcher/launcher.h"
 #include "common/slurm/comment_tag.h"
 #include "common/slurm/job.h"
-#include "common/slurm/launcher.h"
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"

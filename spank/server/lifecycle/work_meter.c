@@ -1,7 +1,5 @@
 #include "spank/server/lifecycle/work_meter.h"
 
-#include <string.h>
-
 /*
  * The most that waiting uses: `per_second` on average, and `burst` more at any one time. Each is a
  * few times what an editor's server was measured to use; docs/idle.md has the figures.
@@ -25,16 +23,19 @@ bool work_meter_add(struct work_meter *meter, const struct usage *usage, int64_t
 	const double seconds = (double)(now - meter->read_at) / 1000;
 	bool worked = !meter->has_reading || usage->awaits_device;
 
-	for (int i = 0; i < USAGE_COUNT; i++) {
+	for (int i = 0; meter->has_reading && i < USAGE_COUNT; i++) {
 		const double excess = meter->excess[i] +
 				      (double)change(meter->last.counts[i], usage->counts[i]) -
 				      waiting[i].per_second * seconds;
 
-		meter->excess[i] = excess > 0 ? excess : 0;
 		worked = worked || excess > waiting[i].burst;
+		/* It stays full while the work goes on, so that steady work shows in every reading.
+		 */
+		if (excess > waiting[i].burst)
+			meter->excess[i] = waiting[i].burst;
+		else
+			meter->excess[i] = excess > 0 ? excess : 0;
 	}
-	if (worked)
-		memset(meter->excess, 0, sizeof(meter->excess));
 	meter->has_reading = true;
 	meter->last = *usage;
 	meter->read_at = now;
