@@ -9,6 +9,7 @@
 #include "common/util/tcp.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "spank/server/container/evidence.h"
 #include "spank/server/container/job_processes.h"
 
 #define SCONTROL_MS 2000
@@ -126,6 +127,7 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 	if (load_to_change(&jobs, server, err) < 0)
 		return PUBLISH_UNREACHED;
 	*label = job_label(jobs.items);
+	evidence_exchange(server, jobs.items, &own);
 	own.restart = jobs.items->restarts;
 	own.starting = starting;
 	if (is_published(jobs.items, server, &own))
