@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Connections share the steps that get them past a firewall, or past a comment that has no tag.
+# A job with --devssh spends one more on its sessions.
 # shellcheck disable=SC2154 # the helpers set `job`
 
 load ../helpers
@@ -23,7 +24,7 @@ count_dials() {
 	race 4
 	resolve --log "$job"
 	assert_contains "$(on node1 root nft list table inet devssh)" 'counter packets 0 '
-	assert_prints 2 steps_spent "$job"
+	assert_prints 3 steps_spent "$job"
 
 	PATIENCE=45 eventually assert_prints '' attach_steps "$job"
 	eventually assert_prints '' kept_for "$job"
@@ -53,7 +54,7 @@ count_dials() {
 	head -c 16M /dev/urandom >sent
 	ssh_job "$job" cat <sent >back
 	cmp sent back
-	assert_prints 2 steps_spent "$job"
+	assert_prints 3 steps_spent "$job"
 }
 
 @test "the tunnel follows the job to a newer server, and outlives it" {
@@ -64,7 +65,7 @@ count_dials() {
 	background newer as_alice srun --jobid="$job" --overlap --devssh -J newer env sleep 3600
 	eventually has_printed newer 'is ready'
 	assert_prints newer ssh_job "$job" printenv SLURM_JOB_NAME
-	as_alice scancel "$job.2"
+	as_alice scancel "$job.3"
 	finish newer
 	assert_prints wrap ssh_job "$job" printenv SLURM_JOB_NAME
 }
@@ -84,7 +85,7 @@ count_dials() {
 	ssh_job "$job" true
 	eventually assert_prints '' attach_steps "$job"
 	race 3
-	assert_prints 1 steps_spent "$job"
+	assert_prints 2 steps_spent "$job"
 	eventually assert_prints '' kept_for "$job"
 }
 

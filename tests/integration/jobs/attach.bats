@@ -118,3 +118,16 @@ has_sleepers() {
 	start_plain_job
 	resolve_fails 1 'devssh: this site sets attach=no' --connect "$job" </dev/null
 }
+
+@test "the settings that hold are the node's, not the login node's" {
+	start_plain_job
+	after_test on node1 root umount --lazy "$PLUGSTACK"
+	echo "required $DEVSSH_PLUGIN attach=no" >/srv/node-plugstack
+	on node1 root mount --bind /srv/node-plugstack "$PLUGSTACK"
+	resolve_fails 1 'devssh: this site sets attach=no' --connect "$job" </dev/null
+	has_clean_record "$job"
+
+	set_settings attach=no
+	echo "required $DEVSSH_PLUGIN ports=20007-20007" >/srv/node-plugstack
+	assert_matches "$(ssh_job "$job" printenv SSH_CONNECTION)" ' 20007$'
+}

@@ -80,8 +80,8 @@ through_filter() {
 }
 
 @test "two ranks of one number on a node keep their lines apart" {
-	job=$(submit --wrap 'for i in 1 2; do
-		DIGIT=$i RANK=0 LOCAL_RANK=0 sh -c "echo begun; exec sleep 3600" & done; wait')
+	job=$(submit --nodes=1 --ntasks=2 --wrap 'srun sh -c "DIGIT=\$((SLURM_PROCID + 1)) RANK=0 LOCAL_RANK=0 \
+		sh -c \"echo begun; exec sleep 3600\" & wait"')
 	eventually have_begun "$job" 2
 	on_all "$job" -- sh -c 'head -c 300000 /dev/zero | tr "\0" $DIGIT' >got
 	assert_equal "$(tr --squeeze-repeats 12 <got | sort | xargs)" '0: 1 0: 2'

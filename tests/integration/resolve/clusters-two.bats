@@ -62,6 +62,15 @@ setup_file() {
 	assert_lacks "$output" node1
 }
 
+@test "a step of devssh's has that cluster's settings, whatever SLURM_CONF says here" {
+	cp -a /etc/slurm /srv/lab
+	preserve /srv/annex/plugstack.conf
+	assert_prints '0: node2' as_alice env SLURM_CONF=/srv/lab/slurm.conf devssh exec -M annex --all train -- hostname
+	echo "required $DEVSSH_PLUGIN attach=no" >/srv/annex/plugstack.conf
+	run -1 as_alice env SLURM_CONF=/srv/lab/slurm.conf devssh ps -M annex train
+	assert_contains "$output" 'this site sets attach=no'
+}
+
 @test "--submit starts the job there" {
 	after_test as_alice scancel --clusters=annex --name=fresh
 	printf '#!/bin/sh\nexec sleep 3600\n' | install /dev/stdin /srv/script

@@ -116,6 +116,18 @@ all_are_accounted_for() {
 		"^devssh: job $job is ready on [^"$'\n'"]*\$"
 }
 
+# tunnel_of_bob REQUEST: opens one channel with that line, and prints the text of what comes back.
+tunnel_of_bob() {
+	local input
+
+	mkfifo "$BATS_TEST_TMPDIR/input"
+	exec {input}<>"$BATS_TEST_TMPDIR/input"
+	printf 'O\0\0\0\1\0\0\0\0D\0\0\0\1\0\0\0%b%s\nE\0\0\0\1\0\0\0\0' \
+		"\\0$(printf %o $((${#1} + 1)))" "$1" >&"$input"
+	on "$(job_node "$job")" bob env SLURMD_NODENAME=any \
+		"$DEVSSH_LIBEXEC/devssh-node" tunnel "$job" numbered -- <&"$input" | tr -cd '[:print:]'
+}
+
 @test "only the owner reads the log, and a client cannot write an audit line into it" {
 	start_job
 	printf 'User "x\e[2J\b\rlogin user=forged"\n' >/srv/odd-user
@@ -127,7 +139,7 @@ all_are_accounted_for() {
 
 	OWNER=bob run -3 server_log "$job"
 	assert_lacks "$output" 'is ready'
-	run -1 on "$(job_node "$job")" bob devssh-resolve --tunnel-end="$job,$(job_port "$job"),log" </dev/null
+	run -0 tunnel_of_bob "$(job_port "$job"),log"
 	assert_contains "$output" 'refused the connection: MUNGE: Unauthorized credential'
 	assert_lacks "$output" 'is ready'
 

@@ -65,3 +65,11 @@ assert_plugin_is_found() {
 	assert_status 0
 	assert_plugin_is_found
 }
+
+@test "an attach step has the settings that its node has cached" {
+	cover login /etc/slurm /srv/nothing
+	run -0 as_alice env SLURM_CONF_SERVER=login sbatch --parsable --nodelist=node2 --wrap 'exec sleep 3600'
+	eventually task_pid "$output"
+	assert_matches "$(as_alice env SLURM_CONF_SERVER=login devssh exec "$output" -- printenv SSH_CONNECTION)" \
+		' 52[0-9]{3}$'
+}
