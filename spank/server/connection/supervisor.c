@@ -11,7 +11,6 @@
 
 #include "common/slurm/job_news.h"
 #include "common/slurm/step.h"
-#include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
@@ -296,24 +295,16 @@ static void end_sessions(struct supervisor *self)
 
 static void report_findings(const struct server *server, const struct client *client)
 {
-	const struct purpose purpose = client->purpose;
 	struct target target;
 
-	/* In a child, since it joins the container's user namespace. */
-	const pid_t inspector = fork();
-
-	if (inspector == 0) {
-		inspect_report(server, purpose, client->fd);
-		_exit(EXIT_SUCCESS);
-	}
-	if (inspector > 0)
-		child_wait(inspector);
-	choose_target(&target, server,
-		      (struct purpose){
-			      .kind = purpose.checked, .step = purpose.step, .rank = purpose.rank },
-		      0);
-	if (!*target.facts.refusal.text)
+	choose_target(&target, server, purpose_asked_about(client->purpose), CHOOSE_TARGET_WAIT_MS);
+	if (*target.facts.refusal.text) {
+		text_print(client->fd, "fail %s", target.facts.refusal.text);
+	} else {
 		runner_choice_report(server, &target, client->fd);
+		/* Last, since it joins the container's user namespace. */
+		inspect_target(server, &target, client->fd);
+	}
 	target_close(&target);
 }
 
@@ -349,6 +340,7 @@ static int supervise(const struct server *server, const struct client *client, i
 	const bool has_sessions = serve(&self) && self.logged_in;
 
 	fd_close(&self.connection);
+	landing_end(&self.landing);
 	if (has_sessions)
 		end_sessions(&self);
 	session_directory_release(self.shared);
