@@ -49,17 +49,20 @@ static struct srun_command make_command(const struct launcher_request *request,
 {
 	AUTO_LIST struct list nodes = { 0 };
 
-	cluster_list_nodes(&nodes, request->nodes);
+	cluster_list_nodes(&nodes, jobs->items->nodes);
 
 	AUTO_FREE struct gres *gres = memory_resize(NULL, nodes.count, sizeof(*gres));
 
 	for (size_t i = 0; i < nodes.count; i++)
 		gres[i] = cluster_gres_on(jobs, request->job, nodes.items[i]);
 
+	AUTO_GRES struct gres on_node = cluster_gres_on(jobs, request->job, request->nodes);
 	const struct srun_facts facts = {
 		.job = jobs->items,
 		.gres = gres,
-		.node_count = nodes.count,
+		.job_node_count = nodes.count,
+		.node_count = cluster_count_nodes(request->nodes),
+		.gpus_on_node = on_node.gpus,
 		.must_take_nothing = !steps_can_share() && must_take_nothing(request, jobs->items),
 		.knows_oom_kill_step = cluster_is_since(24, 11),
 		.environment = environ,
@@ -113,13 +116,10 @@ int launcher_start(struct launcher *launcher, const struct launcher_request *req
 
 	if (!steps_can_share() && strcmp(request->name, SESSION_STEP_NAME) == 0)
 		return error_set(err, "before Slurm 22.05, the job's own steps would wait for it");
-	if (cluster_count_nodes(request->nodes) == 0)
-		return error_set(err, "job %u has no node to run a step on; see squeue --me",
-				 request->job);
 	if (cluster_load_job_detail(&jobs, request->job, err) < 0)
 		return guard_explain(err);
-	if (jobs.count == 0)
-		return error_set(err, "job %u has ended; see sacct", request->job);
+	if (jobs.count == 0 || cluster_count_nodes(jobs.items->nodes) == 0)
+		return error_set(err, "job %u no longer runs; see squeue --me", request->job);
 	if (step_budget_take(&turn, request, jobs.items, err) < 0)
 		return -1;
 

@@ -24,14 +24,16 @@ static void make_environment(struct list *environment, char *const *callers)
 	variables_set(environment, "SLURM_EXPORT_ENV", "ALL");
 }
 
-/* What the job has on every one of the nodes. Returns false if some have more GPUs than that. */
+/*
+ * What the job has on every one of its nodes, since Slurm may refuse a count even for a node that
+ * the step does not use. Returns false if some have more GPUs than that.
+ */
 static bool find_common_gres(struct gres *common, const struct srun_facts *facts)
 {
 	uint32_t most_gpus = 0;
 
 	list_add_all(&common->counts, facts->gres->counts.items);
-	common->gpus = facts->gres->gpus;
-	for (size_t i = 0; i < facts->node_count; i++) {
+	for (size_t i = 0; i < facts->job_node_count; i++) {
 		if (gres_count_gpus(&facts->gres[i]) > most_gpus)
 			most_gpus = gres_count_gpus(&facts->gres[i]);
 		gres_keep_common(common, &facts->gres[i]);
@@ -65,23 +67,24 @@ static size_t add_gres(struct srun_command *command, const struct launcher_reque
 
 	AUTO_GRES struct gres gres = { 0 };
 	const bool is_even = find_common_gres(&gres, facts);
-	const uint64_t of_job = gres.gpus;
+	const uint64_t of_job = facts->gpus_on_node;
 	const bool wants_these = request->gpus == LAUNCHER_THESE_GPUS && request->these.known;
+	const bool wants_none = wants_these && request->these.devices == 0;
 
-	if (facts->node_count == 1 && of_job)
+	if (of_job)
 		variables_set(&command->environment, JOB_GPUS_VARIABLE, gpus_text(of_job).text);
-	if (!is_even || (wants_these && request->these.devices == 0))
+	if (!is_even || wants_none)
 		gres_drop_gpus(&gres);
 	/*
 	 * No count fits nodes that differ. But Slurm ignores a step's count for each socket, and
 	 * then gives it all that the job has. As a variable, it draws no warning.
 	 */
-	if (!is_even)
+	if (!is_even && !wants_none)
 		variables_set(&command->environment, "SLURM_GPUS_PER_SOCKET", "1");
 
 	AUTO_FREE char *option = gres_option(&gres);
 
-	if (*option || (is_even && gres_count_gpus(facts->gres) > 0))
+	if (*option || (wants_none && of_job))
 		list_add(&command->argv, "--gres=%s", *option ? option : "none");
 	return wants_these ? bind_gpus(&command->argv, of_job, request->these.devices) : 1;
 }

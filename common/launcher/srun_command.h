@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "common/launcher/request.h"
 #include "common/slurm/gres.h"
@@ -13,8 +14,10 @@
 
 struct srun_facts {
 	const struct job *job;
-	const struct gres *gres; /* the job's, on each of the request's nodes */
-	size_t node_count;
+	const struct gres *gres; /* on each of the job's nodes */
+	size_t job_node_count;
+	size_t node_count;	  /* of the request */
+	uint64_t gpus_on_node;	  /* the job's, if that is one node */
 	bool must_take_nothing;	  /* whatever the step took, the job's own steps would lack */
 	bool knows_oom_kill_step; /* srun has that option */
 	char *const *environment;

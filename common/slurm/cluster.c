@@ -480,18 +480,6 @@ struct gres cluster_gres_on(const struct jobs *jobs, uint32_t job, const char *n
 	return gres_parse(or_empty(info->gres_detail_str[index]), asked);
 }
 
-char *cluster_node_gres(uint32_t job, const char *node)
-{
-	AUTO_JOBS struct jobs jobs = { 0 };
-	struct error unused;
-
-	cluster_load_job_detail(&jobs, job, &unused);
-
-	AUTO_GRES struct gres gres = cluster_gres_on(&jobs, job, node);
-
-	return gres.counts.count ? gres_option(&gres) : NULL;
-}
-
 /* True if the step asked for GPUs as its job did, and binds no task to only some of them. */
 static bool repeats_job(const job_step_info_t *step, const job_info_t *job)
 {

@@ -76,9 +76,6 @@ bool cluster_step_has_timed_out(uint32_t job, uint32_t step);
 uint32_t cluster_step_limit(void);
 int cluster_count_used_steps(uint32_t *used, const struct job *job, struct error *err);
 
-/* What the job has on a node, as --gres takes it, for the caller to free; NULL for none. */
-char *cluster_node_gres(uint32_t job, const char *node);
-
 /*
  * Adds, as NAME=VALUE, those of the batch script's variables that a step writes over. `of_step` is
  * the environment of one.

@@ -69,7 +69,7 @@ static char *kind_of(const char *entry)
 
 void gres_keep_common(struct gres *gres, const struct gres *other)
 {
-	struct gres common = { .gpus = gres->gpus & other->gpus };
+	struct gres common = { 0 };
 
 	for (size_t i = 0; i < gres->counts.count; i++) {
 		AUTO_FREE char *kind = kind_of(gres->counts.items[i]);
@@ -80,13 +80,12 @@ void gres_keep_common(struct gres *gres, const struct gres *other)
 			add(&common, kind, ours < theirs ? ours : theirs);
 	}
 	gres_free(gres);
-	*gres = common;
+	gres->counts = common.counts;
 }
 
 void gres_drop_gpus(struct gres *gres)
 {
 	variables_drop(&gres->counts, gpu_kinds);
-	gres->gpus = 0;
 }
 
 uint32_t gres_count_gpus(const struct gres *gres)

@@ -24,6 +24,7 @@ void gres_free(struct gres *gres);
 /* Lowers each count to what `other`, of another node, has too. */
 void gres_keep_common(struct gres *gres, const struct gres *other);
 
+/* Takes the GPUs out of the counts. */
 void gres_drop_gpus(struct gres *gres);
 
 /* How many GPUs the counts ask for. */

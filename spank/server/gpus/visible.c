@@ -70,6 +70,9 @@ bool visible_translate(struct list *environment, struct gpus its, struct gpus ou
 
 		variables_set(environment, names[i], translated ? translated : "");
 	}
+	/* The new numbers are in Slurm's order. By itself, CUDA puts the fastest GPU first. */
+	if (main_value && *main_value && maker != GPU_MAKER_AMD)
+		variables_set(environment, "CUDA_DEVICE_ORDER", "PCI_BUS_ID");
 	return main_value;
 }
 

@@ -12,7 +12,7 @@ setup_file() {
 
 @test "--gpus-per-task, on a node where another job has the first GPU" {
 	eventually task_pid "$(submit --nodelist=node1 --gres=gpu:1)"
-	start_step '--nodelist=node1 --ntasks=2 --gpus-per-task=1' ''
+	start_step '--nodes=1 --nodelist=node1 --ntasks=2 --gpus-per-task=1' ''
 	gpus_are 0 '0: 1|1: 2'
 
 	# The session is confined as its rank is.
@@ -62,9 +62,9 @@ setup_file() {
 }
 
 @test "--gpu-bind with a map, and with a mask" {
-	start_step '--nodelist=node1 --ntasks=2 --gres=gpu:4' --gpu-bind=map_gpu:3,1
+	start_step '--nodes=1 --nodelist=node1 --ntasks=2 --gres=gpu:4' --gpu-bind=map_gpu:3,1
 	gpus_are 0 '0: 3|1: 1'
-	start_step '--nodelist=node2 --ntasks=2 --gres=gpu:4' --gpu-bind=mask_gpu:0xa,0x5
+	start_step '--nodes=1 --nodelist=node2 --ntasks=2 --gres=gpu:4' --gpu-bind=mask_gpu:0xa,0x5
 	gpus_are 0 '0: 1 3|1: 0 2'
 }
 

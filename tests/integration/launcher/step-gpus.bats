@@ -46,9 +46,9 @@ setup_file() {
 	printf 'Name=gpu Type=%s File=/dev/nvidia%s\n' a100 '[0-1]' v100 '[2-3]' >/etc/slurm/gres.conf
 	sed -i 's/Gres=gpu:4/Gres=gpu:a100:2,gpu:v100:2/' /etc/slurm/slurm.conf
 	cluster-service reset
-	start_step '--nodelist=node1 --ntasks=1 --gres=gpu:a100:1,gpu:v100:2' --gres=gpu:v100:1
+	start_step '--nodes=1 --nodelist=node1 --ntasks=1 --gres=gpu:a100:1,gpu:v100:2' --gres=gpu:v100:1
 	gpus_are 0 '0: 2'
-	start_step '--nodelist=node2 --ntasks=2 --gpus-per-task=2' ''
+	start_step '--nodes=1 --nodelist=node2 --ntasks=2 --gpus-per-task=2' ''
 	gpus_are 0 '0: 0 1|1: 2 3'
 }
 

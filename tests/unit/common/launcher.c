@@ -1,0 +1,54 @@
+#include "common/launcher/launcher.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/util/fd.h"
+#include "tests/unit/unit.h"
+
+static const struct {
+	const char *said, *cause;
+} causes[] = {
+	{ "", "" },
+	{ "srun: unrecognized option\nTry --help\n", "srun: unrecognized option" },
+	{ "\nsrun: error: one\nsrun: error: two\n", "srun: error: one" },
+	{ "slurmstepd: error: spank\ndevssh: attach=no\r\ndevssh: more\n", "devssh: attach=no" },
+};
+
+START_TEST(cause_is_picked_from_the_chatter)
+{
+	const struct error cause = launcher_cause(causes[_i].said);
+
+	ck_assert_str_eq(cause.text, causes[_i].cause);
+}
+END_TEST
+
+static void say(int fd, const char *text)
+{
+	ck_assert_int_eq(fd_write_all(fd, text, strlen(text)), 0);
+}
+
+START_TEST(line_that_a_deadline_cuts_arrives_whole)
+{
+	int pair[2];
+	struct error err;
+	char rest[8] = "";
+
+	ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, pair), 0);
+
+	struct launcher launcher = { .stream = pair[0] };
+
+	say(pair[1], "from a prolog\nready ");
+	ck_assert_int_eq(launcher_await(&launcher, "ready", 0, &err), LAUNCHER_LATE);
+	say(pair[1], "now\nmore");
+	ck_assert_int_eq(launcher_await(&launcher, "ready", 0, &err), LAUNCHER_LINE);
+	ck_assert_str_eq(launcher.line.text, "ready now");
+	ck_assert_int_eq(read(pair[0], rest, sizeof(rest)), 4);
+}
+END_TEST
+
+void unit_add_tests(TCase *tests)
+{
+	ADD_TABLE(tests, cause_is_picked_from_the_chatter, causes);
+	tcase_add_test(tests, line_that_a_deadline_cuts_arrives_whole);
+}
