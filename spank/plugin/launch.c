@@ -29,24 +29,18 @@ static void describe_task(struct list *argv, spank_t spank, const struct request
 	}
 	if (request->inherited)
 		list_add(argv, "--inherited");
-	for (int option = 0; option < OPTION_COUNT; option++)
-		if (request->values[option])
-			list_add(argv, "--%s=%s", request_option_name(option),
-				 request->values[option]);
+	request_add_arguments(argv);
 }
 
 int launch_server(spank_t spank, const struct request *request, int setting_count, char **settings,
 		  struct error *err)
 {
+	AUTO_CLOSE int hold = request->values[OPTION_HOLD] ? task_hold_failed(spank, err) : -1;
 	AUTO_LIST struct list arguments = { 0 };
-	AUTO_CLOSE int hold = -1;
 	char **variables = NULL;
 
-	if (request->values[OPTION_HOLD]) {
-		hold = task_hold_failed(spank, err);
-		if (hold < 0)
-			return -1;
-	}
+	if (request->values[OPTION_HOLD] && hold < 0)
+		return -1;
 	describe_task(&arguments, spank, request);
 	list_add(&arguments, "--");
 	for (int i = 0; i < setting_count; i++)

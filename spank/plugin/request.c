@@ -53,11 +53,6 @@ static struct variable variable(const char *prefix, enum request_option option)
 	return out;
 }
 
-const char *request_option_name(enum request_option option)
-{
-	return options[option].name;
-}
-
 static void remember(enum request_option option, const char *value)
 {
 	request.made = true;
@@ -183,6 +178,13 @@ void request_collect(spank_t spank)
 const struct request *request_of_step(void)
 {
 	return &request;
+}
+
+void request_add_arguments(struct list *argv)
+{
+	for (int option = 0; option < OPTION_COUNT; option++)
+		if (request.values[option])
+			list_add(argv, "--%s=%s", options[option].name, request.values[option]);
 }
 
 void request_hide(spank_t spank)

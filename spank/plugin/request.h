@@ -9,6 +9,8 @@
 #include <slurm/spank.h>
 #include <stdbool.h>
 
+#include "common/util/list.h"
+
 enum request_option {
 	OPTION_DEVSSH,
 	OPTION_KEYS,
@@ -35,5 +37,5 @@ const struct request *request_of_step(void);
 /* In a task: takes all trace of the request out of its environment. */
 void request_hide(spank_t spank);
 
-/* The name of an option, without its dashes. */
-const char *request_option_name(enum request_option option);
+/* Adds each option that was given a value, as devsshd takes it. */
+void request_add_arguments(struct list *argv);

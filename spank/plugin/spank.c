@@ -2,15 +2,23 @@
  * The SPANK callbacks. A failure anywhere but in task_init would drain the node, so all the others
  * return 0 whatever happens, and all the work waits for task_init, which runs as the user.
  */
+#include <fcntl.h>
 #include <slurm/spank.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "common/slurm/settings.h"
+#include "common/util/fd.h"
+#include "common/util/list.h"
+#include "common/util/memory.h"
 #include "common/util/text.h"
+#include "spank/ipc/container_note.h"
 #include "spank/ipc/job_variables.h"
 #include "spank/ipc/launch.h"
 #include "spank/ipc/resolver.h"
@@ -49,6 +57,26 @@ static void leave_session(bool is_srun)
 	unsetenv(JOB_VARIABLES_MARK);
 }
 
+/* See spank/ipc/container_note.h. With no server of the job's on this node, nothing happens. */
+static void note_container(const char *job)
+{
+	static const char option[] = "\0--container";
+	size_t size = 0;
+	AUTO_FREE char *words = fd_read_path(AT_FDCWD, "/proc/self/cmdline", LIST_BYTES_MAX, &size);
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+	if (!(words && memmem(words, size, option, sizeof(option) - 1)) &&
+	    !getenv("PYXIS_CONTAINER_IMAGE") && !getenv("SRUN_CONTAINER"))
+		return;
+
+	AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	char *name = address.sun_path + 1;
+
+	snprintf(name, sizeof(address.sun_path) - 1, CONTAINER_NOTE_NAME, getuid(), job);
+	(void)!connect(fd, (struct sockaddr *)&address,
+		       (socklen_t)(strchr(name, '\0') - (char *)&address));
+}
+
 EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
 {
 	const spank_context_t context = spank_context();
@@ -60,6 +88,8 @@ EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
 		return 0;
 	if (getenv(JOB_VARIABLES_MARK))
 		leave_session(context == S_CTX_LOCAL);
+	else if (context == S_CTX_LOCAL && getenv("SLURM_JOB_ID"))
+		note_container(getenv("SLURM_JOB_ID"));
 	request_disinherit();
 	return 0;
 }

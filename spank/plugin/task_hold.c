@@ -14,17 +14,6 @@
 #include "common/util/text.h"
 #include "spank/ipc/hold.h"
 
-static int make_socket(int *ours, int *servers, struct error *err)
-{
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-		return error_set(err, "cannot make a socket: %s", strerror(errno));
-	*ours = ends[0];
-	*servers = ends[1];
-	return 0;
-}
-
 static _Noreturn void become_holder(pid_t child, int hold_socket, int exec_watch)
 {
 	const int fds[] = { fcntl(hold_socket, F_DUPFD, HOLD_FD_COUNT),
@@ -56,8 +45,7 @@ static bool holder_runs(void)
 
 int task_hold_failed(spank_t spank, struct error *err)
 {
-	AUTO_CLOSE int holders = -1;
-	AUTO_CLOSE int servers = -1;
+	int ends[2];
 	int exec_pipe[2];
 	char pid[16];
 	sigset_t all;
@@ -66,8 +54,12 @@ int task_hold_failed(spank_t spank, struct error *err)
 	if (!holder_runs())
 		return error_set(err, HOLD_PROGRAM
 				 " is missing or damaged; ask the admin to install devssh again");
-	if (make_socket(&holders, &servers, err) < 0)
-		return -1;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return error_set(err, "cannot make a socket: %s", strerror(errno));
+
+	AUTO_CLOSE int holders = ends[0];
+	AUTO_CLOSE int servers = ends[1];
+
 	if (pipe2(exec_pipe, O_CLOEXEC) < 0)
 		return error_set(err, "cannot make a pipe: %s", strerror(errno));
 
