@@ -79,7 +79,7 @@ static void take_report(struct run *run, struct node *node, const struct node_re
 	case NODE_BEGUN:
 		step_parse(&run->own_step, report->text);
 		break;
-	case NODE_WAITING:
+	case NODE_ASKING:
 		/* Else an order is on its way to that node already. */
 		if (text_to_number(report->text, &number) && number == run->go_ons) {
 			give_order(run, NODE_GO_ON);

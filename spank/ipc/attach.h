@@ -12,4 +12,3 @@
 
 /* The option of devsshd that makes it the server of such a step. */
 #define ATTACH_OPTION "attach"
-#define ATTACH_PORT "port"

@@ -27,7 +27,7 @@ enum node_line {
 	NODE_TROUBLE = 't', /* a message */
 	NODE_PROCESS = 'p', /* STEP PID STATE CPU_PERMILLE MEMORY_KIB COMMAND */
 	NODE_RANK = 'r',    /* STEP PORT: that of the server which holds it, or 0 if it runs */
-	NODE_WAITING = 'w', /* for NODE_GO_ON: how many of those it has heard */
+	NODE_ASKING = 'w',  /* for NODE_GO_ON: how many of those it has heard */
 	/*
 	 * The rest are about a command, and begin with its number on that node and a space, since
 	 * two launchers may each have a rank of one number.

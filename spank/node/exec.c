@@ -42,6 +42,7 @@ struct commands {
 	size_t count, running;
 	struct pollfd *watched; /* WATCH_STREAMS, then STREAMS for each */
 	size_t sent;		/* since the last NODE_GO_ON */
+	bool has_asked;		/* likewise */
 	uint32_t go_ons;
 	bool is_abandoned; /* by the login node */
 };
@@ -94,15 +95,18 @@ static void hear_login_node(struct commands *all)
 		interrupt(all);
 	} else if (order == NODE_GO_ON) {
 		all->sent = 0;
+		all->has_asked = false;
 		all->go_ons++;
 	}
 }
 
-/* False if the login node will take no more. */
+/* Asks for more halfway, so that a quick reader never waits. False if no more will be taken. */
 static bool make_room(struct commands *all)
 {
-	if (all->sent >= WINDOW && !all->is_abandoned)
-		report_text(all->server, NODE_WAITING, RANK_NONE, "%u", all->go_ons);
+	if (all->sent >= WINDOW / 2 && !all->has_asked) {
+		report_text(all->server, NODE_ASKING, RANK_NONE, "%u", all->go_ons);
+		all->has_asked = true;
+	}
 	while (all->sent >= WINDOW && !all->is_abandoned)
 		hear_login_node(all);
 	return all->sent < WINDOW;

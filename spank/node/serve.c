@@ -28,7 +28,7 @@ static int start_server(const struct server *server, int hold, int task_end, str
 	list_add(&arguments, "--job=%u", server->job);
 	list_add(&arguments, "--step=%s", own_step ? own_step : "");
 	list_add(&arguments, "--node=%s", server->node);
-	list_add(&arguments, "--" ATTACH_OPTION "=" ATTACH_PORT);
+	list_add(&arguments, "--" ATTACH_OPTION "=yes");
 	list_add(&arguments, "--");
 	if (site_add_settings(&arguments, err) < 0)
 		return -1;

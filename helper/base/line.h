@@ -1,1 +1,0 @@
-#include "common/stream/line.h"

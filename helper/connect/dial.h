@@ -1,1 +1,0 @@
-#include "common/auth/dial.h"
