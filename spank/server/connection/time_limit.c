@@ -1,23 +1,34 @@
 #include "spank/server/connection/time_limit.h"
 
+#include <stdio.h>
+
 #include "common/slurm/job_news.h"
+#include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/time_left.h"
 #include "spank/server/connection/sessions.h"
 
 #define CONTROLLER_MS 2000
-#define SLACK_MS 3000 /* Slurm counts whole seconds, by another clock */
+#define SLACK_MS 3000		 /* Slurm counts whole seconds, by another clock */
+#define BRIEF_CONNECTION_MS 2000 /* one that ends sooner costs the controller nothing */
 
 static const int64_t warnings_ms[] = { 600000, 60000 };
 
 /* Where the controller is silent, what it said before stands. */
-static void ask(struct time_limit *limit, uint32_t job)
+static void ask(struct time_limit *limit, const struct server *server)
 {
-	const struct job_news news = job_news_ask(job, false, clock_now() + CONTROLLER_MS);
+	const struct job_news news = job_news_ask_of_steps(server->job, server->step, limit->step,
+							   clock_now() + CONTROLLER_MS);
 
-	if (news.is_known)
-		limit->ends = news.seconds_left < 0 ? 0 : clock_now() + news.seconds_left * 1000;
+	limit->question_due = 0;
+	if (!news.is_known)
+		return;
+	limit->ends = news.seconds_left < 0 ? 0 : clock_now() + news.seconds_left * 1000;
+	limit->limited_step = news.limited_step;
+	limit->is_of_step = news.limited_step != STEP_NONE;
+	if (limit->is_of_step && news.seconds_left > 0)
+		limit->question_due = limit->ends;
 }
 
 /* The first warning that lies more than `margin` ahead. */
@@ -36,29 +47,58 @@ static int64_t seconds_left(const struct time_limit *limit)
 	return limit->ends == 0 ? -1 : left > 0 ? left : 0;
 }
 
+void time_limit_follow(struct time_limit *limit, const struct server *server, uint32_t step)
+{
+	limit->step = step;
+	/* Slurm forgets a step as it ends. Only of the server's own can it still be asked why. */
+	if (step != server->step && !step_is_named(step))
+		limit->question_due = clock_now() + BRIEF_CONNECTION_MS;
+}
+
 int64_t time_limit_learn(struct time_limit *limit, const struct server *server, uint32_t step)
 {
 	limit->step = step;
-	ask(limit, server->job);
+	ask(limit, server);
 	limit->warning_due = next_warning(limit, 0);
 	return seconds_left(limit);
 }
 
-void time_limit_attend(struct time_limit *limit, const struct server *server)
+static void warn(const struct time_limit *limit, const struct server *server)
 {
-	const uint32_t job = server->job;
-	const int64_t expected = limit->ends;
-
-	if (!limit->warning_due || clock_now() < limit->warning_due)
-		return;
-	ask(limit, job);
-	limit->warning_due = next_warning(limit, SLACK_MS);
-	if (!limit->ends || limit->ends > expected + SLACK_MS)
-		return;
-
+	AUTO_FREE char *step = memory_format("step %s of ", step_text(limit->limited_step).text);
 	AUTO_FREE char *text = memory_format(
-		"job %u reaches its time limit in %s, and this session will end with it", job,
+		"%sjob %u reaches its time limit in %s, and this session will end with it",
+		limit->is_of_step ? step : "", server->job,
 		time_left_text(seconds_left(limit)).text);
 
 	sessions_tell_terminals(text);
+}
+
+static bool has_come(int64_t due)
+{
+	return due && clock_now() >= due;
+}
+
+void time_limit_attend(struct time_limit *limit, const struct server *server)
+{
+	const int64_t expected = limit->ends;
+	const bool warning_is_due = has_come(limit->warning_due);
+
+	if (!warning_is_due && !has_come(limit->question_due))
+		return;
+	ask(limit, server);
+	limit->warning_due = next_warning(limit, SLACK_MS);
+	if (warning_is_due && limit->ends && limit->ends <= expected + SLACK_MS)
+		warn(limit, server);
+}
+
+void time_limit_explain(const struct time_limit *limit, const struct server *server, char *text,
+			size_t size)
+{
+	/* Slurm's whole seconds may put our reckoning a second late. */
+	if (limit->is_of_step && clock_now() >= limit->ends - 1000)
+		snprintf(
+			text, size,
+			"step %s of job %u has ended, and this session with it: " JOB_NEWS_TIMED_OUT,
+			step_text(limit->limited_step).text, server->job);
 }

@@ -33,7 +33,9 @@ static struct error reason_of(const struct server *server)
 	AUTO_CLOSE int memory_events = cgroup_open_memory_events();
 
 	if (!reported || status > 128)
-		reason = job_news_ask(server->job, false, clock_now() + CONTROLLER_MS).ending;
+		reason = job_news_ask_of_steps(server->job, server->step, STEP_NONE,
+					       clock_now() + CONTROLLER_MS)
+				 .ending;
 	if (*reason.text || !reported)
 		return reason;
 	if (status == 128 + SIGKILL && oom_kills(memory_events) > 0)
