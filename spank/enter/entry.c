@@ -22,6 +22,7 @@
 #include "spank/enter/namespaces.h"
 #include "spank/enter/tmux.h"
 #include "spank/enter/tools.h"
+#include "spank/ipc/runner.h"
 
 #define HOME_MS 8000
 #define SUPERVISOR_MS 30000
@@ -129,11 +130,21 @@ __attribute__((constructor)) static void begin(void)
 	snprintf(entry.x11_cookies, sizeof(entry.x11_cookies), "/tmp/%.24s.xauth",
 		 local_random_name().text);
 	if (getenv(ENTER_AT_ONCE)) {
-		enter_at_once();
+		entry.enters_at_lookup = strcmp(program_invocation_name, RUNNER_SFTP) == 0;
+		if (!entry.enters_at_lookup)
+			enter_at_once();
 	} else if (getenv(ENTER_CONNECTION) && is_sshd()) {
 		take_streams(ENTER_CONNECTION_FD, ENTER_CONNECTION_FD);
 		unsetenv(ENTER_CONNECTION);
 	}
+}
+
+void entry_see_lookup(void)
+{
+	if (!entry.enters_at_lookup)
+		return;
+	entry.enters_at_lookup = false;
+	enter_at_once();
 }
 
 int entry_fetch_target(struct error *err)

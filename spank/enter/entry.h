@@ -28,7 +28,8 @@ struct entry {
 	char user[LOGIN_NAME_MAX];
 	struct local_name control;
 	bool is_proved, may_be_keyless;
-	char x11_cookies[40]; /* for a home that cannot be written */
+	bool enters_at_lookup; /* this is sftp-server, and has yet to move */
+	char x11_cookies[40];  /* for a home that cannot be written */
 
 	/* From authentication on. */
 	bool keyless;
@@ -47,6 +48,12 @@ struct entry {
 };
 
 extern struct entry entry;
+
+/*
+ * sftp-server begins by opening /dev/null, which a root may lack, and then looks its user up. So it
+ * moves at that lookup. It has no streams until then.
+ */
+void entry_see_lookup(void);
 
 /* Asks the supervisor where to land. */
 int entry_fetch_target(struct error *err);

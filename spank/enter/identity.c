@@ -38,6 +38,7 @@ STAND_IN struct passwd *getpwnam(const char *name)
 
 STAND_IN struct passwd *getpwuid(uid_t uid)
 {
+	entry_see_lookup();
 	return owner_if(uid == entry.uid);
 }
 
