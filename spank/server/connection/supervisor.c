@@ -131,6 +131,7 @@ static void answer_library(struct supervisor *self)
 	report(self, request.keyless ? NEWS_KEYLESS_LOGIN : NEWS_KEY_LOGIN);
 	stand_back();
 	landing_choose(&self->landing, &target);
+	time_limit_follow(&self->time_limit, self->server, target.facts.step);
 	if (target.facts.ends_with_it && !process_describe(&self->target, target.facts.pid))
 		self->target.pid = target.facts.pid;
 	if (!*target.facts.refusal.text)
@@ -281,10 +282,14 @@ static bool serve(struct supervisor *self)
 static void end_sessions(struct supervisor *self)
 {
 	const int signals = self->watched[WATCH_SIGNALS].fd;
-	const int64_t deadline = clock_now() + HANG_UP_MS;
 
+	time_limit_explain(&self->time_limit, self->server, self->ending.text,
+			   sizeof(self->ending.text));
 	sessions_tell_all(self->ending.text);
 	shutdown(self->runner.channel, SHUT_WR);
+
+	const int64_t deadline = clock_now() + HANG_UP_MS;
+
 	while (children_reap(&self->sshd, NULL) && self->sshd &&
 	       fd_wait(signals, POLLIN, deadline) == 0)
 		children_read_signals(signals);
