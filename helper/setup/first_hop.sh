@@ -21,10 +21,11 @@ first_line() {
 	} </dev/null 2>&1 | head -n 1
 }
 
-# ask SOCKET: prints "closed", or the server's refusal. As it refuses, no shell starts there.
+# ask SOCKET: prints "closed", or ends once the server has refused a request, so that no shell starts there.
+# That takes three round trips. ssh's note of the first reply only shortens the wait, and is not needed.
 ask() {
 	if on_socket "$1" -O check login 2>/dev/null; then
-		on_socket "$1" -s login devssh-probe
+		on_socket "$1" -v -s login devssh-probe 2>&1 | sed -n '/master session id/{p;q;}'
 	else
 		echo closed
 	fi
