@@ -1,14 +1,16 @@
 #include "spank/server/lifecycle/work_meter.h"
 
 /*
- * The most that waiting uses: `per_second` on average, and `burst` more at any one time. Each is a
- * few times what an editor's server was measured to use; docs/idle.md has the figures.
+ * The most that waiting uses: `per_second` on average, and `burst` more at any one time. The rates
+ * are several times what an editor's server was measured to use; docs/idle.md has the figures. The
+ * bursts are small, so that light work shows within a short idle time. Ours must fit in them: the
+ * warning may pass through the job's srun.
  */
 static const struct {
 	double per_second, burst;
 } waiting[USAGE_COUNT] = {
-	[USAGE_CPU_MS] = { 20, 200 },	 [USAGE_READ] = { 16384, 65536 },
-	[USAGE_WRITTEN] = { 512, 4096 }, [USAGE_TCP] = { 64, 1024 },
+	[USAGE_CPU_MS] = { 20, 50 },	 [USAGE_READ] = { 16384, 32768 },
+	[USAGE_WRITTEN] = { 512, 2048 }, [USAGE_TCP] = { 64, 1024 },
 	[USAGE_UNSEEN_NS] = { 0, 0 },	 [USAGE_ROOTS] = { 0, 0 },
 };
 

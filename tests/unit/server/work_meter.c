@@ -51,7 +51,7 @@ static const struct {
 	int64_t change;
 	bool is_work;
 } events[] = {
-	{ USAGE_CPU_MS, 150, false }, /* a garbage collection */
+	{ USAGE_CPU_MS, 60, false },  /* a garbage collection */
 	{ USAGE_CPU_MS, -20, false }, /* a child's time is rounded down as it is reaped */
 	{ USAGE_CPU_MS, 1000, true },
 	{ USAGE_CPU_MS, -9000, true }, /* a child that nobody waited for */
@@ -74,6 +74,21 @@ START_TEST(long_quiet_does_not_excuse_an_event_and_it_counts_once)
 }
 END_TEST
 
+START_TEST(light_work_shows_soon_and_then_in_every_reading)
+{
+	struct work_meter meter = { 0 };
+	struct usage usage = { 0 };
+
+	for (int64_t second = 0; second < 10; second++) {
+		usage.counts[USAGE_CPU_MS] += 50;
+
+		const bool worked = work_meter_add(&meter, &usage, second * 1000);
+
+		ck_assert(worked || second < 2);
+	}
+}
+END_TEST
+
 START_TEST(waiting_for_a_device_is_work)
 {
 	struct work_meter meter = { 0 };
@@ -88,5 +103,6 @@ void unit_add_tests(TCase *tests)
 {
 	ADD_TABLE(tests, steady_load_is_told_at_any_interval, loads);
 	ADD_TABLE(tests, long_quiet_does_not_excuse_an_event_and_it_counts_once, events);
+	tcase_add_test(tests, light_work_shows_soon_and_then_in_every_reading);
 	tcase_add_test(tests, waiting_for_a_device_is_work);
 }
