@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "common/util/text.h"
+#include "common/util/variables.h"
 
 bool gpus_are_same(struct gpus one, struct gpus other)
 {
@@ -75,4 +76,29 @@ uint64_t gpus_positions(uint64_t set, uint64_t members)
 		if (members & lowest(set))
 			positions |= position;
 	return positions;
+}
+
+static const char *value_of(const struct list *environment, const char *name)
+{
+	const char *value = variables_get(environment, name);
+
+	return value ? value : "";
+}
+
+struct gpus_text gpus_label(const struct list *environment)
+{
+	const char *of_step = value_of(environment, "SLURM_STEP_GPUS");
+	struct gpus_text label = { "" };
+	uint32_t on_node;
+	uint64_t listed;
+
+	if (!text_to_number(value_of(environment, "SLURM_GPUS_ON_NODE"), &on_node) ||
+	    !gpus_scan(*of_step ? of_step : value_of(environment, "SLURM_JOB_GPUS"), &listed))
+		return label;
+	if (gpus_count(listed) >= on_node)
+		return gpus_text(listed);
+	/* Slurm lists the same for each task that it has bound to some of its step's GPUs. */
+	snprintf(label.text, sizeof(label.text), "task %.16s.%.16s",
+		 value_of(environment, "SLURM_STEP_ID"), value_of(environment, "SLURM_LOCALID"));
+	return label;
 }

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/util/list.h"
+
 #define GPUS_MAX 64
 
 /* The launcher tells a task on one node which GPUs its job has there, as a list. */
@@ -38,3 +40,9 @@ uint64_t gpus_first(uint64_t count);
 /* The members of `set` that stand at `positions`, where its lowest is at 0; and the reverse. */
 uint64_t gpus_at(uint64_t set, uint64_t positions);
 uint64_t gpus_positions(uint64_t set, uint64_t members);
+
+/*
+ * From a task's environment, a text that is the same for two tasks only if their GPUs are. It never
+ * changes, whatever is known of those. It is empty for a task with none.
+ */
+struct gpus_text gpus_label(const struct list *environment);

@@ -124,5 +124,5 @@ srun_of() {
 @test "a step that a user's program has given one of our names is the job's" {
 	install --owner=alice /dev/stdin /home/alice/devssh-node <<<$'#!/bin/sh\nexec sleep 3600'
 	start_plain_job --wrap 'srun ./devssh-node'
-	assert_prints '0: here' as_alice devssh exec --all "$job.step0" -- echo here
+	assert_prints '0: 0' as_alice devssh exec --all "$job" -- printenv SLURM_STEP_ID
 }

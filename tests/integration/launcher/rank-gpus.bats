@@ -25,6 +25,20 @@ setup_file() {
 	gpus_are 0 '0: 0 1|1: 2 3|2: 0 1|3: 2 3'
 }
 
+# gpus_in_tmux PLACE: those of a new pane, in a tmux that stays.
+gpus_in_tmux() {
+	ssh_job "$1" "tmux new-session -d '$CUDA >/home/alice/pane; tmux wait-for -S done; sleep 3601' &&
+		tmux wait-for done && cat /home/alice/pane"
+}
+
+@test "a tmux pane has the GPUs of the rank beside which it was opened" {
+	start_step '--nodes=1 --ntasks=2 --gpus-per-task=1' ''
+	eventually assert_prints '0: 0|1: 1' gpus_of_ranks 0
+	assert_prints 0 gpus_in_tmux "$job.rank0"
+	assert_prints 1 gpus_in_tmux "$job.rank1"
+	assert_prints '0 1' gpus_in_tmux "$job.batch"
+}
+
 @test "a server in a task that is bound to its own GPU" {
 	background job as_alice srun --devssh --job-name=bound --ntasks=2 --nodes=1 --gpus-per-task=1 "$RANK"
 	eventually has_printed job 'rank 1: 1'

@@ -52,6 +52,15 @@ setup_file() {
 	gpus_are 0 '0: 0 1|1: 2 3'
 }
 
+@test "a shard of a GPU" {
+	echo 'Name=shard Count=4' >>/etc/slurm/gres.conf
+	sed -i 's/Gres=gpu:4/Gres=gpu:4,shard:4/; s/GresTypes=gpu/&,shard/' /etc/slurm/slurm.conf
+	cluster-service reset
+	eventually task_pid "$(submit --nodelist=node1 --gres=gpu:1)"
+	start_step '--nodelist=node1 --gres=shard:1' ''
+	gpus_are 0 '0: 1'
+}
+
 @test "a part of a heterogeneous job" {
 	local leader
 
