@@ -8,6 +8,7 @@ load ../helpers
 		echo "shell of $(id -un) on $(hostname)"
 		echo "image: $(ssh -n demo.lab cat /etc/devssh-image)"
 	END
+	assert_contains "$output" "laptop\$ $(setup-line)"
 	assert_matches "$output" 'alice on node[12], in job [0-9]+'
 	assert_contains "$output" 'shell of alice on login'
 	assert_contains "$output" 'image: debian'
