@@ -1,6 +1,7 @@
 # Reads a file of ssh's configuration, and prints a line for each of these:
 #   include PATH   a file that it includes
-#   host NAME      a name that ends in `suffix`, and that has an address or a route of its own
+#   host NAME      a name that ends in `suffix`, and that has an address or a route of its own,
+#                  or an account other than `user`
 #   named NAME     any other such name that it mentions
 
 # Splits `text` into `words` as ssh does, and returns their number.
@@ -63,5 +64,6 @@ keyword == "hostname" && words[1] ~ /^%h./ {
 	print_names("named", expanded)
 }
 keyword == "port" || keyword == "proxyjump" ||
+keyword == "user" && words[1] != user ||
 keyword == "proxycommand" && text !~ /devssh-resolve/ ||
 keyword == "hostname" && words[1] != "%h" && !has_suffix(words[1]) { print_names("host", block) }

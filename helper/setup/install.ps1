@@ -97,8 +97,8 @@
         @($words) -split '[][\s,!@:=;()|&"'']+' -like "?*.$name" -notmatch '^[-.]|%' | ForEach-Object { "$kind $_" }
     }
 
-    # "host NAME" for each name that has an address or a route of its own, and "named NAME" for each that
-    # is mentioned, in the file and in all that it includes. Relative paths start from $base.
+    # "host NAME" for each name that has an address, a route or a user of its own, and "named NAME" for each
+    # that is mentioned, in the file and in all that it includes. Relative paths start from $base.
     function Read-Names($file, $base) {
         if ($file -eq $conf) { return }
         $block = @()
@@ -114,6 +114,7 @@
             if ($keyword -eq 'HostName' -and $words[0] -cmatch '^%h(.+)') { Select-Names named ($block -replace '$', $Matches[1]) }
             if ($keyword -eq 'CanonicalDomains') { Select-Names host ($words -replace '^', '*.') }
             if ($keyword -in 'Port', 'ProxyJump' -or ($keyword -eq 'ProxyCommand' -and $text -notmatch 'devssh-resolve') -or
+                ($keyword -eq 'User' -and $words[0] -cne $user) -or
                 ($keyword -eq 'HostName' -and $words[0] -cne '%h' -and $words[0] -notlike "*.$name")) {
                 Select-Names host $block
             }

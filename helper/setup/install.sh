@@ -94,7 +94,7 @@
 		fi
 	}
 
-	host_names() { awk -v suffix=".$name" "$host_names_awk"; }
+	host_names() { awk -v suffix=".$name" -v user="$user" "$host_names_awk"; }
 
 	# scan FILE BASE: the names in FILE and in all that it includes. Relative paths start from BASE.
 	scan() (

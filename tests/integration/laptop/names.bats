@@ -72,14 +72,16 @@ tells_jobs_from_hosts_later() {
 	"$1"
 	# An editor puts a new host at the top.
 	write config 'Host train.lab' '    HostName train.lab' '    User alice' '    ForwardAgent yes' \
-		'Host store.lab' '    HostName login' 'Host seen.lab' '    User bob' "$INCLUDE"
+		'Host store.lab' '    HostName login' 'Host seen.lab' '    Compression yes' \
+		'Host shared.lab' '    User bob' "$INCLUDE"
 	write known_hosts "seen.lab $(</etc/ssh/ssh_host_ed25519_key.pub)"
 	laptop ssh-keygen -q -H -f .ssh/known_hosts
 	"$1"
 	reaches_job train.lab
 	assert_prints yes setting train.lab forwardagent
 	assert_prints login laptop ssh store.lab hostname
-	assert_prints bob setting seen.lab user
+	assert_prints '' setting seen.lab proxycommand
+	assert_prints bob setting shared.lab user
 }
 
 refuses_taken_domain() {
