@@ -241,7 +241,12 @@ static int take_modifier(struct parser *parser, int key, const char *value, stru
 		return 0;
 	case KEY_NAME:
 		options->name = value;
-		return 0;
+		if (stanza_takes_name(value))
+			return 0;
+		return error_set(
+			err,
+			"bad NAME \"%.100s\": give a word that can end a host's name, of letters, digits, - and _, and not of digits alone",
+			value);
 	case KEY_PASS_FD:
 		options->pass_fd = true;
 		return 0;

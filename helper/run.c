@@ -32,6 +32,7 @@
 #include "helper/commands/submit.h"
 #include "helper/connect/endpoint.h"
 #include "helper/connect/pass_fd.h"
+#include "helper/connect/rank.h"
 #include "helper/connect/route.h"
 #include "helper/connect/ssh_client.h"
 #include "helper/find/cluster_choice.h"
@@ -104,8 +105,13 @@ static void find_job(struct outcome *outcome, const struct options *options, str
 
 	if (options->takes_cluster_name)
 		snprintf(job.domain, sizeof(job.domain), ".%s", scope->cluster.name);
-	if (options->action == ACTION_PLACES) {
+	/* These only look, and must start no server in order to ask it. */
+	if (options->action == ACTION_PLACES || options->action == ACTION_LOG ||
+	    options->action == ACTION_PS) {
 		wait_briefly(outcome, &job);
+		if (lookup_runs(outcome->finding) && outcome->places.rank != RANK_NONE &&
+		    options->action != ACTION_PLACES)
+			rank_locate(outcome, elsewhere(scope));
 		return;
 	}
 	if (!options->wait) {

@@ -6,6 +6,7 @@
 #include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/text.h"
 #include "helper/connect/fan_out.h"
 #include "helper/connect/rank.h"
 #include "helper/connect/route.h"
@@ -30,6 +31,7 @@ struct search {
 	bool is_patient;
 	bool has_intent;
 	struct intent intent;
+	struct error obstacle; /* why the place is not there yet */
 	struct surveys {
 		uint32_t step;
 		unsigned count;
@@ -55,9 +57,9 @@ static int open_question(const struct search *search, struct purpose question)
 }
 
 /* A question that fails counts as ANSWER_REFUSED: the connection that follows will say why. */
-static enum answer_code ask_server(const struct search *search, struct purpose session)
+static enum answer_code ask_server(struct search *search, struct purpose session)
 {
-	struct outcome *found = search->found;
+	const struct outcome *found = search->found;
 	AUTO_CLOSE int fd = open_question(search, purpose_to_await(session));
 	char line[HELLO_LINE_MAX];
 
@@ -66,16 +68,16 @@ static enum answer_code ask_server(const struct search *search, struct purpose s
 	if (*line != ANSWER_NOT_YET)
 		return *line == ANSWER_READY ? ANSWER_READY : ANSWER_REFUSED;
 	if (line[1])
-		error_set(&found->message, "%s", line + 1);
+		error_set(&search->obstacle, "%s", line + 1);
 	else
 		error_set(
-			&found->message,
+			&search->obstacle,
 			"job %s has yet to start its container or step; try again once it has, or add --wait",
 			found->label.text);
 	return ANSWER_NOT_YET;
 }
 
-/* All of these return false, with the reason in the outcome, while the place may yet come. */
+/* All of these return false, with the reason in `obstacle`, while the place may yet come. */
 
 /* With no step the script is the job's one rank, but not where its plain name would be refused. */
 static bool script_is_the_rank(struct search *search)
@@ -85,8 +87,8 @@ static bool script_is_the_rank(struct search *search)
 	const struct purpose plain = { .needs_container = found->places.container };
 
 	if (!search->has_intent &&
-	    intent_load(&search->intent, found->destination.job, NULL, &found->message) < 0) {
-		guard_explain(&found->message);
+	    intent_load(&search->intent, found->destination.job, NULL, &search->obstacle) < 0) {
+		guard_explain(&search->obstacle);
 		return false;
 	}
 	search->has_intent = true;
@@ -104,7 +106,7 @@ static bool script_is_the_rank(struct search *search)
 	if (!search->is_patient ||
 	    (found->is_batch && (uses_container || !intent->script.runs_srun)))
 		return true;
-	error_set(&found->message, "job %s runs no step yet, so it has no ranks; try again",
+	error_set(&search->obstacle, "job %s runs no step yet, so it has no ranks; try again",
 		  found->label.text);
 	return false;
 }
@@ -117,7 +119,7 @@ static bool is_survey_due(struct search *search, uint32_t step)
 		*surveys = (struct surveys){ .step = step };
 	if (clock_now() >= surveys->next)
 		return true;
-	search->found->message = surveys->result;
+	search->obstacle = surveys->result;
 	return false;
 }
 
@@ -130,7 +132,7 @@ static unsigned count_survey(struct search *search)
 	for (unsigned i = 0; i < surveys->count && pause < LONGEST_SURVEY_PAUSE_MS; i++)
 		pause *= 2;
 	surveys->next = clock_now() + pause;
-	surveys->result = search->found->message;
+	surveys->result = search->obstacle;
 	return ++surveys->count;
 }
 
@@ -143,6 +145,7 @@ static bool has_rank(struct search *search, uint32_t step)
 	rank_locate(found, search->request->elsewhere);
 	if (!search->is_patient || lookup_runs(found->finding) || found->status == STATUS_AMBIGUOUS)
 		return true;
+	search->obstacle = found->message;
 	return count_survey(search) >= FAILED_SURVEYS_MAX && found->status == STATUS_FAILED;
 }
 
@@ -166,11 +169,12 @@ static bool has_all_ranks(struct search *search, const struct rank_step_summary 
 	if (!is_survey_due(search, step->id))
 		return false;
 
-	const enum status status = fan_out_run(&survey, &found->message);
+	const enum status status = fan_out_run(&survey, &search->obstacle);
 
 	if (status == STATUS_OK && count >= expected)
 		return true;
-	error_set(&found->message, "not all the ranks of step %s of job %s have started; try again",
+	error_set(&search->obstacle,
+		  "not all the ranks of step %s of job %s have started; try again",
 		  step_text(step->id).text, found->label.text);
 	return count_survey(search) >=
 	       (status == STATUS_OK ? PARTIAL_SURVEYS_MAX : FAILED_SURVEYS_MAX);
@@ -182,7 +186,7 @@ static bool has_ranks(struct search *search)
 	const struct places *places = &found->places;
 	struct rank_step_summary step;
 
-	if (rank_step_summarize(&step, found, &found->message) < 0)
+	if (rank_step_summarize(&step, found, &search->obstacle) < 0)
 		return false;
 
 	const struct purpose beside = { .kind = PURPOSE_STEP,
@@ -210,6 +214,23 @@ static void follow_salloc(struct places *places, uint32_t job)
 	places->container = place == SAID_CONTAINER;
 }
 
+/* Where a job's one step leaves out the server's node, its container is not on that node either. */
+static void follow_step(struct search *search)
+{
+	struct outcome *found = search->found;
+	struct specifier there = { .places = found->places, .may_attach = true };
+	struct rank_step_summary step;
+	struct error unused;
+
+	if (rank_step_summarize(&step, found, &unused) < 0 || step.count != 1 ||
+	    step.is_on_destination ||
+	    ask_server(search, places_purpose(&found->places)) != ANSWER_NOT_YET)
+		return;
+	specifier_set_id(&there, found->destination.job);
+	text_copy(there.places.node, sizeof(there.places.node), step.first_node);
+	lookup_once(found, &there);
+}
+
 static bool has_place(struct search *search)
 {
 	const struct place_request *request = search->request;
@@ -225,7 +246,10 @@ static bool has_place(struct search *search)
 	if (request->job->may_attach && found->finding != FOUND_SERVER && !found->is_batch &&
 	    !request->elsewhere && places_are_plain(places))
 		follow_salloc(places, found->destination.job);
-	return !search->is_patient || places->host ||
+	if (request->job->may_attach && found->has_several_nodes && !*places->node &&
+	    places_purpose(places).kind == PURPOSE_SSH)
+		follow_step(search);
+	return !search->is_patient || places->host || !lookup_runs(found->finding) ||
 	       ask_server(search, places_purpose(places)) != ANSWER_NOT_YET;
 }
 
@@ -239,17 +263,9 @@ void place_wait(struct outcome *outcome, const struct place_request *request, st
 			wait_patiently(outcome, request->job, waiter);
 		else
 			wait_briefly(outcome, request->job);
-		if (!lookup_runs(outcome->finding))
+		if (!lookup_runs(outcome->finding) || has_place(&search))
 			return;
-
-		const struct error lack_of_server = outcome->message;
-		const bool had_rank_to_find = outcome->places.rank != RANK_NONE;
-
-		if (has_place(&search)) {
-			if (!had_rank_to_find)
-				outcome->message = lack_of_server;
-			return;
-		}
+		outcome->message = search.obstacle;
 		outcome->finding = FOUND_NO_PLACE;
 		outcome->status = STATUS_NOT_READY;
 		brief_wait_ends = clock_earlier(brief_wait_ends, clock_now() + BRIEFLY_MS);

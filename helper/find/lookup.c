@@ -263,6 +263,7 @@ void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 		return;
 	outcome->label = job_label(&job);
 	outcome->is_batch = *job.batch_node;
+	outcome->has_several_nodes = cluster_count_nodes(job.nodes) > 1;
 	outcome->is_unscheduled = is_unscheduled(&job);
 	/* Until it runs, a job has no nodes to tell from a mistake. */
 	if (take_places(outcome, &job, rest, specifier->domain))

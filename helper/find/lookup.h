@@ -36,7 +36,7 @@ struct outcome {
 	struct destination destination; /* likewise */
 	bool is_held_rank;		/* `server` holds it, so no other will do */
 	bool tag_is_due; /* it has none, but is so new that a connection should give it a moment */
-	bool is_batch;
+	bool is_batch, has_several_nodes;
 	bool is_unscheduled; /* it is queued, and the scheduler has yet to look at it */
 	bool step_may_come;  /* the step that was asked for has a higher id than any that runs */
 	struct comment_tag server; /* if the status is STATUS_OK */

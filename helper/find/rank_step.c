@@ -90,6 +90,7 @@ int rank_step_summarize(struct rank_step_summary *summary, const struct outcome 
 		return 0;
 	summary->id = chosen->id;
 	summary->tasks = chosen->tasks;
+	cluster_first_node(summary->first_node, sizeof(summary->first_node), chosen->nodes);
 	summary->is_on_destination = cluster_lists_node(chosen->nodes, found->destination.node);
 	return 0;
 }

@@ -18,6 +18,7 @@ enum status rank_step_choose(struct rank_step *step, const struct outcome *found
 struct rank_step_summary {
 	size_t count;
 	uint32_t id, tasks; /* of the last */
+	char first_node[256];
 	bool is_on_destination;
 };
 

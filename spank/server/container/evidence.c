@@ -89,13 +89,18 @@ struct evidence evidence_so_far(const struct server *server)
 static void ask_controller(void *data)
 {
 	const struct server *server = *(const struct server **)data;
-	struct intent intent;
+	AUTO_JOBS struct jobs jobs = { 0 };
+	struct intent intent = { 0 };
 	struct cluster cluster;
 	struct error unused;
 
 	cluster_open(&cluster);
-	if (intent_load(&intent, server->job, server->node, &unused) == 0)
-		add_intent(server, &intent);
+	/* The script does not change, so later only the tag is read. */
+	if (!server->evidence->is_complete)
+		intent_load(&intent, server->job, server->node, &unused);
+	else if (cluster_load_job(&jobs, server->job, &unused) == 0 && jobs.count > 0)
+		intent = intent_of(jobs.items, NULL);
+	add_intent(server, &intent);
 }
 
 struct evidence evidence_gather(const struct server *server)

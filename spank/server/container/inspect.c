@@ -11,7 +11,6 @@
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "spank/server/base/processes.h"
-#include "spank/server/container/choose_target.h"
 #include "spank/server/container/debugger.h"
 #include "spank/server/container/files.h"
 #include "spank/server/container/home.h"
@@ -146,16 +145,4 @@ void inspect_target(const struct server *server, struct target *target, int out)
 	inspect_program(out, root, "bash", path);
 	inspect_program(out, root, "tar", path);
 	inspect_home(out, target, home ? home : server->owner.home);
-}
-
-void inspect_report(const struct server *server, struct purpose purpose, int out)
-{
-	struct target target;
-
-	choose_target(&target, server, purpose_asked_about(purpose), CHOOSE_TARGET_WAIT_MS);
-	if (*target.facts.refusal.text)
-		text_print(out, "fail %s", target.facts.refusal.text);
-	else
-		inspect_target(server, &target, out);
-	target_close(&target);
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A job that uses containers is not entered on the host by its plain name. A refusal takes 10 s, so
 # each test has several at once.
-# shellcheck disable=SC2154 # the helpers set `job` and `task`
+# shellcheck disable=SC2154,SC2016 # the helpers set `job` and `task`, and the job expands these
 
 load ../helpers
 load ../lib/resolve
@@ -47,6 +47,12 @@ setup_file() {
 	open_gate 1
 	finish early
 	assert_output debian
+}
+
+@test "the name leads to a container that runs only on another node than the server" {
+	start_job --nodes=2 --wrap "$IN_DEBIAN --nodes=1 --ntasks=1 --nodelist=node2 sleep 3600"
+	eventually container_runs
+	assert_prints 'debian node2' ssh_job "$job" 'echo $(cat /etc/devssh-image) $SLURMD_NODENAME'
 }
 
 @test "a variable, a runtime's command, and a container that has come and gone are signs too" {
@@ -177,4 +183,16 @@ setup_file() {
 	finish first
 	assert_contains "$stderr" "job $job closed the connection"
 	assert_lacks "$stderr" 'several containers'
+}
+
+@test "with no plugin, the plain name is refused before the container, and --wait gets there" {
+	set_plugstack "required $CONTAINER_PLUGIN"
+	job=$(submit --wrap "./gate 1; $IN_DEBIAN sleep 3600")
+	reaches_gate 1
+	background patient as_alice devssh exec --wait "$job" -- sh -c "$IMAGE"
+	background hasty ssh_job "$job" "$IMAGE"
+	was_refused hasty 'its script has --container-image' "$job.host.lab"
+	open_gate 1
+	finish patient
+	assert_output debian
 }

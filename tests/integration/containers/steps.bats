@@ -87,7 +87,8 @@ has_passed() {
 	eventually has_passed $((asked + 2))
 	touch "$LAPTOP_HOME/go"
 	finish held
-	assert_output 'busybox 0'
+	# The first login's sessions took step 0.
+	assert_output 'busybox 1'
 }
 
 @test "several containers are listed, and --step and --host choose" {
@@ -128,7 +129,7 @@ has_passed() {
 	background step ssh_job "$job" "$IN_DEBIAN sleep 3600"
 	eventually has_sleepers 3
 	lands_in 'host batch'
-	lands_in 'debian 0' --step=0
+	lands_in 'debian 1' --step=1
 	run -0 ssh_job -tt "$job" <<<exit
 	assert_contains "$output" "devssh: job $job, step batch, on the host node1"
 }
@@ -147,7 +148,7 @@ has_passed() {
 	assert_contains "$stderr" "devssh: step 0 of job $job has ended"
 	eventually not kill -0 "$left"
 	eventually has_sleepers 1
-	lands_in 'busybox 1'
+	lands_in 'busybox 2'
 }
 
 # closed_program MODE: /srv/closed/sleep, which belongs to root.
