@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/slurm/gpus.h"
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
@@ -236,10 +237,19 @@ static void land_by_rank(struct target *target, const struct server *server, str
 struct session_directory choose_target_directory(const struct target *target,
 						 const struct server *server)
 {
-	/* With the node, since several may have the same /tmp. */
+	AUTO_LIST struct list environment = { 0 };
+
+	list_read(&environment, target->fds[TARGET_ENVIRONMENT]);
+
+	const struct gpus_text gpus = gpus_label(&environment);
+	/*
+	 * With the node, since several may have the same /tmp; and with the GPUs, since a pane has
+	 * those of its tmux server.
+	 */
 	AUTO_FREE char *place = memory_format(
-		"%s %s %u", server->cluster.name, server->node,
-		target->facts.in_container ? files_mount_id(target->fds[TARGET_ROOT]) : 0);
+		"%s %s %u%s%s", server->cluster.name, server->node,
+		target->facts.in_container ? files_mount_id(target->fds[TARGET_ROOT]) : 0,
+		*gpus.text ? " " : "", gpus.text);
 
 	return session_directory_name(server->job, place);
 }
