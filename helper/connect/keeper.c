@@ -122,7 +122,7 @@ static const struct kind {
 			    give_tags },
 	[KEEPER_TUNNEL] = { "tunnel",
 			    TUNNEL_READY,
-			    { .gpus = LAUNCHER_NO_GPUS, .unbuffered = true },
+			    { .gpus = LAUNCHER_NO_GPUS, .unbuffered = true, .long_lived = true },
 			    give_channels },
 };
 

@@ -105,3 +105,15 @@ count_dials() {
 	}
 	eventually has_no_tunnel
 }
+
+@test "the end of the login node's processes leaves the job's record alone" {
+	block_ports node1 reject
+	start_job --nodelist=node1
+	ssh_job "$job" true
+	kept_for "$job" | awk '{ print $2 }' | xargs kill -TERM
+	eventually assert_prints '' kept_for "$job"
+	ssh_job "$job" true
+	as_alice scancel "$job"
+	eventually job_is "$job" CANCELLED
+	has_clean_record "$job"
+}

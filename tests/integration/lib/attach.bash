@@ -36,7 +36,7 @@ steps_spent() {
 
 # kept_for JOB: its attach and tunnel daemons, and their sruns.
 kept_for() {
-	processes_of alice | grep -E -- "--jobid=$1 |--connect .* $1\.lab" || true
+	processes_of alice | grep -E -- "--jobid=$1 |--connect .* $1\.lab" | grep -v 'devssh-node sessions' || true
 }
 
 # race COUNT: that many logins to $job at once all get in.
