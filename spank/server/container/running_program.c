@@ -9,68 +9,24 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/server/container/facts.h"
-#include "spank/server/container/place.h"
-#include "spank/server/container/snapshot.h"
+#include "spank/server/container/program_search.h"
 
-#define LOOKS_MAX 64 /* a script may have thousands of children */
 #define FIRST_PAUSE_MS 50
 #define LONGEST_PAUSE_MS 3200
+#define FUNCTION "BASH_FUNC_"
 
-struct seen {
-	struct process process; /* pid 0 for none */
-	struct list environment;
-};
-
-/* By its first argument, since a script's process bears the script's name. */
 bool running_program_is_script(pid_t pid)
 {
-	static const char *const names[] = { "sh",   "bash", "dash", "ash",	"zsh", "ksh", "csh",
-					     "tcsh", "fish", "time", "timeout", "uv",  "pixi" };
-	AUTO_FREE char *first = process_read(pid, "cmdline");
-	const char *name = first ? basename(first) : "";
+	struct process process;
 
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (strcmp(name + (*name == '-'), names[i]) == 0)
-			return true;
-	return false;
+	return process_describe(&process, pid) && program_search_is_script(&process);
 }
 
-static bool see(struct seen *seen, const struct process *process)
+/* Returns true for a program; else `seen` is a script, or nothing. */
+static bool search(struct seen_process *seen, const struct target_facts *facts)
 {
-	struct list environment = { 0 };
-
-	if (!snapshot_environment(&environment, process->pid))
-		return false;
-	list_free(&seen->environment);
-	*seen = (struct seen){ *process, environment };
-	return true;
-}
-
-/* The newest children first. Returns true for a program; else `seen` is a shell, or nothing. */
-static bool search(struct seen *seen, const struct target_facts *facts)
-{
-	pid_t pending[LOOKS_MAX] = { facts->pid };
-	size_t count = 1;
-
-	for (int looks = 0; count > 0 && looks < LOOKS_MAX; looks++) {
-		struct process process;
-
-		if (!process_describe(&process, pending[--count]) ||
-		    (looks == 0 && process.start != facts->start) ||
-		    (!facts->in_container && facts_root(process.pid) != LOOK_HOSTS))
-			continue;
-
-		const bool is_shell = running_program_is_script(process.pid);
-
-		/* A program that has written over its environment may have a child that has not. */
-		if (see(seen, &process) && !is_shell)
-			return true;
-		count += processes_newest_children(
-			process.pid, pending + count,
-			LOOKS_MAX / 4 < LOOKS_MAX - count ? LOOKS_MAX / 4 : LOOKS_MAX - count);
-	}
-	return false;
+	program_search(seen, facts);
+	return seen->process.pid && !seen->is_script;
 }
 
 /* The server's one record: whose script it is of, the program's name, and then its environment. */
@@ -79,7 +35,7 @@ static char *record_key(const struct target_facts *facts)
 	return memory_format("%d %" PRIu64, facts->pid, facts->start);
 }
 
-static void remember(int record, const struct target_facts *facts, const struct seen *seen)
+static void remember(int record, const struct target_facts *facts, const struct seen_process *seen)
 {
 	AUTO_FREE char *key = record_key(facts);
 
@@ -94,7 +50,7 @@ static void remember(int record, const struct target_facts *facts, const struct 
 	}
 }
 
-static bool recall(struct seen *seen, int record, const struct target_facts *facts)
+static bool recall(struct seen_process *seen, int record, const struct target_facts *facts)
 {
 	AUTO_FREE char *key = record_key(facts);
 	AUTO_LIST struct list items = { 0 };
@@ -115,16 +71,37 @@ static int open_record(const struct server *server)
 }
 
 /* As it was at the snapshot, before it could change anything. */
-static bool is_first_program(const struct seen *seen, const struct target_facts *facts)
+static bool is_first_program(const struct seen_process *seen, const struct target_facts *facts)
 {
 	return seen->process.pid == facts->pid && strcmp(seen->process.name, facts->program) == 0;
+}
+
+static bool has_functions(const struct list *environment)
+{
+	for (size_t i = 0; i < environment->count; i++)
+		if (text_after(environment->items[i], FUNCTION))
+			return true;
+	return false;
+}
+
+/* dash hands on none of bash's exported functions, such as `module`. True if it added any. */
+static bool add_lost_functions(struct list *environment, int earlier_file)
+{
+	AUTO_LIST struct list earlier = { 0 };
+
+	if (has_functions(environment) || list_read(&earlier, earlier_file) < 0)
+		return false;
+	for (size_t i = 0; i < earlier.count; i++)
+		if (text_after(earlier.items[i], FUNCTION))
+			list_add(environment, "%s", earlier.items[i]);
+	return has_functions(environment);
 }
 
 void running_program_follow(struct target *target, const struct server *server)
 {
 	struct target_facts *facts = &target->facts;
 	AUTO_CLOSE int record = open_record(server);
-	struct seen seen = { 0 };
+	struct seen_process seen = { 0 };
 
 	if (facts->start == 0)
 		return;
@@ -135,10 +112,23 @@ void running_program_follow(struct target *target, const struct server *server)
 	if (runs && !is_first)
 		remember(record, facts, &seen);
 	facts->program_has_ended = !runs && recall(&seen, record, facts);
-	if (facts->program_has_ended || (seen.process.pid && !is_first)) {
-		fd_close(&target->fds[TARGET_ENVIRONMENT]);
-		target->fds[TARGET_ENVIRONMENT] = list_write(seen.environment.items);
+
+	const bool is_newer = facts->program_has_ended || (seen.process.pid && !is_first);
+	int *environment = &target->fds[TARGET_ENVIRONMENT];
+	/* Our task may have gone on to its program before the snapshot. */
+	const bool is_our_task = facts->pid == server->task.pid && !server->attach;
+
+	if (is_newer) {
 		text_copy(facts->program, sizeof(facts->program), seen.process.name);
+	} else {
+		list_free(&seen.environment);
+		list_read(&seen.environment, *environment);
+	}
+	if (add_lost_functions(&seen.environment,
+			       is_our_task ? server->task.job_environment : *environment) ||
+	    is_newer) {
+		fd_close(environment);
+		*environment = list_write(seen.environment.items);
 	}
 	list_free(&seen.environment);
 }
@@ -150,7 +140,7 @@ void running_program_watch(const struct server *server)
 
 	for (int64_t pause = FIRST_PAUSE_MS; pause <= LONGEST_PAUSE_MS || server->hold;
 	     pause += pause <= LONGEST_PAUSE_MS ? pause : 0) {
-		struct seen seen = { 0 };
+		struct seen_process seen = { 0 };
 		const bool runs = search(&seen, facts);
 
 		if (runs && !is_first_program(&seen, facts)) {
@@ -159,9 +149,8 @@ void running_program_watch(const struct server *server)
 			remember(record, facts, &seen);
 		}
 		list_free(&seen.environment);
-		/* The task is no script, or has ended, or has come to a program that lasts. */
-		if (!seen.process.pid || (runs && (seen.process.pid == facts->pid ||
-						   (seen.process.pid == before && !server->hold))))
+		/* The task has ended, or has come to a program that lasts. */
+		if (!seen.process.pid || (runs && seen.process.pid == before && !server->hold))
 			return;
 		before = seen.process.pid;
 		clock_sleep(clock_earlier(pause, LONGEST_PAUSE_MS));

@@ -48,6 +48,39 @@ stage() {
 	done
 }
 
+# stage_is EXPECTED COMMAND: in a script that runs COMMAND, which comes to a `sleep`.
+stage_is() {
+	start_job --wrap "export STAGE=parent; $2; true"
+	eventually task_pid "$job"
+	eventually assert_prints "$1" stage
+	cancel_all_jobs
+}
+
+@test "a wrapper of any name leads to its program" {
+	install /bin/dash /srv/unheard-of
+	stage_is child "/srv/unheard-of -c 'STAGE=child sleep 3600; true'"
+	stage_is child "python3 $PROGRAMS/parent.py waits"
+	stage_is child "python3 $PROGRAMS/parent.py activates | cat"
+}
+
+@test "a program's helpers are not taken for it" {
+	for how in has-helper has-loader waits-for-bare-helper; do
+		stage_is parent "python3 $PROGRAMS/parent.py $how"
+	done
+}
+
+@test "a function that was exported to a script of dash's is there" {
+	local script
+
+	for script in 'sleep 3600; true' 'exec sleep 3600'; do
+		job=$(as_alice bash -c 'module() { echo "module $1"; }; export -f module
+			sbatch --parsable --devssh --wrap "$1"' - "$script")
+		eventually job_is_ready "$job"
+		eventually task_pid "$job"
+		assert_prints 'module list' ssh_job "$job" module list
+	done
+}
+
 @test "so it is in an inner step's container, and beside a rank" {
 	start_job --wrap "srun --container-image=$DEBIAN bash -c 'export STAGE=inner; sleep 3600; true'"
 	eventually task_pid "$job"
