@@ -34,16 +34,18 @@ static struct sockaddr_un real = { .sun_family = AF_UNIX };
 
 static bool is_for_agent(const char *path)
 {
-	return entry.has_target &&
-	       (text_after(path, "/tmp/ssh-") || text_after(path, ENTRY_PLACEHOLDER "/")) &&
-	       !entry.in_session;
+	return entry.has_target && !entry.in_session && text_after(path, ENTRY_PLACEHOLDER "/");
 }
 
+/* The directory gets a name that no forward of the user's can have. */
 STAND_IN char *mkdtemp(char *template)
 {
 	char *(*const next)(char *) = (char *(*)(char *))dlsym(RTLD_NEXT, "mkdtemp");
 
-	return is_for_agent(template) ? template : next(template);
+	if (entry.has_target && !entry.in_session && text_after(template, "/tmp/ssh-") &&
+	    text_copy(template, strlen(template) + 1, ENTRY_PLACEHOLDER))
+		return template;
+	return next(template);
 }
 
 STAND_IN int mkdir(const char *path, mode_t mode)
