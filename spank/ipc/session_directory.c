@@ -11,11 +11,13 @@
 
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/text.h"
 #include "spank/ipc/runtime_directory.h"
 
 #define PREFIX "/tmp/devssh-job"
 #define OPEN_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 #define NAMES_MAX 1000000
+#define RACES_MAX 8
 
 struct session_directory session_directory_name(uint32_t job, const char *place)
 {
@@ -57,10 +59,27 @@ static int lock(const char *path)
 	return -1;
 }
 
-int session_directory_open(const struct session_directory *name, struct session_directory *found)
+/* The first of the user's own directories of that name, but for `except`. Empty if there is none. */
+static struct session_directory find_own(const struct session_directory *name, const char *except)
 {
-	/* Others can foresee the name. If they have taken it, all sessions pass on to the same next
-	 * one. */
+	AUTO_FREE char *pattern = memory_format("%.36s.[0-9]*", name->path);
+	struct session_directory own = { "" };
+	struct stat st;
+	glob_t all;
+
+	if (glob(pattern, 0, NULL, &all) != 0)
+		return own;
+	for (size_t i = 0; i < all.gl_pathc && !*own.path; i++)
+		if (strcmp(all.gl_pathv[i], except) != 0 && lstat(all.gl_pathv[i], &st) == 0 &&
+		    runtime_directory_is_private(&st))
+			text_copy(own.path, sizeof(own.path), all.gl_pathv[i]);
+	globfree(&all);
+	return own;
+}
+
+/* Others can foresee the name. If they have taken it, all sessions pass on to the same next one. */
+static int lock_first_free(const struct session_directory *name, struct session_directory *found)
+{
 	for (uint32_t tries = 0, taken = 0; tries < NAMES_MAX; tries++) {
 		snprintf(found->path, sizeof(found->path), "%.36s.%u", name->path, taken);
 
@@ -71,6 +90,24 @@ int session_directory_open(const struct session_directory *name, struct session_
 		taken += errno == EEXIST;
 	}
 	return -1;
+}
+
+int session_directory_open(const struct session_directory *name, struct session_directory *found)
+{
+	for (int tries = 1;; tries++) {
+		/* One that is in use comes first: a name before it may have been freed since. */
+		*found = find_own(name, "");
+
+		AUTO_CLOSE int fd = *found->path ? lock(found->path) : -1;
+
+		if (fd >= 0)
+			return fd_take(&fd);
+		fd = lock_first_free(name, found);
+		if (fd < 0 || tries == RACES_MAX || !*find_own(name, found->path).path)
+			return fd_take(&fd);
+		/* A name was freed just now, and another session has made its own. */
+		session_directory_release(fd);
+	}
 }
 
 bool session_directory_release(int fd)
