@@ -12,10 +12,11 @@
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/variables.h"
+#include "spank/enter/entry.h"
 
 #define TERMINFO_MAX 32768
 
-static const char *const databases[] = { "/etc/terminfo", "/lib/terminfo", "/usr/share/terminfo" };
+#define SYSTEM_DATABASES "/etc/terminfo:/lib/terminfo:/usr/share/terminfo"
 
 /* The user's own, and then those that tmux may tell its panes that they have. */
 static struct terminal {
@@ -28,17 +29,32 @@ static struct terminal {
 		  { .name = "screen-256color" },
 		  { .name = "screen" } };
 
-static void read_terminal(struct terminal *terminal)
+static void read_terminal(struct terminal *terminal, const char *databases)
 {
-	if (!terminal->name || !*terminal->name || strchr(terminal->name, '/'))
-		return;
-	for (size_t i = 0; i < COUNT_OF(databases) && !terminal->description; i++) {
-		AUTO_FREE char *path =
-			memory_format("%s/%c/%s", databases[i], *terminal->name, terminal->name);
+	AUTO_FREE char *all = memory_format("%s", databases);
+	const char *name = terminal->name;
 
-		terminal->description =
-			fd_read_path(AT_FDCWD, path, TERMINFO_MAX, &terminal->length);
+	if (!name || !*name || strchr(name, '/'))
+		return;
+	for (char *rest = all; rest && !terminal->description;) {
+		const char *database = strsep(&rest, ":");
+		AUTO_FREE char *path = memory_format("%s/%c/%s", database, *name, name);
+
+		if (*database == '/')
+			terminal->description =
+				fd_read_path(AT_FDCWD, path, TERMINFO_MAX, &terminal->length);
 	}
+}
+
+/* Only for a terminal that the system lacks, since a home may be slow to answer. */
+static void read_users_terminal(struct terminal *terminal, const char *home)
+{
+	const char *one = getenv("TERMINFO");
+	const char *more = getenv("TERMINFO_DIRS");
+	AUTO_FREE char *databases =
+		memory_format("%s:%s/.terminfo:%s", one ? one : "", home, more ? more : "");
+
+	read_terminal(terminal, databases);
 }
 
 void tmux_prepare(void)
@@ -48,7 +64,8 @@ void tmux_prepare(void)
 		setlocale(LC_CTYPE, "");
 	terminals[0].name = getenv("TERM");
 	for (size_t i = 0; i < COUNT_OF(terminals); i++)
-		read_terminal(&terminals[i]);
+		read_terminal(&terminals[i], SYSTEM_DATABASES);
+	read_users_terminal(&terminals[0], entry.target.facts.home);
 }
 
 static void write_terminal(const struct terminal *terminal, const char *database)

@@ -9,6 +9,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/search.h"
+#include "common/util/text.h"
 #include "common/util/variables.h"
 #include "config.h"
 #include "spank/server/container/choose_target.h"
@@ -21,6 +22,7 @@ static void provide_for_panes(struct target *target, const struct server *server
 	target->fds[TARGET_ENVIRONMENT] = list_write(request->environment.items);
 	target->facts.may_trace = debugger_gets_capability(server, target);
 	target->facts.shared = choose_target_directory(target, server);
+	text_copy(target->facts.home, sizeof(target->facts.home), server->owner.home);
 	target->facts.tmux_caller = process_inner_pid(request->caller);
 }
 
