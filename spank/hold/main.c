@@ -1,4 +1,4 @@
-/* devssh-hold PID: Slurm's task in place of its child PID. See spank/ipc/hold.h. */
+/* devssh-hold PID [PORT]: Slurm's task in place of its child PID. See spank/ipc/hold.h. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -14,6 +14,7 @@
 #include "common/util/fd.h"
 #include "common/util/stand_in.h"
 #include "common/util/text.h"
+#include "spank/hold/pmix_relay.h"
 #include "spank/ipc/hold.h"
 
 #define CAPTURE_MS 5000
@@ -106,10 +107,12 @@ int main(int argc, char **argv)
 {
 	struct warnings warnings = { 0 };
 	uint32_t child;
+	uint32_t pmix_port = 0;
 
 	if (argc == 2 && strcmp(argv[1], HOLD_TRIAL) == 0)
 		return EXIT_SUCCESS;
-	if (argc != 2 || !text_to_number(argv[1], &child) ||
+	if (argc < 2 || argc > 3 || !text_to_number(argv[1], &child) ||
+	    (argv[2] && !text_to_number(argv[2], &pmix_port)) ||
 	    waitid(P_PID, child, &(siginfo_t){ 0 }, WEXITED | WNOHANG | WNOWAIT) < 0) {
 		text_print(STDERR_FILENO,
 			   "devssh-hold is started by the devssh plugin; use srun --devssh-hold");
@@ -117,6 +120,8 @@ int main(int argc, char **argv)
 	}
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
+	if (pmix_port)
+		pmix_relay_start(HOLD_PMIX_FD, (uint16_t)pmix_port);
 
 	/* Out of the program's process group, or a signal to that would reach it twice. */
 	const pid_t group = getpgrp();

@@ -14,6 +14,7 @@
 enum {
 	HOLD_SOCKET_FD = 3,
 	HOLD_EXEC_WATCH_FD, /* reaches end of file when the child execs, which also stops it */
+	HOLD_PMIX_FD,	    /* a listener, if a second argument gives the port of Slurm's PMIx */
 	HOLD_FD_COUNT
 };
 /* With this argument it only shows that it can run. */
