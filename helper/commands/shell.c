@@ -41,7 +41,8 @@ enum status shell_run(const struct outcome *found, int connection, char *const *
 
 	if (ssh_client_prepare(&client, connection, err) < 0)
 		return STATUS_FAILED;
-	list_add_all(&client.argv, (char *const[]){ "-oSendEnv=COLORTERM", SSH_CLIENT_HOST, NULL });
+	list_add_all(&client.argv,
+		     (char *const[]){ "-oSendEnv=COLORTERM LANG LC_*", SSH_CLIENT_HOST, NULL });
 	/* The shell stays, to turn a signal into a status, where ssh would say only 255. */
 	if (quoted)
 		list_add(&client.argv, ENTER_ENDS_WITH_CLIENT "%s; exit", quoted);

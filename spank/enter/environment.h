@@ -1,4 +1,4 @@
-/* A session's environment: the task's, less the submit host's part, plus the connection's. */
+/* A session's environment: the task's, less the submit host's part and MPI's, plus the client's. */
 #pragma once
 
 #include "common/util/list.h"

@@ -15,6 +15,7 @@
 #include "spank/enter/environment.h"
 #include "spank/enter/greeting.h"
 #include "spank/enter/shell.h"
+#include "spank/enter/shell_hooks.h"
 #include "spank/enter/tools.h"
 
 static int real_chdir(const char *path)
@@ -60,6 +61,15 @@ static void name_directory(struct list *environment)
 	variables_set(environment, "PWD", directory);
 }
 
+/* Under ssh, a bash with none above it reads .bashrc even for a command, and no BASH_ENV. */
+static void count_shell_level(struct list *environment)
+{
+	const char *level = variables_get(environment, "SHLVL");
+
+	if (!level || strcmp(level, "0") == 0)
+		variables_set(environment, "SHLVL", "1");
+}
+
 STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 {
 	if (!entry.in_session || strcmp(path, ENTRY_SHELL) != 0)
@@ -68,6 +78,7 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 	struct list *environment = &entry.environment;
 	const char *command = argv[1] ? argv[2] : NULL;
 	AUTO_FREE char *shell = shell_choose(entry.target.facts.shell, environment);
+	AUTO_FREE char *hooks = tools_shell_hooks();
 	AUTO_LIST struct list arguments = { 0 };
 
 	if (!command && isatty(STDIN_FILENO))
@@ -78,9 +89,15 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 	/* With no directory of its own, tmux would turn to /tmp, and find another job's server. */
 	variables_set(environment, "TMUX_TMPDIR",
 		      *entry.shared.path ? entry.shared.path : "/dev/null");
-	tools_offer(&entry.target, environment, command);
+	tools_offer(&entry.target, environment);
 	variables_set(environment, "SHELL", shell);
 	name_directory(environment);
+	count_shell_level(environment);
 	shell_arguments(&arguments, shell, command);
-	command_run(shell, arguments.items, environment->items, command);
+
+	const char *program = hooks && access(shell, X_OK) == 0 ?
+				      shell_hooks_install(environment, hooks, command) :
+				      shell;
+
+	command_run(program, arguments.items, environment->items, command);
 }

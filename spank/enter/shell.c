@@ -35,9 +35,6 @@ void shell_arguments(struct list *argv, const char *shell, const char *command)
 	list_add(argv, "%s", basename(shell));
 	if (!command)
 		return;
-	/* Under sshd, bash reads .bashrc even for a command. Under srun it does not. */
-	if (strcmp(basename(shell), "bash") == 0)
-		list_add(argv, "--norc");
 	list_add(argv, "-c");
 	list_add(argv, "%s", command);
 }

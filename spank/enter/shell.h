@@ -6,5 +6,5 @@
 /* The user's own if the image has it, else bash, else sh. The caller frees it. */
 char *shell_choose(const char *users_shell, const struct list *environment);
 
-/* Never a login shell, whose profile would undo the job's environment. `command` may be NULL. */
+/* Never a login shell, as the job has its environment already. `command` may be NULL. */
 void shell_arguments(struct list *argv, const char *shell, const char *command);

@@ -9,12 +9,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/util/child.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/search.h"
 #include "common/util/variables.h"
-#include "spank/enter/login_shell.h"
 #include "spank/enter/namespaces.h"
 #include "spank/ipc/lend.h"
 
@@ -81,7 +81,7 @@ bool tools_share(int session_directory)
 	memset(first_directory, 0, sizeof(first_directory));
 	if (!lends)
 		return false;
-	if (faccessat(session_directory, LENDER_LINK LEND_BASH_ENV, R_OK, 0) < 0)
+	if (faccessat(session_directory, LENDER_LINK LEND_HOOKS, R_OK, 0) < 0)
 		unlinkat(session_directory, LENDER_LINK, 0);
 	if (symlinkat(directory, session_directory, LENDER_LINK) == 0 ||
 	    readlinkat(session_directory, LENDER_LINK, first_directory,
@@ -107,17 +107,38 @@ static void lend(struct list *environment, const char *kind)
 	variables_set(environment, LEND_SOCKET, socket_name.text);
 }
 
-void tools_offer(const struct target *target, struct list *environment, const char *command)
+void tools_offer(const struct target *target, struct list *environment)
 {
-	AUTO_FREE char *script = memory_format("%s" LEND_BASH_ENV, directory);
-
-	if (access(script, R_OK) < 0)
+	if (!lends || access(directory, R_OK) < 0)
 		return;
-	if (lends && command && (strstr(command, "scp") || strstr(command, "rsync")))
-		lend(environment, LEND_COPY);
-	if (lends && target->facts.slurm_commands)
+	lend(environment, LEND_COPY);
+	if (target->facts.slurm_commands)
 		lend(environment, LEND_SLURM);
-	if (lends && host_has_tmux)
+	if (host_has_tmux)
 		lend(environment, LEND_TMUX);
-	login_shell_keep_path(environment, script);
+}
+
+/* With no static C library it was linked to the host's, and the image's may be too old. */
+static bool hook_program_runs(const char *hooks)
+{
+	AUTO_FREE char *program = memory_format("%s" HOOK_PROGRAM, hooks);
+	AUTO_FREE char *static_sibling = memory_format("%s" LEND_COPY, directory);
+
+	if (!lends || access(static_sibling, F_OK) == 0)
+		return access(program, X_OK) == 0;
+
+	const struct child trial = { .argv = (char *const[]){ program, "0", "-", NULL },
+				     .environment = (char *const[]){ NULL },
+				     .fds = { -1, -1, -1 },
+				     .fd_count = STDERR_FILENO + 1 };
+	const pid_t pid = child_start(&trial, &(struct error){ 0 });
+
+	return pid > 0 && child_wait(pid) == 0;
+}
+
+char *tools_shell_hooks(void)
+{
+	AUTO_FREE char *hooks = memory_format("%s" LEND_HOOKS, directory);
+
+	return hook_program_runs(hooks) ? memory_format("%s", hooks) : NULL;
 }

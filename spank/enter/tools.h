@@ -25,5 +25,8 @@ const char *tools_socket(void);
  */
 bool tools_share(int session_directory);
 
-/* Puts them within reach of a session that will run `command`, which may be NULL. */
-void tools_offer(const struct target *target, struct list *environment, const char *command);
+/* Puts them within reach of a session. */
+void tools_offer(const struct target *target, struct list *environment);
+
+/* The directory of the shells' hooks, for the caller to free; or NULL if they cannot run here. */
+char *tools_shell_hooks(void);

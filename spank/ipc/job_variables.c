@@ -125,21 +125,45 @@ bool job_variables_name_own_job(const struct list *environment)
 
 bool job_variables_are_of_step(const struct list *environment)
 {
-	const char *text = variables_get(environment, "SLURM_STEP_ID");
+	/* A session beside an MPI rank has only this older name. */
+	const char *text = variables_get(environment, "SLURM_STEPID");
 	uint32_t step;
 
 	return text && step_parse(&step, text) && !step_is_named(step);
 }
 
+/* Unless the user has set another value since. */
+static void take_hook_out(struct list *changes, const struct list *environment, const char *name)
+{
+	AUTO_FREE char *own_name = memory_format(HOOK_OWN "%s", name);
+	const char *own = variables_get(environment, own_name);
+	const char *hooks = variables_get(environment, HOOK_DIRECTORY);
+	const char *value = variables_get(environment, name);
+
+	if (hooks && value && (text_after(value, hooks) || strstr(value, HOOK_DIRECTORY)))
+		list_add(changes, "%s%s%s", name, own ? "=" : "", own ? own : "");
+	if (own)
+		list_add(changes, "%s", own_name);
+}
+
 void job_variables_leave_session(struct list *changes, const struct list *environment)
 {
-	const char *own = variables_get(environment, LEND_JOB_BASH_ENV);
+	static const char *const hooked[] = { "BASH_ENV", "ENV", "PROMPT_COMMAND", "SHELL",
+					      "ZDOTDIR" };
 
-	if (variables_get(environment, LEND_JOB_PATH))
-		list_add(changes, "BASH_ENV%s%s", own ? "=" : "", own ? own : "");
+	for (size_t i = 0; i < COUNT_OF(hooked); i++)
+		take_hook_out(changes, environment, hooked[i]);
 	list_add_all(changes, (char *const[]){ "VSCODE_CLI", "TMUX_TMPDIR", LEND_SOCKET,
-					       LEND_JOB_PATH, LEND_JOB_BASH_ENV,
-					       LEND_SHOPT_FUNCTION, LEND_SH_FUNCTION, NULL });
+					       HOOK_DIRECTORY, HOOK_TERMINAL, NULL });
+}
+
+void job_variables_drop_session(struct list *environment)
+{
+	AUTO_LIST struct list changes = { 0 };
+
+	job_variables_leave_session(&changes, environment);
+	for (size_t i = 0; i < changes.count; i++)
+		job_variables_change(environment, changes.items[i]);
 }
 
 static void unset_from(struct list *changes, const struct list *environment, enum origin outermost)

@@ -43,4 +43,7 @@ void job_variables_as_record(struct list *changes, const struct list *environmen
 /* Adds those that take out what devssh itself gives a session's shell. */
 void job_variables_leave_session(struct list *changes, const struct list *environment);
 
+/* Makes those changes. */
+void job_variables_drop_session(struct list *environment);
+
 void job_variables_change(struct list *environment, const char *change);

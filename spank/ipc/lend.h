@@ -17,14 +17,19 @@
 /* Where the host has those that run inside the container. */
 #define LEND_HOST_PATH "/usr/bin:/bin:/usr/local/bin"
 
-/* A script in that directory, and the variables that it reads. */
-#define LEND_BASH_ENV "/bash-env"
-#define LEND_JOB_PATH "DEVSSH_PATH"
-#define LEND_JOB_BASH_ENV "DEVSSH_BASH_ENV"
+/* The shells' hooks, in that directory, and their files. See spank/enter/shell_hooks.h. */
+#define LEND_HOOKS "/shell"
+#define HOOK_PROGRAM "/devssh-shell"
+#define HOOK_BASH "/env.bash"
+#define HOOK_FISH "/env.fish"
+#define HOOK_SH "/env.sh"
 
-/* Functions of bash's that do the same for the shells that do not read it. */
-#define LEND_SHOPT_FUNCTION "BASH_FUNC_shopt%%"
-#define LEND_SH_FUNCTION "BASH_FUNC_sh%%"
+/* The variables that they read. */
+#define HOOK_DIRECTORY "DEVSSH_HOOKS"
+#define HOOK_OWN "DEVSSH_"		/* before a name: the value that a hook has displaced */
+#define HOOK_TERMINAL "DEVSSH_TERMINAL" /* the process session whose shell has been restored */
+#define HOOK_STARTUP "DEVSSH_STARTUP"	/* for one bash: which files its hook must read */
+#define HOOK_FILE "DEVSSH_FILE"		/* for one bash: its --rcfile, or its ENV */
 
 enum lend_fd {
 	LEND_STDIN,

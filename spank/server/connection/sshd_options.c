@@ -31,9 +31,14 @@ static const char *const fixed[] = {
 
 /* The site's file may set these otherwise. */
 static const char *const defaults[] = {
-	"ClientAliveInterval=15", "ClientAliveCountMax=60", "LoginGraceTime=60",
-	"MaxSessions=1000",	  "X11Forwarding=yes",	    "StreamLocalBindUnlink=yes",
-	"AcceptEnv=COLORTERM",	  "LogLevel=VERBOSE",
+	"ClientAliveInterval=15",
+	"ClientAliveCountMax=60",
+	"LoginGraceTime=60",
+	"MaxSessions=1000",
+	"X11Forwarding=yes",
+	"StreamLocalBindUnlink=yes",
+	"AcceptEnv=COLORTERM LANG LC_*",
+	"LogLevel=VERBOSE",
 };
 
 /* Returns the first line of `config` that has the keyword of `option`, or NULL. */

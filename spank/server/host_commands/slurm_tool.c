@@ -12,6 +12,7 @@
 #include "common/util/variables.h"
 #include "config.h"
 #include "spank/ipc/job_variables.h"
+#include "spank/ipc/lend.h"
 #include "spank/ipc/resolver.h"
 #include "spank/server/container/files.h"
 #include "spank/server/container/snapshot.h"
@@ -58,6 +59,23 @@ static void merge_paths(struct list *environment, const char *host_path)
 	variables_set(environment, "PATH", merged);
 }
 
+/* `srun --pty $SHELL` must name a file that other nodes have. */
+static void name_real_shell(struct command_request *request)
+{
+	const char *hooks = variables_get(&request->environment, HOOK_DIRECTORY);
+	const char *shell = variables_get(&request->environment, "SHELL");
+	const char *real = variables_get(&request->environment, HOOK_OWN "SHELL");
+
+	if (!hooks || !shell || !real || !text_after(shell, hooks))
+		return;
+	for (size_t i = 1; i < request->argv.count; i++) {
+		if (strcmp(request->argv.items[i], shell) == 0) {
+			free(request->argv.items[i]);
+			request->argv.items[i] = memory_format("%s", real);
+		}
+	}
+}
+
 static void bring_to_host(struct list *environment, const struct server *server,
 			  const char *host_path)
 {
@@ -65,11 +83,8 @@ static void bring_to_host(struct list *environment, const struct server *server,
 	/* Slurm would take these for options, and start this job's container again. */
 	static const char *const of_plugins[] = { "_SLURM_SPANK_OPTION_",
 						  "SLURM_SPANK__SLURM_SPANK_OPTION_", NULL };
-	AUTO_LIST struct list changes = { 0 };
 
-	job_variables_leave_session(&changes, environment);
-	for (size_t i = 0; i < changes.count; i++)
-		job_variables_change(environment, changes.items[i]);
+	job_variables_drop_session(environment);
 	variables_drop(environment, of_the_session);
 	variables_drop(environment, of_plugins);
 	merge_paths(environment, host_path);
@@ -160,6 +175,7 @@ pid_t slurm_tool_start(const struct server *server, struct command_request *requ
 				 server->node);
 	if (stand_as_caller(server, request, err) < 0)
 		return -1;
+	name_real_shell(request);
 	bring_to_host(&request->environment, server, host_path);
 	if (strcmp(name, "sbatch") == 0)
 		drop_task_variables(request, JOB_VARIABLES_FOR_JOB);

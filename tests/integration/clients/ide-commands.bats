@@ -80,7 +80,9 @@ bootstrap() {
 @test "Zed: sessions of a -N master name a real shell, and pass every byte unchanged" {
 	hold_master /tmp/zed train.lab
 	shared=(-T -S/tmp/zed -oProxyCommand=false)
-	assert_prints /bin/bash ssh_job "${shared[@]}" train 'sh -c "echo \$SHELL"'
+	shell=$(ssh_job "${shared[@]}" train 'sh -c "echo \$SHELL"')
+	assert_equal "${shell##*/}" bash
+	assert_prints /bin/bash ssh_job "${shared[@]}" train "$shell -c 'echo \$BASH'"
 	assert_prints "$JOB_BIN/python" ssh_job "${shared[@]}" train '$SHELL -l -c "command -v python"'
 	ssh_job "${shared[@]}" train cat <"$LAPTOP_HOME/noise" >"$BATS_TEST_TMPDIR/echoed"
 	is_noise "$BATS_TEST_TMPDIR/echoed"

@@ -69,19 +69,20 @@ finds_jobs_python() {
 		# shellcheck disable=SC2086 # none, or two words
 		start_job $image --wrap 'PATH=/srv/venv:$PATH; sleep 3600; true'
 		eventually task_pid "$job"
-		for command in 'bash -lic python3' 'sh -lc python3' 'sh -l -c python3' '$SHELL -l -i -c python3' \
+		for command in 'bash -lic python3' '$SHELL -l -i -c python3' \
 			'echo python3 | exec $SHELL -l'; do
 			assert_prints 'from the job' ssh_job "$job" "$command"
 		done
 		assert_contains "$(ssh_job -tt "$job" 'exec $SHELL -l' <<<'python3; exit')" 'from the job'
-		assert_prints 'zero one' ssh_job "$job" "sh -lc 'echo \$0 \$1' zero one"
+		assert_prints 'zero one' ssh_job "$job" "bash -lc 'echo \$0 \$1' zero one"
 	done
 }
 
-@test "a profile that keeps PATH needs no functions" {
-	echo 'PATH=$PATH:/more' >/home/alice/profile
-	start_job --container-image="$DEBIAN" --container-mounts=/home/alice/profile:/etc/profile
-	assert_lacks "$(ssh_job "$job" env)" BASH_FUNC
+@test "a profile may set a BASH_ENV of its own, as Lmod's does" {
+	preserve /home/alice/.bash_profile
+	echo 'export BASH_ENV=/srv/venv/bash-env' >/home/alice/.bash_profile
+	start_with_venv host
+	assert_prints 'ran from the job' like_cursor 'echo "$OWN_SCRIPT $($SHELL -lc python3)"'
 }
 
 @test "a BASH_ENV that starts with a tilde runs" {
