@@ -56,7 +56,11 @@ function print_names(kind, text,    names, i) {
 			print_names("host", "*." words[i])
 	}
 }
-keyword ~ /^(host|match)$/ { block = text }
+keyword ~ /^(host|match)$/ {
+	block = text
+	# What the block sets is not for the names that it leaves out.
+	gsub(/![^ ,]*/, "", block)
+}
 keyword ~ /^(host|match|hostname|proxyjump|proxycommand)$/ { print_names("named", text) }
 keyword == "hostname" && words[1] ~ /^%h./ {
 	expanded = block " "

@@ -109,7 +109,8 @@
                 if ($word.Value.StartsWith('#')) { break }
                 $word.Value -replace '["'']|\\(?= )'
             })
-            if ($keyword -in 'Host', 'Match') { $block = $words }
+            # What a block sets is not for the names that it leaves out.
+            if ($keyword -in 'Host', 'Match') { $block = $words -replace '![^,]*' }
             if ($keyword -in 'Host', 'Match', 'HostName', 'ProxyJump', 'ProxyCommand') { Select-Names named $words }
             if ($keyword -eq 'HostName' -and $words[0] -cmatch '^%h(.+)') { Select-Names named ($block -replace '$', $Matches[1]) }
             if ($keyword -eq 'CanonicalDomains') { Select-Names host ($words -replace '^', '*.') }

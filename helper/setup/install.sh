@@ -7,7 +7,9 @@
 	umask 077
 	export LC_ALL=C
 	name='@NAME@' cluster='@CLUSTER@' controller='@CONTROLLER@' user='@USER@' login='@LOGIN@'
-	known_host='@KNOWN_HOST@'
+	read -r known_host <<'END'
+@KNOWN_HOST@
+END
 	settings='@SETTINGS@'
 	config=$HOME/.ssh/config dir=$HOME/.ssh/devssh include='Include devssh/*.conf'
 	conf=$dir/$name.conf any_job=devssh-job.$name

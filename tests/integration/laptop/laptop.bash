@@ -26,6 +26,18 @@ set_up_in_powershell() {
 	powershell "$(setup-line --powershell "$@")"
 }
 
+# For `setup_file`: a job for all the file's tests, whose id is in $train.
+keep_train() {
+	start_job -J train
+	keep_job "$job"
+	export train=$job
+}
+
+# reaches_train HOST
+reaches_train() {
+	assert_prints "$train" laptop ssh -oBatchMode=yes "$1" printenv SLURM_JOB_ID
+}
+
 close_connections() {
 	[[ ! -d $SSH ]] || find "$SSH" -type s -exec ssh -F /dev/null -S {} -O exit any \;
 }

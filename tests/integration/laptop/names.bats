@@ -7,9 +7,7 @@ load ../lib/conda
 load laptop
 
 setup_file() {
-	start_job -J train
-	keep_job "$job"
-	export train=$job
+	keep_train
 }
 
 setup() {
@@ -29,10 +27,6 @@ settings_of() {
 	for host; do
 		laptop ssh -TG "$host"
 	done
-}
-
-reaches_job() {
-	assert_prints "$train" laptop ssh -oBatchMode=yes "$1" printenv SLURM_JOB_ID
 }
 
 # asks_for_name REASON COMMAND...
@@ -63,7 +57,7 @@ leaves_named_hosts() {
 	run -0 "$1" cluster
 	assert_contains "$output" 'store.lab is another host'
 	assert_prints "$before" settings_of "${hosts[@]}" gate.lab cluster
-	reaches_job train.lab
+	reaches_train train.lab
 	run -0 "$1" cluster
 	assert_contains "$output" 'nothing was changed'
 }
@@ -77,7 +71,7 @@ tells_jobs_from_hosts_later() {
 	write known_hosts "seen.lab $(</etc/ssh/ssh_host_ed25519_key.pub)"
 	laptop ssh-keygen -q -H -f .ssh/known_hosts
 	"$1"
-	reaches_job train.lab
+	reaches_train train.lab
 	assert_prints yes setting train.lab forwardagent
 	assert_prints login laptop ssh store.lab hostname
 	assert_prints '' setting seen.lab proxycommand
@@ -96,8 +90,8 @@ refuses_taken_domain() {
 
 	run -0 "$1" cluster --name=work
 	assert_contains "$output" 'connect with: ssh JOB.work'
-	reaches_job train.work
-	reaches_job train.host.work
+	reaches_train train.work
+	reaches_train train.host.work
 	assert_prints '' setting train.lab proxycommand
 }
 
@@ -121,7 +115,7 @@ keeps_first_cluster() {
 	"$1" bob@login --name=second
 	OWNER=bob start_job -J train
 	assert_prints "$job" laptop ssh -oBatchMode=yes train.second printenv SLURM_JOB_ID
-	reaches_job train.lab
+	reaches_train train.lab
 
 	run -0 "$1" same
 	assert_contains "$output" 'lab.conf.old'
@@ -179,7 +173,7 @@ keeps_first_cluster() {
 	asks_for_name 'JOB.lab leads to another' set_up
 	write config "$(as_alice devssh-resolve --ssh-config=login)"
 	set_up
-	reaches_job train.lab
+	reaches_train train.lab
 }
 
 @test "--name takes neither a file of the user's nor another cluster's jobs" {

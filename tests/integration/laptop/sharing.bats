@@ -7,9 +7,7 @@ load ../lib/conda
 load laptop
 
 setup_file() {
-	start_job -J train
-	keep_job "$job"
-	export train=$job
+	keep_train
 }
 
 setup() {

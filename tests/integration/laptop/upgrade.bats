@@ -7,9 +7,7 @@ load ../lib/conda
 load laptop
 
 setup_file() {
-	start_job -J train
-	keep_job "$job"
-	export train=$job
+	keep_train
 	sed 's/^ClusterName=.*/ClusterName=annex/' /etc/slurm/slurm.conf >/srv/annex.conf
 }
 
@@ -26,10 +24,6 @@ old_laptop() {
 	sed -i "s| .*| ${key#* }|" "$SSH"/devssh/*.known_hosts
 	chown -R alice: "$SSH"
 	chmod -R go= "$SSH"
-}
-
-reaches_job() {
-	assert_prints "$train" laptop ssh -oBatchMode=yes "$1" printenv SLURM_JOB_ID
 }
 
 # The name and text of everything in ~/.ssh that set-up has made.
@@ -49,17 +43,17 @@ ends_as_new() {
 
 @test "sh: it keeps working, and a second run leaves nothing of it, another cluster's files included" {
 	old_laptop sh
-	reaches_job train.lab
+	reaches_train train.lab
 	eventually ssh_job -Ocheck train
-	reaches_job train.lab
-	reaches_job train.annex
+	reaches_train train.lab
+	reaches_train train.annex
 	eventually laptop ssh -Ocheck train.annex
 
 	set_up
 	assert_prints $'annex.conf\nannex.known_hosts\nfirst-hop\nlab.conf\nlab.known_hosts' ls "$SSH/devssh"
 	eventually not pgrep --uid alice --full '^ssh: .*\[mux\]'
-	reaches_job train.lab
-	reaches_job train.annex
+	reaches_train train.lab
+	reaches_train train.annex
 	close_connections
 
 	annex=$(<"$SSH/devssh/annex.conf")
@@ -72,9 +66,9 @@ ends_as_new() {
 @test "PowerShell: it keeps working, and a second run leaves nothing of it" {
 	needs_conda
 	old_laptop powershell
-	reaches_job train.lab
+	reaches_train train.lab
 	set_up_in_powershell
-	reaches_job train.lab
+	reaches_train train.lab
 	ends_as_new set_up_in_powershell
 }
 
@@ -84,8 +78,8 @@ ends_as_new() {
 	set_up_in_powershell
 	assert_prints $'annex.conf\nannex.known_hosts\nlab.conf\nlab.known_hosts' ls "$SSH/devssh"
 	not grep -r Match "$SSH/devssh"
-	reaches_job train.lab
-	reaches_job train.annex
+	reaches_train train.lab
+	reaches_train train.annex
 }
 
 @test "a change of the user's is kept as a copy, and a script that the user's own lines run stays" {

@@ -75,12 +75,9 @@ static const struct {
 	bool powershell;
 	const char *part;
 } scripts[] = {
-	{ false, "'    User a@CLUSTER@b\n" },
-	{ true, "'    User a@CLUSTER@b\n" },
-	{ false, "='the key'\n" },
-	{ true, " = 'the key'\n" },
-	{ false, "\n#devssh-script\n" },
-	{ true, "\n<#devssh#> }\n\n" },
+	{ false, "'    User a@CLUSTER@b\n" }, { true, "'    User a@CLUSTER@b\n" },
+	{ false, "<<'END'\nthe key\nEND\n" }, { true, " = 'the key'\n" },
+	{ false, "\n#devssh-script\n" },      { true, "\n<#devssh#> }\n\n" },
 };
 
 START_TEST(script_holds_its_words_as_they_are)
