@@ -2,26 +2,39 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "common/slurm/cluster.h"
 #include "common/slurm/slurmd.h"
+#include "common/util/clock.h"
 #include "common/util/worker.h"
 
 #define THREADS_MAX 32
+#define FIRST_ROUND_MS 2000
 
 struct check {
 	const struct list *nodes;
 	const struct steps *steps;
+	bool is_second_round;
 	atomic_size_t next;
 	bool *unanswered; /* for each node; shared with the worker, which may be killed */
 };
 
-/* slurmd logs an error if it is asked about a step that it does not run. */
-static const struct running_step *step_on(const struct steps *steps, const char *node)
+/*
+ * The step to ask that node about, or NULL. slurmd logs an error for one that it does not run. But
+ * for one that it does, it waits for the slurmstepd, which may be all that hangs.
+ */
+static const struct running_step *step_for(const struct check *check, size_t node)
 {
+	static const struct running_step of_no_job = { 0 };
+	const struct steps *steps = check->steps;
+
+	if (check->is_second_round)
+		return check->unanswered[node] ? &of_no_job : NULL;
 	for (size_t i = 0; i < steps->count; i++)
-		if (!steps->items[i].is_ours && cluster_lists_node(steps->items[i].nodes, node))
+		if (!steps->items[i].is_ours &&
+		    cluster_lists_node(steps->items[i].nodes, check->nodes->items[node]))
 			return &steps->items[i];
 	return NULL;
 }
@@ -32,7 +45,7 @@ static void *ask_some(void *context)
 
 	for (size_t i; (i = check->next++) < check->nodes->count;) {
 		const char *node = check->nodes->items[i];
-		const struct running_step *step = step_on(check->steps, node);
+		const struct running_step *step = step_for(check, i);
 
 		if (!step)
 			continue;
@@ -82,7 +95,11 @@ void slurmd_check(struct list *nodes, struct list *silent, uint32_t job, int64_t
 		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (check.unanswered == MAP_FAILED)
 		return;
-	worker_run(ask_all, &check, sizeof(check), deadline);
+	worker_run(ask_all, &check, sizeof(check), clock_now() + FIRST_ROUND_MS);
+	check.next = 0;
+	check.is_second_round = true;
+	if (memchr(check.unanswered, true, size))
+		worker_run(ask_all, &check, sizeof(check), deadline);
 	for (size_t i = 0; i < nodes->count; i++) {
 		const bool is_silent = check.unanswered[i] && was_dialled_rightly(nodes->items[i]);
 

@@ -125,7 +125,16 @@ has_no_node_step() {
 	has_clean_record "$train"
 }
 
-@test "so is one whose slurmd hangs" {
+@test "a node is reached though the slurmstepd of its ranks hangs" {
+	local stepd
+
+	stepd=$(on node2 root pgrep --ns "$(cluster-service pid node2 slurmd)" --nslist uts --full "^slurmstepd: \[$train\.0")
+	after_test kill -CONT "$stepd"
+	kill -STOP "$stepd"
+	assert_equal "$(on_all train 'echo here' | sort | xargs)" '0: here 1: here 2: here 3: here'
+}
+
+@test "a node whose slurmd hangs is named, and gets no step" {
 	hang_service node2 slurmd
 	run -1 --separate-stderr on_all train 'echo here'
 	assert_equal "$(sort <<<"$output" | xargs)" '0: here 1: here'
