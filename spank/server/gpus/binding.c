@@ -63,7 +63,8 @@ static uint64_t one_position(uint64_t position)
 }
 
 /* Where the task's GPUs stand among those of its step. */
-static uint64_t positions_by_rule(const struct binding_facts *facts, uint64_t local_id)
+static uint64_t positions_by_rule(const struct binding_facts *facts, uint64_t local_id,
+				  uint32_t on_node)
 {
 	const char *binding = variables_get(facts->environment, "SLURMD_TRES_BIND");
 	const char *rule = binding ? strstr(binding, "gpu:") : NULL;
@@ -83,13 +84,11 @@ static uint64_t positions_by_rule(const struct binding_facts *facts, uint64_t lo
 	if ((value = after_rule(rule, "per_task")) && text_scan_number(value, &count) &&
 	    !(facts->has_topology && facts->per_task_follows_cpus))
 		return gpus_first((local_id + 1) * count) & ~gpus_first(local_id * count);
+	/* Releases differ in where the tasks go that are too many, unless each has a GPU to itself.
+	 */
 	if ((value = after_rule(rule, "single")) && text_scan_number(value, &count) &&
-	    !facts->has_topology && count > 0) {
-		const uint32_t on_node = number_in(facts->environment, "SLURM_GPUS_ON_NODE");
-
-		/* Releases differ in where the tasks go that are too many, unless each has one. */
+	    !facts->has_topology && count > 0)
 		return one_position(count == 1 ? local_id % on_node : local_id / count);
-	}
 	return NOT_KNOWN;
 }
 
@@ -135,7 +134,7 @@ struct gpus binding_gpus(const struct binding_facts *facts)
 
 	/* Under --gres-flags=allow-task-sharing it can open them all, and its variables choose. */
 	const uint64_t positions = visible_starts_at_zero(environment) ?
-					   positions_by_rule(facts, gpus.local_id) :
+					   positions_by_rule(facts, gpus.local_id, on_node) :
 					   UINT64_MAX;
 	const uint64_t valid = positions & gpus_first(on_node);
 	const uint64_t devices = gpus_at(start_of_step(facts, listed, on_node), valid);

@@ -16,7 +16,7 @@ struct binding_facts {
 	const struct list *environment;
 	uint32_t step;
 	struct gpus of_job;	    /* on this node; need not be known */
-	bool has_topology;	    /* gres.conf lets Slurm prefer GPUs for their CPUs or links */
+	bool has_topology;	    /* gres.conf lets Slurm prefer the GPUs near a task's CPUs */
 	bool per_task_follows_cpus; /* --gpus-per-task does so too, as it does after Slurm 22.05 */
 };
 

@@ -62,8 +62,7 @@ static bool site_constrains_devices(void)
 
 static bool site_has_topology(void)
 {
-	return conf_matches("gres.conf",
-			    "^[^#]*\\b((Cores|CPUs|Links|AutoDetect)\\s*=|Include\\s)");
+	return conf_matches("gres.conf", "^[^#]*\\b((Cores|CPUs|AutoDetect)\\s*=|Include\\s)");
 }
 
 static struct device_files list_device_files(void)

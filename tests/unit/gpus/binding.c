@@ -13,8 +13,7 @@ enum { PLAIN = 0, TOPOLOGY = 1, NEW_SLURM = 2 };
 
 static const struct {
 	const char *variables;
-	uint32_t step;
-	uint64_t of_job, expected;
+	uint64_t step, of_job, expected;
 	unsigned int site;
 } rows[] = {
 	{ "", 0, 0x3, 0, PLAIN },
@@ -66,7 +65,7 @@ START_TEST(gpus_follow_from_the_environment)
 
 	const struct gpus gpus = binding_gpus(&(struct binding_facts){
 		.environment = &environment,
-		.step = rows[_i].step,
+		.step = (uint32_t)rows[_i].step,
 		.of_job = { .devices = job_is_known ? rows[_i].of_job : 0, .known = job_is_known },
 		.has_topology = rows[_i].site & TOPOLOGY,
 		.per_task_follows_cpus = rows[_i].site & NEW_SLURM });
