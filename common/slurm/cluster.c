@@ -1,5 +1,6 @@
 #include "common/slurm/cluster.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -14,9 +15,11 @@
 
 #include "common/slurm/guard.h"
 #include "common/slurm/step.h"
+#include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "common/util/worker.h"
 #include "config.h"
 
 /* Hidden partitions too. Unless told to stay local, libslurm first asks for the federation. */
@@ -24,6 +27,8 @@
 
 /* The end that Slurm gives a job with no time limit, be that its own or its partition's. */
 #define NO_LIMIT_S ((time_t)365 * 24 * 3600)
+
+#define CREDENTIAL_MS 4000
 
 #define SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
@@ -411,36 +416,61 @@ uint32_t cluster_step_limit(void)
 	return limit;
 }
 
+/* From Slurm 23.11, the plugin that reads a credential calls what only libslurmfull exports. */
+static void load_full_library(void)
+{
+	AUTO_FREE char *directories = memory_format("%s", or_empty(slurm_conf.plugindir));
+
+	for (char *rest = directories; rest;) {
+		AUTO_FREE char *path = memory_format("%s/libslurmfull.so", strsep(&rest, ":"));
+
+		if (dlopen(path, RTLD_LAZY | RTLD_GLOBAL))
+			return;
+	}
+}
+
+struct next_step {
+	const struct job *job;
+	uint32_t id; /* STEP_NONE if it cannot be read */
+};
+
 /*
  * The controller tells a job's next step only in the credential that it makes for sbcast. That is
  * opaque, but in every release it starts with 8 or 16 bytes of other things, and then has three
  * numbers, of which the job's id is the first and the step's the last.
  */
-static bool read_next_step(uint32_t *next, const struct job *job)
+static void read_next_step(void *data)
 {
-	GUARDED;
-	const uint32_t leader = job->het_id ? job->het_id : job->id;
+	struct next_step *next = data;
+	const uint32_t leader = next->job->het_id ? next->job->het_id : next->job->id;
 	slurm_selected_step_t selected = {
 		.array_task_id = NO_VAL,
-		.het_job_offset = job->het_id ? 0 : NO_VAL,
+		.het_job_offset = next->job->het_id ? 0 : NO_VAL,
 		.step_id = { .job_id = leader, .step_het_comp = NO_VAL, .step_id = NO_VAL }
 	};
 	job_sbcast_cred_msg_t *answer = NULL;
 	uint32_t words[7];
 
+	if (SINCE(23, 11))
+		load_full_library();
 	if (slurm_sbcast_lookup(&selected, &answer) != SLURM_SUCCESS || !answer)
-		return false;
+		return;
 	memcpy(words, answer->sbcast_cred, sizeof(words));
-	slurm_free_sbcast_cred_msg(answer);
-	*next = words[2] == leader ? words[4] : words[6];
-	return words[2] == leader || words[4] == leader;
+	if (words[2] == leader)
+		next->id = words[4];
+	else if (words[4] == leader)
+		next->id = words[6];
 }
 
 int cluster_count_used_steps(uint32_t *used, const struct job *job, struct error *err)
 {
 	AUTO_STEPS struct steps steps = { 0 };
+	struct next_step next = { job, STEP_NONE };
 
-	if (read_next_step(used, job))
+	/* In a worker, which a library that is not there would end. */
+	worker_run(read_next_step, &next, sizeof(next), clock_now() + CREDENTIAL_MS);
+	*used = next.id;
+	if (next.id != STEP_NONE)
 		return 0;
 	if (cluster_load_steps(&steps, job->id, err) < 0)
 		return -1;

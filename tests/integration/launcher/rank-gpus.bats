@@ -118,6 +118,7 @@ gpus_in_tmux() {
 
 @test "where Slurm chooses by the CPUs, none is selected until the program has opened its GPU" {
 	printf 'Name=gpu File=/dev/nvidia%s Cores=%s\n' '[0-1]' 1 '[2-3]' 0 >/etc/slurm/gres.conf
+	sed -i 's/Sockets=1 CoresPerSocket=2/Sockets=2 CoresPerSocket=1/' /etc/slurm/slurm.conf
 	cluster-service reset
 	install --owner=alice /dev/stdin /home/alice/late <<-EOF
 		#!/usr/bin/python3
