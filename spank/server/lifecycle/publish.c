@@ -1,6 +1,8 @@
 #include "spank/server/lifecycle/publish.h"
 
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/slurm/comment_tag.h"
 #include "common/slurm/step.h"
@@ -22,12 +24,22 @@ static int load(struct jobs *jobs, const struct server *server, struct error *er
 	return jobs->count > 0 ? 0 : error_set(err, "the controller does not list the job");
 }
 
+/* By its executable, wherever that is: an image may bring its own. */
+static bool is_scontrol(pid_t pid)
+{
+	AUTO_FREE char *link = memory_format("/proc/%d/exe", pid);
+	char path[PATH_MAX] = "";
+
+	return readlink(link, path, sizeof(path) - 1) > 0 &&
+	       strcmp(basename(path), "scontrol") == 0;
+}
+
 static bool scontrol_runs(const struct server *server)
 {
 	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job);
 
 	for (size_t i = 0; i < in_job.count; i++)
-		if (strcmp(in_job.items[i].process.name, "scontrol") == 0)
+		if (is_scontrol(in_job.items[i].process.pid))
 			return true;
 	return false;
 }
