@@ -48,7 +48,7 @@ static const struct usage before = {
 
 static const struct {
 	enum usage_count count;
-	int64_t change;
+	int32_t change;
 	bool is_work;
 } events[] = {
 	{ USAGE_CPU_MS, 60, false },  /* a garbage collection */
