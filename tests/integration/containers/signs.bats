@@ -58,7 +58,7 @@ setup_file() {
 @test "a variable, a runtime's command, and a container that has come and gone are signs too" {
 	local variable runtime unseen seen step
 
-	variable=$(submit --devssh --nodes=2 --export="ALL,PYXIS_CONTAINER_IMAGE=$BUSYBOX" --wrap './gate 1')
+	variable=$(submit --devssh --nodes=2 --export=ALL,SRUN_CONTAINER=/bundle --wrap './gate 1')
 	runtime=$(submit --devssh --wrap "./gate 1; ch-run ${DEBIAN%.sqsh} -- true")
 	unseen=$(submit --devssh --wrap './hidden true; ./gate 1')
 	step=$(submit --nodes=2 --wrap "./hidden -N1 -wnode1 --devssh sleep 3600; ./gate 1")
@@ -74,7 +74,7 @@ setup_file() {
 		background "job$job" ssh_job "$job" "$IMAGE"
 	done
 	background other-node ssh_job "$variable.node2" "$IMAGE"
-	was_refused "job$variable" 'it sets PYXIS_CONTAINER_IMAGE'
+	was_refused "job$variable" 'it sets SRUN_CONTAINER'
 	was_refused other-node 'uses a container'
 	was_refused "job$runtime" 'its script has ch-run'
 	for job in "$unseen" "$seen" "$step"; do
