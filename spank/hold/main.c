@@ -14,6 +14,7 @@
 #include "common/util/fd.h"
 #include "common/util/stand_in.h"
 #include "common/util/text.h"
+#include "spank/hold/pmix_port.h"
 #include "spank/hold/pmix_relay.h"
 #include "spank/ipc/hold.h"
 
@@ -109,8 +110,10 @@ int main(int argc, char **argv)
 	uint32_t child;
 	uint32_t pmix_port = 0;
 
-	if (argc == 2 && strcmp(argv[1], HOLD_TRIAL) == 0)
+	if (argc == 2 && strcmp(argv[1], HOLD_TRIAL) == 0) {
+		pmix_port_divert();
 		return EXIT_SUCCESS;
+	}
 	if (argc < 2 || argc > 3 || !text_to_number(argv[1], &child) ||
 	    (argv[2] && !text_to_number(argv[2], &pmix_port)) ||
 	    waitid(P_PID, child, &(siginfo_t){ 0 }, WEXITED | WNOHANG | WNOWAIT) < 0) {

@@ -17,5 +17,11 @@ enum {
 	HOLD_PMIX_FD,	    /* a listener, if a second argument gives the port of Slurm's PMIx */
 	HOLD_FD_COUNT
 };
-/* With this argument it only shows that it can run. */
+
+/*
+ * With this argument it shows that it can run, and prepares for PMIx. It reads the task's variables
+ * from stdin. If they name a PMIx server, it listens on the TCP socket HOLD_TRIAL_PMIX_FD, and
+ * prints that server's port and then the variables to change, each ended by a NUL.
+ */
 #define HOLD_TRIAL "--trial"
+#define HOLD_TRIAL_PMIX_FD 3
