@@ -21,7 +21,10 @@ static void describe_task(struct list *argv, spank_t spank, const struct request
 	spank_get_item(spank, S_TASK_GLOBAL_ID, &task);
 	spank_getenv(spank, "SLURMD_NODENAME", node, sizeof(node));
 	list_add(argv, "--job=%u", job);
-	list_add(argv, "--step=%s", step_text(step).text);
+	if (step == STEP_BATCH || step == STEP_INTERACTIVE)
+		list_add(argv, "--step=%s", step == STEP_BATCH ? "batch" : "interactive");
+	else
+		list_add(argv, "--step=%u", step);
 	list_add(argv, "--node=%s", node);
 	if (request->values[OPTION_HOLD]) {
 		list_add(argv, "--holder=%d", getppid());
