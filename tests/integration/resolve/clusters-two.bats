@@ -162,5 +162,5 @@ jobs_named() {
 @test "devssh setup -M writes the other cluster's stanza" {
 	run -0 as_alice devssh setup -M annex login
 	assert_contains "$output" ' --connect --clusters=annex --suffix=.annex '
-	assert_contains "$output" "known_host='devssh-annex ecdsa-"
+	assert_contains "$output" $'\ndevssh-annex ecdsa-'
 }
