@@ -71,7 +71,8 @@ gpus_in_tmux() {
 }
 
 @test "--ntasks-per-gpu" {
-	start_step '--nodes=1 --gpus=2 --ntasks-per-gpu=1' ''
+	# Slurm 24.11 refuses every change to such a job, so no server could publish its port.
+	job=$(submit --nodes=1 --gpus=2 --ntasks-per-gpu=1 --wrap "srun $RANK")
 	gpus_are 0 '0: 0|1: 1'
 }
 
