@@ -32,25 +32,39 @@
 
 static struct sockaddr_un real = { .sun_family = AF_UNIX };
 
-static bool is_for_agent(const char *path)
+/* The directory that sshd believes it has made. Only what is in there is for the agent. */
+static char pretended[sizeof(real.sun_path)] = ENTRY_PLACEHOLDER "/";
+
+static bool is_sshd(void)
 {
-	return entry.has_target && !entry.in_session && text_after(path, ENTRY_PLACEHOLDER "/");
+	return entry.has_target && !entry.in_session;
 }
 
-/* The directory gets a name that no forward of the user's can have. */
+static bool is_for_agent(const char *path)
+{
+	return is_sshd() && text_after(path, pretended);
+}
+
+/* In /tmp, sshd makes a directory for nothing else. */
+static bool pretend_to_make(const char *path)
+{
+	if (!is_sshd() || !text_after(path, "/tmp/ssh-"))
+		return false;
+	snprintf(pretended, sizeof(pretended), "%s/", path);
+	return true;
+}
+
 STAND_IN char *mkdtemp(char *template)
 {
 	char *(*const next)(char *) = (char *(*)(char *))dlsym(RTLD_NEXT, "mkdtemp");
 
-	if (entry.has_target && !entry.in_session && text_after(template, "/tmp/ssh-") &&
-	    text_copy(template, strlen(template) + 1, ENTRY_PLACEHOLDER))
-		return template;
-	return next(template);
+	return pretend_to_make(template) ? template : next(template);
 }
 
+/* Some builds of sshd have a mkdtemp() of their own, which calls this. */
 STAND_IN int mkdir(const char *path, mode_t mode)
 {
-	return is_for_agent(path) ? 0 : mkdirat(AT_FDCWD, path, mode);
+	return is_for_agent(path) || pretend_to_make(path) ? 0 : mkdirat(AT_FDCWD, path, mode);
 }
 
 /* An sshd that was killed has left its socket behind. */

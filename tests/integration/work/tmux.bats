@@ -105,7 +105,7 @@ log_in_with() {
 	ssh_plain "$job" tmux new-session -d -s second
 	has_only "$job" 'first second'
 
-	as_alice scancel "$job.0"
+	as_alice scancel "$job.$(ssh_plain "$job" 'echo $SLURM_STEP_ID')"
 	eventually assert_prints 1 eval 'pids_of devsshd | wc -l'
 	has_only "$job" 'first second'
 }
@@ -235,11 +235,12 @@ works_on_terminal() {
 	all_have_logged_out
 	for name in second third fourth; do
 		log_in_with "$name"
+		[[ $name != third ]] || sshd=$(pgrep --newest --uid alice ^sshd)
 		assert_contains "$(in_pane work 'ssh-add -l')" "key-of-$name"
 	done
 
 	# The third leaves its socket behind.
-	tell_session third 'p=$$; until grep -q ^sshd /proc/$p/comm; do p=$(ps -o ppid:1= $p); done; kill -KILL $p'
+	kill -KILL "$sshd"
 	finish third
 	tell_session fourth exit
 	finish fourth
