@@ -12,7 +12,6 @@
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/variables.h"
-#include "spank/enter/entry.h"
 
 #define TERMINFO_MAX 32768
 
@@ -47,12 +46,13 @@ static void read_terminal(struct terminal *terminal, const char *databases)
 }
 
 /* Only for a terminal that the system lacks, since a home may be slow to answer. */
-static void read_users_terminal(struct terminal *terminal, const char *home)
+static void read_users_terminal(struct terminal *terminal)
 {
+	const char *home = getenv("HOME");
 	const char *one = getenv("TERMINFO");
 	const char *more = getenv("TERMINFO_DIRS");
-	AUTO_FREE char *databases =
-		memory_format("%s:%s/.terminfo:%s", one ? one : "", home, more ? more : "");
+	AUTO_FREE char *databases = memory_format("%s:%s/.terminfo:%s", one ? one : "",
+						  home ? home : "", more ? more : "");
 
 	read_terminal(terminal, databases);
 }
@@ -65,7 +65,7 @@ void tmux_prepare(void)
 	terminals[0].name = getenv("TERM");
 	for (size_t i = 0; i < COUNT_OF(terminals); i++)
 		read_terminal(&terminals[i], SYSTEM_DATABASES);
-	read_users_terminal(&terminals[0], entry.target.facts.home);
+	read_users_terminal(&terminals[0]);
 }
 
 static void write_terminal(const struct terminal *terminal, const char *database)

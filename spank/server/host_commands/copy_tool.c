@@ -9,7 +9,6 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/search.h"
-#include "common/util/text.h"
 #include "common/util/variables.h"
 #include "config.h"
 #include "spank/server/container/choose_target.h"
@@ -22,7 +21,6 @@ static void provide_for_panes(struct target *target, const struct server *server
 	target->fds[TARGET_ENVIRONMENT] = list_write(request->environment.items);
 	target->facts.may_trace = debugger_gets_capability(server, target);
 	target->facts.shared = choose_target_directory(target, server);
-	text_copy(target->facts.home, sizeof(target->facts.home), server->owner.home);
 	target->facts.tmux_caller = process_inner_pid(request->caller);
 }
 
@@ -94,6 +92,9 @@ pid_t copy_tool_start(const struct server *server, struct command_request *reque
 		list_add(&argv, "-u");
 	list_add_all(&argv, request->argv.items + 1);
 	variables_drop(&request->environment, of_the_image);
+	/* For the user's own terminfo. Once tmux has moved, it takes the session's variables back. */
+	if (request->kind == TOOL_TMUX)
+		variables_set(&request->environment, "HOME", server->owner.home);
 	variables_set(&request->environment, "LD_PRELOAD", fd_path(server->library).text);
 	variables_set(&request->environment, ENTER_USER, server->owner.name);
 	variables_set(&request->environment, ENTER_AT_ONCE, "1");
