@@ -1,4 +1,5 @@
-/* mpi_rank [FILE [crash]]: says which rank it is, waits for FILE, and meets the others or crashes. */
+/* mpi_rank [FILE [crash]]: says which rank it is, waits for FILE, and meets the others. Rank 0 may
+ * crash. */
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,7 +17,8 @@ int main(int argc, char **argv)
 	fflush(stdout);
 	while (argc > 1 && access(argv[1], F_OK) < 0)
 		usleep(50000);
-	if (argc > 2)
+	MPI_Barrier(MPI_COMM_WORLD);
+	if (argc > 2 && rank == 0)
 		raise(SIGSEGV);
 	MPI_Barrier(MPI_COMM_WORLD);
 	MPI_Finalize();

@@ -73,8 +73,8 @@ ranks_finish() {
 	ranks_finish
 }
 
-@test "a PMIx rank that segfaults is held" {
-	job=$(submit --wrap "srun --mpi=pmix --devssh-hold=1h /srv/mpi_rank / crash; echo step ended")
+@test "a PMIx rank that segfaults is held, while another waits for it" {
+	job=$(submit --nodes=2 --wrap "srun --mpi=pmix --devssh-hold=1h /srv/mpi_rank / crash; echo step ended")
 	eventually job_has_printed "$job" 'holding job'
 	assert_prints 'rank 0 of 1' ssh_job "$job" timeout 20 /srv/mpi_rank
 	assert_prints "$job.0" ssh_job "$job" 'echo "$SLURM_JOB_ID.$SLURM_STEPID"'
