@@ -1,6 +1,6 @@
 /* mpi_rank [FILE [crash]]: says which rank it is, waits for FILE, and meets the others. Rank 0 may
  * crash. */
-#include <mpi.h>
+#include <mpi/mpi.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -28,6 +28,15 @@ start_ranks() {
 	eventually job_is_ready "$job"
 }
 
+# holders_of FILE: those of alice's processes that have it open.
+holders_of() {
+	local pid
+
+	for pid in $(pgrep --uid alice); do
+		! grep -qxF "$1" <(readlink "/proc/$pid"/fd/*) || echo "$pid"
+	done
+}
+
 ranks_finish() {
 	touch "$GATE"
 	eventually job_is "$job" COMPLETED
@@ -57,8 +66,7 @@ ranks_finish() {
 	eventually has_printed session open
 	for rank in $(pgrep --exact pmi2_rank); do
 		socket=$(readlink "/proc/$rank/fd/$(grep -zoP '^PMI_FD=\K.*' "/proc/$rank/environ" | tr -d '\0')")
-		assert_prints "$rank" eval 'for pid in $(pgrep --uid alice); do
-			! readlink "/proc/$pid"/fd/* | grep -qxF "$socket" || echo "$pid"; done'
+		assert_prints "$rank" holders_of "$socket"
 	done
 	ranks_finish
 }
