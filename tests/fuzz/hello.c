@@ -109,7 +109,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const bool may_pass = parse_opening(&hello, HELLO_CLIENT, first) && rest &&
 			      strlen(first) < HELLO_LINE_MAX && strlen(second) < HELLO_LINE_MAX &&
 			      !(data[0] & REQUIRES_MUNGE) && hello.purpose.kind != PURPOSE_CHECK &&
-			      hello.purpose.kind != PURPOSE_LOG;
+			      hello.purpose.kind != PURPOSE_LOG &&
+			      hello.purpose.kind != PURPOSE_REFUSAL;
 	const bool passed = converse(&client, peer, data, size, &sent) == HELLO_DONE;
 
 	REQUIRE(!client.proved);

@@ -59,7 +59,7 @@ static void land_beside(struct target *target, const struct server *server,
 				  step_text(member->step).text, strerror(errno));
 		return;
 	}
-	if (!snapshot_environment(&environment, pid)) {
+	if (!snapshot_settled_environment(&environment, &member->process)) {
 		list_read(&environment, server->task.job_environment);
 		snapshot_image_environment(&environment, target);
 	}

@@ -19,6 +19,7 @@
 #include "spank/server/container/files.h"
 
 #define TRIAL_MS 2000
+#define EXEC_MS 1000
 
 static const char *const namespace_files[] = {
 	[TARGET_CGROUP] = "ns/cgroup",	 [TARGET_IPC] = "ns/ipc", [TARGET_UTS] = "ns/uts",
@@ -182,6 +183,25 @@ bool snapshot_environment(struct list *environment, pid_t pid)
 		list_add(environment, "%s", item);
 	}
 	return true;
+}
+
+/* From the start of an exec until the new program's stack is made, /proc shows no arguments. */
+static bool is_in_exec(const struct process *process)
+{
+	AUTO_CLOSE int fd = process_open(process->pid, "cmdline", O_RDONLY);
+
+	return read(fd, &(char){ 0 }, 1) == 0 && process_runs(process);
+}
+
+bool snapshot_settled_environment(struct list *environment, const struct process *process)
+{
+	const int64_t deadline = clock_now() + EXEC_MS;
+
+	if (snapshot_environment(environment, process->pid))
+		return true;
+	while (is_in_exec(process) && clock_now() < deadline)
+		clock_sleep(1);
+	return snapshot_environment(environment, process->pid);
 }
 
 void snapshot_image_environment(struct list *environment, const struct target *target)

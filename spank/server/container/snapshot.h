@@ -27,5 +27,8 @@ void snapshot_name_program(struct target *target, const struct process *process)
 /* Reads its environment. Returns false if that is empty, unreadable, or has been written over. */
 bool snapshot_environment(struct list *environment, pid_t pid);
 
+/* The same, but for a process that is in the middle of an exec it waits a moment. */
+bool snapshot_settled_environment(struct list *environment, const struct process *process);
+
 /* For a process whose own environment is lost: adds what its image's /etc/environment sets. */
 void snapshot_image_environment(struct list *environment, const struct target *target);
