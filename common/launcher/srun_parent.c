@@ -1,13 +1,17 @@
 #include "common/launcher/srun_parent.h"
 
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,6 +25,45 @@
 enum { WATCH_SIGNALS, WATCH_CALLER, WATCH_STREAM, WATCH_COUNT };
 enum { CALLER_FD, STREAM_FD, KEPT_FD_COUNT };
 
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define SKIP(value, if_equal, if_not) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, if_equal, if_not)
+
+/*
+ * At a shutdown, srun would answer SIGTERM by killing its step, and no option stops that. So the
+ * calls by which it takes that signal succeed and do nothing: sigaction() for it or SIGHUP, and a
+ * sigprocmask() that blocks signals for good. Returns the others, which srun must start with
+ * blocked.
+ */
+static sigset_t let_term_kill_srun(void)
+{
+	static const int others[] = { SIGINT, SIGQUIT, SIGCONT, SIGALRM, SIGUSR1, SIGUSR2, SIGPIPE };
+	static struct sock_filter instructions[] = {
+		LOAD(nr),
+		SKIP(SYS_rt_sigaction, 0, 3),
+		LOAD(args[0]),
+		SKIP(SIGTERM, 6, 0),
+		SKIP(SIGHUP, 5, 6),
+		SKIP(SYS_rt_sigprocmask, 0, 5),
+		LOAD(args[0]),
+		SKIP(SIG_BLOCK, 0, 3),
+		LOAD(args[2]), /* where to save the old mask */
+		SKIP(0, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	const struct sock_fprog program = { COUNT_OF(instructions), instructions };
+	sigset_t blocked;
+
+	signal(SIGTERM, SIG_DFL);
+	signal(SIGHUP, SIG_DFL);
+	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program);
+	sigemptyset(&blocked);
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		sigaddset(&blocked, others[i]);
+	return blocked;
+}
+
 /* Whoever reads the caller's output must not wait for us. */
 static void keep_only(int caller, int stream)
 {
@@ -32,15 +75,13 @@ static void keep_only(int caller, int stream)
 	fd_close_from(KEPT_FD_COUNT);
 }
 
-static int attend(pid_t srun, bool long_lived)
+static int attend(pid_t srun)
 {
 	sigset_t signals;
 	int status;
 
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
-	if (long_lived)
-		sigaddset(&signals, SIGTERM);
 
 	struct pollfd watched[WATCH_COUNT] = { { signalfd(-1, &signals, 0), POLLIN, 0 },
 					       { CALLER_FD, POLLIN, 0 },
@@ -52,9 +93,8 @@ static int attend(pid_t srun, bool long_lived)
 
 		poll(watched, WATCH_COUNT, -1);
 		if (watched[WATCH_SIGNALS].revents &&
-		    read(watched[WATCH_SIGNALS].fd, &info, sizeof(info)) > 0 &&
-		    info.ssi_signo == SIGTERM)
-			kill(-srun, SIGKILL);
+		    read(watched[WATCH_SIGNALS].fd, &info, sizeof(info)) < 0)
+			continue;
 		if (watched[WATCH_STREAM].revents &&
 		    read(STREAM_FD, unwanted, sizeof(unwanted)) <= 0)
 			watched[WATCH_STREAM].fd = -1;
@@ -69,8 +109,10 @@ static int attend(pid_t srun, bool long_lived)
 
 int srun_parent_start(struct worker *parent, const struct child *srun, int stream, bool long_lived)
 {
+	struct child child = *srun;
 	struct error err;
 	sigset_t all;
+	sigset_t blocked;
 
 	if (worker_fork(parent) != 0)
 		return parent->pid < 0 ? -1 : 0;
@@ -79,15 +121,19 @@ int srun_parent_start(struct worker *parent, const struct child *srun, int strea
 	signal(SIGCHLD, SIG_DFL);
 	setsid();
 	prctl(PR_SET_NAME, "devssh-srun");
+	if (long_lived) {
+		blocked = let_term_kill_srun();
+		child.blocked = &blocked;
+	}
 
-	const pid_t pid = child_start(srun, &err);
+	const pid_t pid = child_start(&child, &err);
 
 	if (pid < 0) {
 		text_print(srun->fds[STDERR_FILENO], "%s", err.text);
 		_exit(EXIT_FAILURE);
 	}
 	keep_only(parent->channel, stream);
-	_exit(attend(pid, long_lived));
+	_exit(attend(pid));
 }
 
 static int open_in_proc(pid_t pid, const char *name)

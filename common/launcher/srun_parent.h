@@ -14,8 +14,7 @@
  * stdout. Once the caller has shut `parent`'s channel down, or has died, the parent ends that input
  * and drops the output. Returns -1 with errno on failure.
  *
- * If the step is `long_lived`, the parent answers SIGTERM by killing srun, which spares the step.
- * At a shutdown both get that signal, and the parent gets it first.
+ * If the step is `long_lived`, SIGTERM and SIGHUP simply kill srun, which spares the step.
  */
 int srun_parent_start(struct worker *parent, const struct child *srun, int stream, bool long_lived);
 

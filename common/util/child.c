@@ -27,7 +27,7 @@ static int spawn(pid_t *pid, const struct child *child, const int *fds)
 					posix_spawn_file_actions_adddup2(&actions, fds[fd], fd);
 	posix_spawnattr_init(&attributes);
 	sigemptyset(&signals);
-	posix_spawnattr_setsigmask(&attributes, &signals);
+	posix_spawnattr_setsigmask(&attributes, child->blocked ? child->blocked : &signals);
 	sigfillset(&signals);
 	posix_spawnattr_setsigdefault(&attributes, &signals);
 	posix_spawnattr_setflags(&attributes,

@@ -1,6 +1,7 @@
 /* Starting other programs, with no shell in between. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
@@ -15,7 +16,8 @@ struct child {
 	int fds[CHILD_FDS_MAX];	  /* fds[n] becomes its descriptor n; -1 is /dev/null */
 	int fd_count;
 	bool own_session;
-	const char *program; /* NULL: argv[0] */
+	const char *program;	 /* NULL: argv[0] */
+	const sigset_t *blocked; /* NULL: no signal */
 };
 
 /* Starts it with default signal handling. Returns its pid, or -1 with `err` filled in. */

@@ -91,18 +91,13 @@ srun_of() {
 	pgrep --oldest --full -- "^srun .*--jobid=$1 "
 }
 
-@test "an attach step outlives an srun that is killed, crashes, or is ended with its parent" {
-	local way srun pid
+@test "an attach step outlives an srun that is killed, crashes, or is told to end" {
+	local signal pid
 
-	for way in KILL SEGV parent; do
+	for signal in KILL SEGV TERM; do
 		start_plain_job
 		pid=$(ssh_job "$job" 'nohup tail -f /dev/null >/dev/null 2>&1 & echo $!')
-		srun=$(srun_of "$job")
-		if [[ $way == parent ]]; then
-			kill -TERM $(($(ps --format ppid= "$srun")))
-		else
-			kill "-$way" "$srun"
-		fi
+		kill "-$signal" "$(srun_of "$job")"
 		eventually not srun_of "$job"
 		ssh_job "$job" kill "$pid"
 		eventually assert_prints "$job.0" attach_steps "$job"
