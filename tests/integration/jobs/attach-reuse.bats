@@ -56,8 +56,7 @@ daemon_socket() {
 	for signal in KILL TERM; do
 		start_plain_job
 		pid=$(ssh_job "$job" 'nohup tail -f /dev/null >/dev/null 2>&1 & echo $!')
-		kept_for "$job" | awk '{ print $2 }' | xargs kill "-$signal"
-		eventually assert_prints '' kept_for "$job"
+		end_kept "$job" "$signal"
 		assert_prints "$job" ssh_job "$job" printenv SLURM_JOB_ID
 		eventually assert_prints "$job.0" attach_steps "$job"
 		ssh_job "$job" kill "$pid"

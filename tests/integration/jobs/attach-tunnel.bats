@@ -110,8 +110,7 @@ count_dials() {
 	block_ports node1 reject
 	start_job --nodelist=node1
 	ssh_job "$job" true
-	kept_for "$job" | awk '{ print $2 }' | xargs kill -TERM
-	eventually assert_prints '' kept_for "$job"
+	end_kept "$job" TERM
 	ssh_job "$job" true
 	as_alice scancel "$job"
 	eventually job_is "$job" CANCELLED

@@ -39,6 +39,12 @@ kept_for() {
 	processes_of alice | grep -E -- "--jobid=$1 |--connect .* $1\.lab" | grep -v 'devssh-node sessions' || true
 }
 
+# end_kept JOB SIGNAL: all of those end. srun is sent no TERM, which would race its parent's KILL.
+end_kept() {
+	kept_for "$1" | awk -v signal="$2" 'signal != "TERM" || $3 != "srun" { print $2 }' | xargs kill "-$2"
+	eventually assert_prints '' kept_for "$1"
+}
+
 # race COUNT: that many logins to $job at once all get in.
 race() {
 	local i
