@@ -405,15 +405,12 @@ bool cluster_step_has_timed_out(uint32_t job, uint32_t step)
 uint32_t cluster_step_limit(void)
 {
 	GUARDED;
-	slurm_conf_t *theirs = NULL;
+	/* Another cluster's configuration. It is kept until the process ends. */
+	static slurm_conf_t *theirs;
 
-	if (!working_cluster_rec || slurm_load_ctl_conf(0, &theirs) != SLURM_SUCCESS)
-		return slurm_conf.max_step_cnt;
-
-	const uint32_t limit = theirs->max_step_cnt;
-
-	slurm_free_ctl_conf(theirs);
-	return limit;
+	if (working_cluster_rec && !theirs && slurm_load_ctl_conf(0, &theirs) != SLURM_SUCCESS)
+		theirs = NULL;
+	return theirs ? theirs->max_step_cnt : slurm_conf.max_step_cnt;
 }
 
 /* From Slurm 23.11, the plugin that reads a credential calls what only libslurmfull exports. */
