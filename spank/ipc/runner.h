@@ -2,9 +2,8 @@
  * The runner: one process for each connection, which starts all that its sessions run or borrow. It
  * lives in the sessions' step or, where there is none, beside the connection's supervisor.
  *
- * The supervisor sends a `runner_setup`, gets a `runner_reply`, and then sends orders. When it
- * stops writing, the runner hangs up on all that it started, and ends. A runner that stops writing
- * has ended, or has been told to.
+ * The supervisor sends a `runner_setup`, gets a `runner_reply`, and then sends orders. If it dies,
+ * what runs already goes on. A runner that stops writing has ended, or has been told to.
  */
 #pragma once
 
@@ -52,4 +51,5 @@ struct runner_reply {
 enum runner_order {
 	RUNNER_LISTEN,	    /* with the listener of spank/ipc/lend.h */
 	RUNNER_CLIENT_LEFT, /* end, once nothing that was started still runs */
+	RUNNER_HANG_UP,	    /* end all that now */
 };

@@ -3,7 +3,6 @@
 
 load ../integration/helpers
 load ../integration/lib/cgroups
-load ../integration/lib/session_step
 
 IN_BUSYBOX=--container-image=$BUSYBOX
 # The cgroup that slurmd has asked systemd for.

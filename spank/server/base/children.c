@@ -53,6 +53,16 @@ pid_t children_fork(struct worker *worker, const char *name, const int *fds, siz
 	return 0;
 }
 
+void children_restore_signals(void)
+{
+	sigset_t none;
+
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
 bool children_read_signals(int signals)
 {
 	struct signalfd_siginfo info;

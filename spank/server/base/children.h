@@ -15,6 +15,9 @@ int children_adopt(void);
  * `worker`, which may be NULL. */
 pid_t children_fork(struct worker *worker, const char *name, const int *fds, size_t count);
 
+/* For a child that is about to exec a user's program: no signal stays blocked or ignored. */
+void children_restore_signals(void);
+
 /* Empties the signalfd. Returns true if it held SIGTERM. */
 bool children_read_signals(int signals);
 

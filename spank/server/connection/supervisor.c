@@ -286,7 +286,7 @@ static void end_sessions(struct supervisor *self)
 	time_limit_explain(&self->time_limit, self->server, self->ending.text,
 			   sizeof(self->ending.text));
 	sessions_tell_all(self->ending.text);
-	shutdown(self->runner.channel, SHUT_WR);
+	order_runner(self, RUNNER_HANG_UP, -1);
 
 	const int64_t deadline = clock_now() + HANG_UP_MS;
 

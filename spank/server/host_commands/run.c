@@ -145,7 +145,7 @@ static int run(const struct server *server, const struct runner_setup *setup,
 	const int status = attend(program, request->kind, caller);
 
 	if (child_exit_status(status) == 128 + SIGKILL && oom_kills(memory_events) > kills)
-		text_print(errors, "devssh: " OOM_NOTICE);
+		text_print(errors, "devssh: " OOM_NOTICE_TO_COMMAND);
 	return status;
 }
 

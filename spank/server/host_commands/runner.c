@@ -44,19 +44,18 @@ static int set_up(struct runner_setup *setup, struct server *server, int supervi
 	return local_send(supervisor, &reply, sizeof(reply), sent, RUNNER_REPLY_FD_COUNT);
 }
 
-/* False once the supervisor has stopped writing. */
-static bool take_order(struct pollfd *watched, bool *has_client)
+static enum runner_order take_order(struct pollfd *watched)
 {
 	enum runner_order order;
 	AUTO_CLOSE int fd = -1;
 
-	if (local_receive(watched[WATCH_SUPERVISOR].fd, &order, sizeof(order), &fd, 1) < 0)
-		return false;
+	if (local_receive(watched[WATCH_SUPERVISOR].fd, &order, sizeof(order), &fd, 1) < 0) {
+		watched[WATCH_SUPERVISOR].fd = -1;
+		return RUNNER_CLIENT_LEFT;
+	}
 	if (order == RUNNER_LISTEN)
 		watched[WATCH_LISTENER].fd = fd_take(&fd);
-	else
-		*has_client = false;
-	return true;
+	return order;
 }
 
 void runner_serve(int supervisor)
@@ -67,19 +66,20 @@ void runner_serve(int supervisor)
 					       { -1, POLLIN, 0 } };
 	struct runner_setup setup;
 	struct server server;
-	bool has_client = true;
+	enum runner_order order = RUNNER_LISTEN;
 
 	if (signals < 0 || set_up(&setup, &server, supervisor) < 0)
 		return;
-	while ((children_reap(NULL, NULL) || has_client) &&
+	while (order != RUNNER_HANG_UP &&
+	       (children_reap(NULL, NULL) || order != RUNNER_CLIENT_LEFT) &&
 	       (poll(watched, WATCH_COUNT, -1) >= 0 || errno == EINTR)) {
 		/* The supervisor tells the sessions why they end, and only then lets us end them. */
 		if (children_read_signals(signals))
 			shutdown(supervisor, SHUT_WR);
 		if (watched[WATCH_LISTENER].revents)
 			run_accept(&server, &setup, watched[WATCH_LISTENER].fd);
-		else if (watched[WATCH_SUPERVISOR].revents && !take_order(watched, &has_client))
-			break;
+		else if (watched[WATCH_SUPERVISOR].revents)
+			order = take_order(watched);
 	}
 	fd_close(&watched[WATCH_LISTENER].fd);
 	children_hang_up();

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -10,20 +9,11 @@
 #include "common/util/fd.h"
 #include "common/util/text.h"
 #include "spank/enter/namespaces.h"
+#include "spank/server/base/children.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/container/snapshot.h"
 
 enum { WORD_PATH = 1, WORD_ARGUMENTS };
-
-static void restore_signals(void)
-{
-	sigset_t none;
-
-	for (int number = 1; number < NSIG; number++)
-		signal(number, SIG_DFL);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-}
 
 /* Returns only on failure. */
 static int become_shell(const struct command_request *request, const struct target *caller,
@@ -42,7 +32,7 @@ static int become_shell(const struct command_request *request, const struct targ
 	sched_setaffinity(0, sizeof(caller->facts.cpus), &caller->facts.cpus);
 	fd_close_from(STDERR_FILENO + 1);
 	target_apply_limits(caller);
-	restore_signals();
+	children_restore_signals();
 	execve(words[WORD_PATH], words + WORD_ARGUMENTS, request->environment.items);
 	return error_set(err,
 			 "cannot run %s: %s; an image needs a shell for all but sftp and forwards",

@@ -114,6 +114,6 @@ times_caught() {
 	ssh_job "$job" true
 
 	go
-	eventually job_is "$job" OUT_OF_MEMORY
-	assert_matches "$(job_output "$job")" 'oom.kill'
+	eventually job_is "$job" COMPLETED
+	assert_lacks "$(job_output "$job")" oom
 }

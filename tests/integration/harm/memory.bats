@@ -4,9 +4,9 @@
 # shellcheck disable=SC2016 # the jobs expand these
 
 load ../helpers
+load ../lib/cgroups
 load ../lib/faults
 load ../lib/hold
-load ../lib/session_step
 
 # Larger than any one process of the sessions, so that the kernel would choose it by size alone.
 TRAINING='perl -e '\''$| = 1; vec($kept, 180 << 20, 8) = 1; print "training\n";

@@ -7,7 +7,6 @@ load ../lib/attach
 load ../lib/cgroups
 load ../lib/faults
 load ../lib/keyboard
-load ../lib/session_step
 
 as_guest() {
 	as_bob ssh -oBatchMode=yes -oStrictHostKeyChecking=no -oUserKnownHostsFile=/dev/null \
@@ -37,7 +36,7 @@ as_guest() {
 @test "so do sftp, a terminal, and what a container borrows" {
 	local name
 	start_served --container-image="$DEBIAN"
-	background sftp laptop sftp -b - "$job.lab" <<<$'pwd\n!sleep 3600'
+	with_keyboard laptop sftp -b - "$job.lab"
 	background lent ssh_job "$job" squeue --iterate=3600
 	background shell ssh_job -tt "$job" 'exec tail -f /dev/null'
 	ssh_job "$job" tmux new-session -d sort
@@ -45,6 +44,7 @@ as_guest() {
 		eventually pids_of "$name"
 		assert_prints "$job.0" step_of "$(pids_of "$name" | tail -n 1)"
 	done
+	type_keys 'quit\n'
 }
 
 @test "a terminal there controls its jobs, and hangs up on them" {
