@@ -30,6 +30,22 @@ static char *read_from_spool(uint32_t job, const char *node)
 	return fd_read_path(AT_FDCWD, path, SCRIPT_MAX, NULL);
 }
 
+static int write_script(FILE *stream, uint32_t job)
+{
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+	slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
+
+	id.job_id = job;
+	/* Slurm's calls came to take the whole id one by one, over two releases. */
+	return slurm_job_batch_script(stream,
+				      _Generic(&slurm_job_batch_script, int (*)(FILE *, uint32_t)
+					       : job, default
+					       : id));
+#else
+	return slurm_job_batch_script(stream, job);
+#endif
+}
+
 static int request_script(struct script_signs *signs, uint32_t job, struct error *err)
 {
 	GUARDED;
@@ -40,7 +56,7 @@ static int request_script(struct script_signs *signs, uint32_t job, struct error
 	if (!stream)
 		return error_set(err, "%s", strerror(errno));
 
-	const int result = slurm_job_batch_script(stream, job);
+	const int result = write_script(stream, job);
 	const int failure = errno;
 
 	if (fclose(stream) != 0 || result != SLURM_SUCCESS)
