@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,17 +34,6 @@ static void enter_directory(const struct target *target, struct list *environmen
 	variables_set(environment, "PWD", directory);
 }
 
-/* devssh-node blocks them all. */
-static void restore_signals(void)
-{
-	sigset_t none;
-
-	for (int number = 1; number < NSIG; number++)
-		signal(number, SIG_DFL);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 static int run(const struct server *server, const struct ranked_process *rank, char *const *command,
 	       struct error *err)
 {
@@ -70,7 +58,7 @@ static int run(const struct server *server, const struct ranked_process *rank, c
 	environment_for_session(&environment, (char *const[]){ NULL });
 	enter_directory(&target, &environment);
 	variables_set(&environment, "DEVSSH_PID", pid);
-	restore_signals();
+	children_restore_signals();
 	environ = environment.items;
 	execvp(command[0], command);
 	error_set(err, "cannot run %s: %s; name a program that is in this rank's PATH", command[0],
