@@ -41,8 +41,9 @@ enum status shell_run(const struct outcome *found, int connection, char *const *
 
 	if (ssh_client_prepare(&client, connection, err) < 0)
 		return STATUS_FAILED;
-	list_add_all(&client.argv,
-		     (char *const[]){ "-oSendEnv=COLORTERM LANG LC_*", SSH_CLIENT_HOST, NULL });
+	/* The locale is for the user's terminal. A command has the job's alone, as under --all. */
+	list_add(&client.argv, "-oSendEnv=COLORTERM%s", command ? "" : " LANG LC_*");
+	list_add(&client.argv, SSH_CLIENT_HOST);
 	/* The shell stays, to turn a signal into a status, where ssh would say only 255. */
 	if (quoted)
 		list_add(&client.argv, ENTER_ENDS_WITH_CLIENT "%s; exit", quoted);

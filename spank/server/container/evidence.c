@@ -111,8 +111,8 @@ struct evidence evidence_gather(const struct server *server)
 		evidence_add_container(server);
 
 	const struct evidence known = evidence_so_far(server);
-	/* A server that publishes reads the tag again after each login. */
-	const bool may_be_stale = server->attach && !*known.reason;
+	/* Another server may have seen a container since, and said so in the tag. */
+	const bool may_be_stale = !*known.reason;
 
 	if (known.place != SAID_NOTHING || (known.is_complete && !may_be_stale) ||
 	    clock_now() < record->next_question)

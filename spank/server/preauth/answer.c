@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/util/text.h"
+#include "spank/ipc/oom.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/refusals.h"
 #include "spank/server/container/choose_target.h"
@@ -50,6 +51,8 @@ int answer_start(const struct server *server, const struct client *client)
 	memcpy(kept, server->task.target.fds, sizeof(server->task.target.fds));
 	if (children_fork(&worker, "devssh-answer", kept, COUNT_OF(kept)) != 0)
 		return worker.channel;
+	if (!client->proved)
+		oom_go_first();
 	if (client->purpose.kind == PURPOSE_READY)
 		tell_readiness(server, client);
 	else

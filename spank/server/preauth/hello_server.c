@@ -45,6 +45,13 @@ static int answer_opening(struct hello_server *exchange, int fd, const struct se
 	return 0;
 }
 
+/* Whether a place is ready costs a look at the job. Only a site with no MUNGE lets anyone ask. */
+static bool needs_proof(struct purpose purpose, const struct server *server)
+{
+	return purpose_needs_proof(purpose) ||
+	       (purpose.kind == PURPOSE_READY && server->cluster.uses_munge);
+}
+
 enum hello_result hello_server_conclude(const struct hello_server *exchange,
 					const struct verdict *verdict, struct client *client,
 					const struct server *server, struct error *err)
@@ -58,7 +65,7 @@ enum hello_result hello_server_conclude(const struct hello_server *exchange,
 		error_set(err, "%s", reason);
 	} else if (!proved && server->settings.require_munge) {
 		error_set(err, "%s, and this site sets require_munge=yes", reason);
-	} else if (!proved && purpose_needs_proof(purpose)) {
+	} else if (!proved && needs_proof(purpose, server)) {
 		error_set(err, "%s, and only MUNGE can prove the owner for this", reason);
 	} else if (purpose.kind == PURPOSE_LOG || sshd_check_files(server, err) == 0) {
 		client->proved = proved;

@@ -103,8 +103,9 @@ server_count() {
 	eventually job_is_ready "$job"
 	assert_prints 0 ssh_job "$job" 'echo "$SLURM_STEP_ID"'
 
+	# Step 1 is that of the sessions.
 	touch /home/alice/next
-	eventually assert_prints 1 ssh_job "$job" 'echo "$SLURM_STEP_ID"'
+	eventually assert_prints 2 ssh_job "$job" 'echo "$SLURM_STEP_ID"'
 	assert_equal "$(job_comment "$job" | grep -o devssh= | wc -l)" 1
 }
 

@@ -47,7 +47,10 @@ publishes_step() {
 	echo >"$BATS_TEST_TMPDIR/keyboard"
 	finish step
 	assert_prints "$endpoint" resolve "$job"
-	session_has "$job" SLURM_JOB_ID "$job"
+	# The script's server has not seen that container, but reads of it in the tag.
+	run -255 ssh_plain "$job" true
+	assert_contains "$output" "job $job uses a container"
+	session_has "$job.host" SLURM_JOB_ID "$job"
 }
 
 @test "of steps that start together, the newest is published, and an older one after it" {

@@ -94,7 +94,7 @@ heap_kib() {
 	server=$(pids_on node1 --exact devsshd)
 	# What the first connections set up is kept.
 	connect_often 2
-	eventually not pgrep --parent "$server"
+	eventually not pgrep --parent "$server" --exact devssh-conn
 	before=$(holdings) heap=$(heap_kib)
 
 	connect_often 100

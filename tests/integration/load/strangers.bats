@@ -24,7 +24,7 @@ withstands() {
 	assert_prints busybox ssh_job "$job" cat /etc/devssh-image
 	# The login came through the crowded port, and not through an attach step.
 	assert_contains "$(</srv/log/syslog)" "login user=alice job=$job "
-	assert_prints "$job.batch" on login root squeue --noheader --steps --jobs="$job" --format=%i
+	assert_prints $'devssh-session\nbatch' on login root squeue --noheader --steps --jobs="$job" --format=%j
 
 	cost=$(($(job_memory "$job" peak) - before + sockets))
 	figure "$1: $cost KiB at the peak, with the owner's login and $sockets KiB of socket buffers"

@@ -43,8 +43,8 @@ class Connection:
             pass
         return line.decode()
 
-    def open(self) -> None:
-        self.send(f"{TAG} {self.nonce} ssh")
+    def open(self, purpose: str = "ssh") -> None:
+        self.send(f"{TAG} {self.nonce} {purpose}")
         tag, self.server_nonce = self.receive().split(" ", 1)
         assert tag == TAG, f"the server said: {tag} {self.server_nonce}"
 
@@ -91,6 +91,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("endpoint", metavar="NODE:PORT")
     parser.add_argument("job", type=int)
+    parser.add_argument("--purpose", default="ssh")
     parser.add_argument("--opening", help="send just this, with no newline added")
     parser.add_argument("--change", nargs=2, action="append", default=[],
                         metavar=("PART", "VALUE"), help="sign this in place of the truth")
@@ -106,7 +107,7 @@ def main() -> None:
     if args.opening is not None:
         connection.socket.sendall(args.opening.encode())
     else:
-        connection.open()
+        connection.open(args.purpose)
         if args.send != "nothing":
             connection.send(credential(connection, args))
 

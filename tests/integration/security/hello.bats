@@ -93,6 +93,12 @@ assert_refused() {
 	ssh_job "$unsigned" "$job" true
 }
 
+@test "nor does it get an answer to any question" {
+	for purpose in log check ready ready,host refusal=50000; do
+		assert_refused 'only MUNGE can prove the owner' --send unsigned --purpose "$purpose"
+	done
+}
+
 @test "require_munge=yes refuses an unsigned hello" {
 	set_settings require_munge=yes
 	start_job

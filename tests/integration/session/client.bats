@@ -16,7 +16,7 @@ with_locale() {
 @test "a job that sets no locale has the client's, and one that does keeps its own" {
 	start_job --export=NONE
 	assert_prints 'C.UTF-8 POSIX 1' with_locale 'letter=λ; echo "$LANG $LC_TIME ${#letter}"'
-	assert_prints C.UTF-8 as_alice env LANG=C.UTF-8 devssh exec "$job" -- printenv LANG
+	assert_prints C.UTF-8 as_alice env LANG=C.UTF-8 devssh shell "$job" <<<'printenv LANG'
 	start_job --export=LANG=C
 	assert_prints 'C none' with_locale 'echo "$LANG ${LC_TIME-none}"'
 }

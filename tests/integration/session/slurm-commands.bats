@@ -44,7 +44,7 @@ step_runs() {
 		ssh_job "$job" "kill -$signal \$(cat /tmp/caller)"
 		finish caller
 		eventually not step_runs
-		eventually not pgrep --uid alice --exact srun
+		eventually not pgrep --uid alice --full 'srun .*sleep 77[7]'
 	done
 }
 
