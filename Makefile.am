@@ -18,6 +18,39 @@ noinst_LIBRARIES = libcommon.a libguest.a libserver.a libresolve.a
 # Shared code.
 
 common_sources = \
+	common/auth/credential.c common/auth/credential.h \
+	common/auth/dial.c common/auth/dial.h \
+	common/auth/hello.c common/auth/hello.h \
+	common/auth/host_key.c common/auth/host_key.h \
+	common/auth/key_blob.c common/auth/key_blob.h \
+	common/auth/key_file.c common/auth/key_file.h \
+	common/auth/key_line.c common/auth/key_line.h \
+	common/auth/key_text.c common/auth/key_text.h \
+	common/auth/owner.c common/auth/owner.h \
+	common/launcher/launcher.c common/launcher/launcher.h \
+	common/launcher/request.h \
+	common/launcher/srun_command.c common/launcher/srun_command.h \
+	common/launcher/srun_parent.c common/launcher/srun_parent.h \
+	common/launcher/step_budget.c common/launcher/step_budget.h \
+	common/site/plugstack.c common/site/plugstack.h \
+	common/site/site.c common/site/site.h \
+	common/slurm/cluster.c common/slurm/cluster.h \
+	common/slurm/command.c common/slurm/command.h \
+	common/slurm/comment_tag.c common/slurm/comment_tag.h \
+	common/slurm/gpus.c common/slurm/gpus.h \
+	common/slurm/gres.c common/slurm/gres.h \
+	common/slurm/guard.c common/slurm/guard.h \
+	common/slurm/intent.c common/slurm/intent.h \
+	common/slurm/job.c common/slurm/job.h \
+	common/slurm/job_news.c common/slurm/job_news.h \
+	common/slurm/place_option.c common/slurm/place_option.h \
+	common/slurm/settings.c common/slurm/settings.h \
+	common/slurm/signs.c common/slurm/signs.h \
+	common/slurm/slurmd.c common/slurm/slurmd.h \
+	common/slurm/step.c common/slurm/step.h \
+	common/stream/line.c common/stream/line.h \
+	common/stream/mux.c common/stream/mux.h \
+	common/stream/relay.c common/stream/relay.h \
 	common/util/child.c common/util/child.h \
 	common/util/clock.c common/util/clock.h \
 	common/util/duration.c common/util/duration.h \
@@ -33,34 +66,44 @@ common_sources = \
 	common/util/time_left.c common/util/time_left.h \
 	common/util/variables.c common/util/variables.h \
 	common/util/worker.c common/util/worker.h \
-	common/slurm/comment_tag.c common/slurm/comment_tag.h \
-	common/slurm/guard.c common/slurm/guard.h \
-	common/slurm/job.c common/slurm/job.h \
-	common/slurm/job_news.c common/slurm/job_news.h \
-	common/slurm/settings.c common/slurm/settings.h \
-	common/slurm/step.c common/slurm/step.h \
-	common/auth/credential.c common/auth/credential.h \
-	common/auth/hello.c common/auth/hello.h \
-	common/auth/host_key.c common/auth/host_key.h \
-	common/auth/key_blob.c common/auth/key_blob.h \
-	common/auth/key_file.c common/auth/key_file.h \
-	common/auth/key_line.c common/auth/key_line.h \
-	common/auth/key_text.c common/auth/key_text.h \
-	common/auth/owner.c common/auth/owner.h \
+	spank/ipc/attach.h \
+	spank/ipc/container_note.c spank/ipc/container_note.h \
 	spank/ipc/hold.h \
 	spank/ipc/job_variables.c spank/ipc/job_variables.h \
 	spank/ipc/launch.c spank/ipc/launch.h \
 	spank/ipc/lend.h \
 	spank/ipc/lend_client.c spank/ipc/lend_client.h \
+	spank/ipc/node.h \
 	spank/ipc/oom.c spank/ipc/oom.h \
 	spank/ipc/resolver.c spank/ipc/resolver.h \
 	spank/ipc/runner.h \
 	spank/ipc/runtime_directory.c spank/ipc/runtime_directory.h \
 	spank/ipc/session_directory.c spank/ipc/session_directory.h \
-	spank/ipc/target.c spank/ipc/target.h
+	spank/ipc/target.c spank/ipc/target.h \
+	spank/ipc/tunnel.h \
+	spank/session/environment.c spank/session/environment.h \
+	spank/session/namespaces.c spank/session/namespaces.h \
+	spank/session/seccomp.c spank/session/seccomp.h
 libcommon_a_SOURCES = $(common_sources)
 libguest_a_SOURCES = $(common_sources)
 libguest_a_CFLAGS = $(guest_cflags)
+
+# The SPANK plugin. It links no library of ours, so this list is all that Slurm loads.
+
+plugindir = $(libdir)/slurm
+plugin_PROGRAMS = spank_devssh.so
+spank_devssh_so_SOURCES = \
+	spank/plugin/launch.c spank/plugin/launch.h \
+	spank/plugin/task_end.c spank/plugin/task_end.h \
+	spank/plugin/task_hold.c spank/plugin/task_hold.h \
+	spank/plugin/request.c spank/plugin/request.h \
+	spank/plugin/spank.c \
+	spank/ipc/launch.c spank/ipc/resolver.c common/slurm/settings.c \
+	common/util/child.c common/util/clock.c common/util/duration.c common/util/error.c \
+	common/util/fd.c common/util/list.c common/util/memory.c common/util/text.c
+spank_devssh_so_CFLAGS = $(guest_cflags)
+spank_devssh_so_LDFLAGS = $(module_flags)
+spank_devssh_so_LDADD =
 
 # The server.
 
@@ -71,16 +114,15 @@ devsshd_LDADD = libserver.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 libserver_a_SOURCES = \
 	spank/server/arguments.c spank/server/arguments.h \
 	spank/server/loop.c spank/server/loop.h \
-	spank/server/preauth/admission.c spank/server/preauth/admission.h \
-	spank/server/preauth/hello_server.c spank/server/preauth/hello_server.h \
-	spank/server/preauth/munge_check.c spank/server/preauth/munge_check.h \
-	spank/server/preauth/waiting.c spank/server/preauth/waiting.h \
-	spank/server/lifecycle/farewell.c spank/server/lifecycle/farewell.h \
-	spank/server/lifecycle/hold_timer.c spank/server/lifecycle/hold_timer.h \
-	spank/server/lifecycle/publish.c spank/server/lifecycle/publish.h \
-	spank/server/lifecycle/run_clock.c spank/server/lifecycle/run_clock.h \
-	spank/server/lifecycle/startup.c spank/server/lifecycle/startup.h \
-	spank/server/lifecycle/task.c spank/server/lifecycle/task.h \
+	spank/server/base/cgroup.c spank/server/base/cgroup.h \
+	spank/server/base/children.c spank/server/base/children.h \
+	spank/server/base/journal.c spank/server/base/journal.h \
+	spank/server/base/log.c spank/server/base/log.h \
+	spank/server/base/outlet.c spank/server/base/outlet.h \
+	spank/server/base/own_program.c spank/server/base/own_program.h \
+	spank/server/base/processes.c spank/server/base/processes.h \
+	spank/server/base/refusals.c spank/server/base/refusals.h \
+	spank/server/base/server.h \
 	spank/server/connection/client.h \
 	spank/server/connection/keys.c spank/server/connection/keys.h \
 	spank/server/connection/landing.c spank/server/connection/landing.h \
@@ -92,6 +134,26 @@ libserver_a_SOURCES = \
 	spank/server/connection/sshd_options.c spank/server/connection/sshd_options.h \
 	spank/server/connection/supervisor.c spank/server/connection/supervisor.h \
 	spank/server/connection/time_limit.c spank/server/connection/time_limit.h \
+	spank/server/container/choose_target.c spank/server/container/choose_target.h \
+	spank/server/container/debugger.c spank/server/container/debugger.h \
+	spank/server/container/evidence.c spank/server/container/evidence.h \
+	spank/server/container/facts.c spank/server/container/facts.h \
+	spank/server/container/files.c spank/server/container/files.h \
+	spank/server/container/find.c spank/server/container/find.h \
+	spank/server/container/home.c spank/server/container/home.h \
+	spank/server/container/inspect.c spank/server/container/inspect.h \
+	spank/server/container/job_processes.c spank/server/container/job_processes.h \
+	spank/server/container/place.c spank/server/container/place.h \
+	spank/server/container/program_search.c spank/server/container/program_search.h \
+	spank/server/container/rank_choice.c spank/server/container/rank_choice.h \
+	spank/server/container/ranks.c spank/server/container/ranks.h \
+	spank/server/container/running_program.c spank/server/container/running_program.h \
+	spank/server/container/snapshot.c spank/server/container/snapshot.h \
+	spank/server/container/wrapper.c spank/server/container/wrapper.h \
+	spank/server/gpus/binding.c spank/server/gpus/binding.h \
+	spank/server/gpus/device_files.c spank/server/gpus/device_files.h \
+	spank/server/gpus/gpus.c spank/server/gpus/gpus.h \
+	spank/server/gpus/visible.c spank/server/gpus/visible.h \
 	spank/server/host_commands/batch_script.c spank/server/host_commands/batch_script.h \
 	spank/server/host_commands/copy_tool.c spank/server/host_commands/copy_tool.h \
 	spank/server/host_commands/request.h \
@@ -99,46 +161,108 @@ libserver_a_SOURCES = \
 	spank/server/host_commands/runner.c spank/server/host_commands/runner.h \
 	spank/server/host_commands/shell_command.c spank/server/host_commands/shell_command.h \
 	spank/server/host_commands/slurm_tool.c spank/server/host_commands/slurm_tool.h \
-	spank/server/base/cgroup.c spank/server/base/cgroup.h \
-	spank/server/base/children.c spank/server/base/children.h \
-	spank/server/base/journal.c spank/server/base/journal.h \
-	spank/server/base/log.c spank/server/base/log.h \
-	spank/server/base/outlet.c spank/server/base/outlet.h \
-	spank/server/base/processes.c spank/server/base/processes.h \
-	spank/server/base/server.h \
-	spank/enter/namespaces.c spank/enter/seccomp.c
+	spank/server/lifecycle/farewell.c spank/server/lifecycle/farewell.h \
+	spank/server/lifecycle/hold_timer.c spank/server/lifecycle/hold_timer.h \
+	spank/server/lifecycle/idle.c spank/server/lifecycle/idle.h \
+	spank/server/lifecycle/idle_watch.c spank/server/lifecycle/idle_watch.h \
+	spank/server/lifecycle/other_nodes.c spank/server/lifecycle/other_nodes.h \
+	spank/server/lifecycle/other_servers.c spank/server/lifecycle/other_servers.h \
+	spank/server/lifecycle/publish.c spank/server/lifecycle/publish.h \
+	spank/server/lifecycle/run_clock.c spank/server/lifecycle/run_clock.h \
+	spank/server/lifecycle/startup.c spank/server/lifecycle/startup.h \
+	spank/server/lifecycle/task.c spank/server/lifecycle/task.h \
+	spank/server/lifecycle/tcp_traffic.c spank/server/lifecycle/tcp_traffic.h \
+	spank/server/lifecycle/usage.c spank/server/lifecycle/usage.h \
+	spank/server/lifecycle/work_meter.c spank/server/lifecycle/work_meter.h \
+	spank/server/preauth/admission.c spank/server/preauth/admission.h \
+	spank/server/preauth/answer.c spank/server/preauth/answer.h \
+	spank/server/preauth/hello_server.c spank/server/preauth/hello_server.h \
+	spank/server/preauth/munge_check.c spank/server/preauth/munge_check.h \
+	spank/server/preauth/waiting.c spank/server/preauth/waiting.h
 
 # The library that moves sshd into the container.
 
 pkglibexec_PROGRAMS += libdevssh-enter.so
 libdevssh_enter_so_SOURCES = \
+	spank/enter/agent.c spank/enter/agent.h \
 	spank/enter/command.c spank/enter/command.h \
 	spank/enter/entry.c spank/enter/entry.h \
 	spank/enter/greeting.c spank/enter/greeting.h \
 	spank/enter/identity.c \
-	spank/enter/namespaces.c spank/enter/namespaces.h \
 	spank/enter/pam.c spank/enter/pam.h \
-	spank/enter/seccomp.c spank/enter/seccomp.h \
-	spank/enter/session.c
+	spank/enter/session.c \
+	spank/enter/shell.c spank/enter/shell.h \
+	spank/enter/shell_hooks.c spank/enter/shell_hooks.h \
+	spank/enter/tmux.c spank/enter/tmux.h \
+	spank/enter/tools.c spank/enter/tools.h
 libdevssh_enter_so_CFLAGS = $(guest_cflags)
 libdevssh_enter_so_LDFLAGS = $(module_flags) -Wl,-z,defs
 libdevssh_enter_so_LDADD = libguest.a
 
-# One node's part of devssh ps and exec --all; and the task of an attach step, with no plugin.
+# The task of every step that devssh starts.
 
 pkglibexec_PROGRAMS += devssh-node
-devssh_node_SOURCES =
-devssh_node_SOURCES += spank/node/sessions.c spank/node/sessions.h
+devssh_node_SOURCES = \
+	spank/node/beside.c spank/node/beside.h \
+	spank/node/exec.c spank/node/exec.h \
+	spank/node/idle.c spank/node/idle.h \
+	spank/node/main.c \
+	spank/node/report.c spank/node/report.h \
+	spank/node/serve.c spank/node/serve.h \
+	spank/node/sessions.c spank/node/sessions.h \
+	spank/node/shield.c spank/node/shield.h \
+	spank/node/survey.c spank/node/survey.h \
+	spank/node/tunnel.c spank/node/tunnel.h
 devssh_node_LDFLAGS = $(program_flags)
 devssh_node_LDADD = libserver.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 
 # What stands in for a task under --devssh-hold.
 
 pkglibexec_PROGRAMS += devssh-hold
-devssh_hold_SOURCES = spank/hold/main.c
+devssh_hold_SOURCES = \
+	spank/hold/main.c \
+	spank/hold/pmix_port.c spank/hold/pmix_port.h \
+	spank/hold/pmix_relay.c spank/hold/pmix_relay.h
 devssh_hold_CFLAGS = $(guest_cflags)
 devssh_hold_LDFLAGS = $(program_flags)
 devssh_hold_LDADD = libguest.a
+
+# What sessions borrow from the host. spank/server/host_commands/run.c lists the same programs.
+
+lenddir = $(pkglibexecdir)/lend
+hooksdir = $(lenddir)/shell
+dist_hooks_DATA = spank/lend/env.bash spank/lend/env.fish spank/lend/env.sh spank/lend/env.zsh
+hooks_PROGRAMS = devssh-shell
+devssh_shell_SOURCES = spank/lend/shell.c \
+	spank/lend/bash_options.c spank/lend/bash_options.h \
+	spank/lend/restore.c spank/lend/restore.h
+devssh_shell_CFLAGS = $(guest_cflags)
+devssh_shell_LDFLAGS = $(link_flags) $(STATIC)
+devssh_shell_LDADD = libguest.a
+
+# Each is LINK:TARGET.
+lend_links = shell/bash:devssh-shell shell/fish:devssh-shell shell/.zshenv:env.zsh \
+	shell/.zprofile:env.zsh shell/.zshrc:env.zsh shell/.zlogin:env.zsh shell/.zlogout:env.zsh
+
+if LENDING
+lend_PROGRAMS = devssh-lend
+devssh_lend_SOURCES = spank/lend/main.c
+devssh_lend_CFLAGS = $(guest_cflags)
+devssh_lend_LDFLAGS = $(link_flags) $(STATIC)
+devssh_lend_LDADD = libguest.a
+lent = copy/scp copy/rsync tmux/tmux slurm/sbatch slurm/squeue slurm/scancel slurm/sinfo \
+	slurm/sacct slurm/scontrol slurm/srun slurm/devssh-resolve
+lend_links += $(lent:=:../devssh-lend)
+endif
+
+install-data-hook:
+	cd '$(DESTDIR)$(lenddir)' && for pair in $(lend_links); do link=$${pair%:*} && \
+		$(MKDIR_P) "$${link%/*}" && chmod 755 "$${link%/*}" && rm -f "$$link" && \
+		$(LN_S) "$${pair#*:}" "$$link" || exit; \
+	done
+
+uninstall-hook:
+	for pair in $(lend_links); do rm -f '$(DESTDIR)$(lenddir)'/"$${pair%:*}"; done
 
 # The commands of the login node.
 
@@ -152,56 +276,64 @@ devssh_resolve_LDADD = libresolve.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 libresolve_a_SOURCES = \
 	helper/options.c helper/options.h \
 	helper/run.c helper/run.h \
+	helper/base/ciphers.h \
+	helper/base/program.c helper/base/program.h \
+	helper/base/progress.c helper/base/progress.h \
+	helper/base/status.h \
+	helper/base/table.c helper/base/table.h \
+	helper/base/words.c helper/base/words.h \
 	helper/commands/check.c helper/commands/check.h \
 	helper/commands/check_job.c helper/commands/check_job.h \
 	helper/commands/check_login.c helper/commands/check_login.h \
 	helper/commands/check_site.c helper/commands/check_site.h \
 	helper/commands/client_variables.c helper/commands/client_variables.h \
 	helper/commands/directives.c helper/commands/directives.h \
+	helper/commands/ending.c helper/commands/ending.h \
 	helper/commands/exec_all.c helper/commands/exec_all.h \
 	helper/commands/list.c helper/commands/list.h \
 	helper/commands/list_format.c helper/commands/list_format.h \
 	helper/commands/log.c helper/commands/log.h \
+	helper/commands/place_wait.c helper/commands/place_wait.h \
 	helper/commands/ps.c helper/commands/ps.h \
 	helper/commands/sbatch.c helper/commands/sbatch.h \
 	helper/commands/shell.c helper/commands/shell.h \
 	helper/commands/submit.c helper/commands/submit.h \
-	helper/base/ciphers.h \
-	helper/base/progress.c helper/base/progress.h \
-	helper/base/status.h \
-	helper/base/table.c helper/base/table.h \
-	helper/base/words.c helper/base/words.h
+	helper/connect/daemon.c helper/connect/daemon.h \
+	helper/connect/endpoint.c helper/connect/endpoint.h \
+	helper/connect/fan_out.c helper/connect/fan_out.h \
+	helper/connect/keeper.c helper/connect/keeper.h \
+	helper/connect/node_step.c helper/connect/node_step.h \
+	helper/connect/pass_fd.c helper/connect/pass_fd.h \
+	helper/connect/rank.c helper/connect/rank.h \
+	helper/connect/route.c helper/connect/route.h \
+	helper/connect/slurmd_check.c helper/connect/slurmd_check.h \
+	helper/connect/ssh_client.c helper/connect/ssh_client.h \
+	helper/connect/tunnel.c helper/connect/tunnel.h \
+	helper/find/choice.c helper/find/choice.h \
+	helper/find/cluster_choice.c helper/find/cluster_choice.h \
+	helper/find/destination.c helper/find/destination.h \
+	helper/find/lookup.c helper/find/lookup.h \
+	helper/find/places.c helper/find/places.h \
+	helper/find/rank_step.c helper/find/rank_step.h \
+	helper/find/salloc.c helper/find/salloc.h \
+	helper/find/specifier.c helper/find/specifier.h \
+	helper/find/wait.c helper/find/wait.h \
+	helper/setup/script.c helper/setup/script.h \
+	helper/setup/setup.c helper/setup/setup.h \
+	helper/setup/stanza.c helper/setup/stanza.h \
+	helper/setup/templates.h
 
-unit_tests = \
-	tests/unit/common/comment_tag \
-	tests/unit/common/duration \
-	tests/unit/common/hello \
-	tests/unit/common/key_file \
-	tests/unit/common/key_text \
-	tests/unit/common/list \
-	tests/unit/common/settings \
-	tests/unit/common/step \
-	tests/unit/common/text \
-	tests/unit/helper/choice \
-	tests/unit/helper/dial \
-	tests/unit/helper/list_format \
-	tests/unit/helper/cluster_choice \
-	tests/unit/helper/directives \
-	tests/unit/helper/plugstack \
-	tests/unit/helper/resolve_options \
-	tests/unit/helper/specifier \
-	tests/unit/server/admission \
-	tests/unit/server/processes \
-	tests/unit/server/waiting \
-	tests/unit/server/files \
-	tests/unit/server/rank_choice
+# The scripts for a laptop become strings, less the lines that speak to shellcheck.
+laptop_scripts = helper/setup/install.ps1 helper/setup/install.sh helper/setup/first_hop.sh \
+	helper/setup/host_names.awk
+nodist_libresolve_a_SOURCES = laptop_scripts.c
 
-include make/setup.am
-include make/environment.am
-include make/places.am
-include make/launcher.am
-include make/steps.am
-include make/idle.am
+laptop_scripts.c: $(laptop_scripts) Makefile
+	$(AM_V_GEN)for script in $(laptop_scripts); do \
+		echo "const char template_$$(basename $$script | tr . _)[] =" && \
+		$(SED) -e '/^. shellcheck /d' -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $(srcdir)/$$script && \
+		echo ';' || exit; \
+	done >$@.new && mv $@.new $@
 
 # Configuration, documentation and packaging.
 
@@ -258,6 +390,43 @@ AM_LDFLAGS = $(program_flags)
 LDADD = tests/libunit.a $(tested_libs) $(CHECK_LIBS)
 check_LIBRARIES = tests/libunit.a
 tests_libunit_a_SOURCES = tests/unit/main.c tests/unit/unit.h tests/unit/server/clients.h
+unit_tests = \
+	tests/unit/common/comment_tag \
+	tests/unit/common/duration \
+	tests/unit/common/hello \
+	tests/unit/common/key_file \
+	tests/unit/common/key_text \
+	tests/unit/common/launcher \
+	tests/unit/common/list \
+	tests/unit/common/settings \
+	tests/unit/common/signs \
+	tests/unit/common/srun_command \
+	tests/unit/common/step \
+	tests/unit/common/text \
+	tests/unit/gpus/binding \
+	tests/unit/gpus/device_files \
+	tests/unit/gpus/visible \
+	tests/unit/helper/choice \
+	tests/unit/helper/cluster_choice \
+	tests/unit/helper/dial \
+	tests/unit/helper/directives \
+	tests/unit/helper/list_format \
+	tests/unit/helper/mux \
+	tests/unit/helper/places \
+	tests/unit/helper/plugstack \
+	tests/unit/helper/resolve_options \
+	tests/unit/helper/specifier \
+	tests/unit/helper/stanza \
+	tests/unit/server/admission \
+	tests/unit/server/choose_target \
+	tests/unit/server/files \
+	tests/unit/server/place \
+	tests/unit/server/processes \
+	tests/unit/server/rank_choice \
+	tests/unit/server/refusals \
+	tests/unit/server/waiting \
+	tests/unit/server/work_meter \
+	tests/unit/server/wrapper
 check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 else

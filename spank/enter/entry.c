@@ -19,10 +19,10 @@
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "common/util/worker.h"
-#include "spank/enter/namespaces.h"
 #include "spank/enter/tmux.h"
 #include "spank/enter/tools.h"
 #include "spank/ipc/runner.h"
+#include "spank/session/namespaces.h"
 
 #define HOME_MS 8000
 #define SUPERVISOR_MS 30000

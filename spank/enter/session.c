@@ -12,11 +12,11 @@
 #include "spank/enter/agent.h"
 #include "spank/enter/command.h"
 #include "spank/enter/entry.h"
-#include "spank/enter/environment.h"
 #include "spank/enter/greeting.h"
 #include "spank/enter/shell.h"
 #include "spank/enter/shell_hooks.h"
 #include "spank/enter/tools.h"
+#include "spank/session/environment.h"
 
 static int real_chdir(const char *path)
 {

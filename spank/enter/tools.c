@@ -15,8 +15,8 @@
 #include "common/util/memory.h"
 #include "common/util/search.h"
 #include "common/util/variables.h"
-#include "spank/enter/namespaces.h"
 #include "spank/ipc/lend.h"
+#include "spank/session/namespaces.h"
 
 #define LENDER_LINK "lent"
 

@@ -9,14 +9,14 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
-#include "spank/enter/environment.h"
-#include "spank/enter/namespaces.h"
 #include "spank/ipc/oom.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/container/choose_target.h"
 #include "spank/server/container/running_program.h"
 #include "spank/server/gpus/gpus.h"
+#include "spank/session/environment.h"
+#include "spank/session/namespaces.h"
 
 #define CANNOT_ENTER 255
 #define CANNOT_RUN 126

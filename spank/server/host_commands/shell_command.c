@@ -8,10 +8,10 @@
 
 #include "common/util/fd.h"
 #include "common/util/text.h"
-#include "spank/enter/namespaces.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/processes.h"
 #include "spank/server/container/snapshot.h"
+#include "spank/session/namespaces.h"
 
 enum { WORD_PATH = 1, WORD_ARGUMENTS };
 

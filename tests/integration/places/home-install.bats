@@ -24,7 +24,7 @@ files_outside_home() {
 
 setup_file() {
 	mkdir /home/alice/devssh
-	tar -c configure.ac Makefile.am common conf helper make man spank | tar -x -C /home/alice/devssh
+	tar -c configure.ac Makefile.am common conf helper man spank | tar -x -C /home/alice/devssh
 	chown -R alice: /home/alice/devssh
 	rm -r /srv/devssh
 	set_plugstack "required $CONTAINER_PLUGIN"

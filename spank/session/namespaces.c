@@ -1,4 +1,4 @@
-#include "spank/enter/namespaces.h"
+#include "spank/session/namespaces.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@
 #include "common/util/memory.h"
 #include "common/util/stand_in.h"
 #include "common/util/worker.h"
-#include "spank/enter/seccomp.h"
+#include "spank/session/seccomp.h"
 
 #define UID_MAP_MAX 16384
 

@@ -1,4 +1,4 @@
-#include "spank/enter/seccomp.h"
+#include "spank/session/seccomp.h"
 
 #include <linux/audit.h>
 #include <linux/filter.h>

@@ -1,4 +1,4 @@
-#include "spank/enter/environment.h"
+#include "spank/session/environment.h"
 
 #include <string.h>
 #include <unistd.h>
