@@ -1,7 +1,6 @@
 /*
  * How an srun that starts a container tells its job's server on that node, in case the container
- * has gone again before anyone connects. The note is only a connection to an abstract socket. It
- * stays in the listener's queue, which nothing watches, so it wakes no server.
+ * has gone again before anyone connects. The note is only a connection to an abstract socket.
  */
 #pragma once
 
@@ -14,5 +13,5 @@
 /* Returns -1 if another server of the job listens already. */
 int container_note_listen(uint32_t job);
 
-/* Empties the queue. Returns whether a note of the owner's was in it. */
+/* Takes one from the listener. Returns whether it was the owner's. */
 bool container_note_take(int listener);

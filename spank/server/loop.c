@@ -12,11 +12,13 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "spank/ipc/container_note.h"
 #include "spank/ipc/launch.h"
 #include "spank/server/base/children.h"
 #include "spank/server/base/journal.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/supervisor.h"
+#include "spank/server/container/evidence.h"
 #include "spank/server/container/running_program.h"
 #include "spank/server/lifecycle/farewell.h"
 #include "spank/server/lifecycle/hold_timer.h"
@@ -38,6 +40,7 @@ enum {
 	WATCH_STARTUP,
 	WATCH_LISTENER,
 	WATCH_OTHER_SERVERS,
+	WATCH_CONTAINER_NOTES,
 	WATCH_HOLD,
 	WATCH_IDLE,
 	WATCH_JOURNAL,
@@ -76,6 +79,7 @@ static void watch_fixed(const struct loop *loop, struct pollfd *watched, bool ac
 		[WATCH_STARTUP] = loop->startup.heard ? -1 : loop->startup.worker.channel,
 		[WATCH_LISTENER] = accepts ? loop->listener : -1,
 		[WATCH_OTHER_SERVERS] = loop->other_servers,
+		[WATCH_CONTAINER_NOTES] = loop->server->container_notes,
 		[WATCH_HOLD] = loop->hold_timer.socket,
 		[WATCH_IDLE] = loop->idle.watcher.channel,
 		[WATCH_JOURNAL] = loop->journal,
@@ -171,6 +175,9 @@ static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 		hold_timer_renew(&loop->hold_timer, loop->server, loop->clock.now);
 		loop->startup.tag_is_doubted = true;
 	}
+	if (watched[WATCH_CONTAINER_NOTES].revents &&
+	    container_note_take(loop->server->container_notes))
+		evidence_add_container(loop->server);
 	if (watched[WATCH_LISTENER].revents)
 		waiting_accept(&loop->waiting, loop->listener);
 	return true;
@@ -249,6 +256,7 @@ static void wind_down(struct loop *loop)
 		session_directory_sweep();
 	fd_close(&loop->listener);
 	fd_close(&loop->other_servers);
+	fd_close(&server->container_notes);
 	fd_close(&server->job_stdout);
 	target_close(&server->task.target);
 	waiting_close(&loop->waiting);

@@ -10,6 +10,7 @@
 #include "common/util/fd.h"
 #include "common/util/tcp.h"
 #include "common/util/text.h"
+#include "spank/ipc/container_note.h"
 #include "spank/ipc/launch.h"
 #include "spank/server/arguments.h"
 #include "spank/server/base/log.h"
@@ -90,6 +91,7 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	server->session_steps = fd_from_bytes("", 0);
 	if (pipe2(server->lifeline, O_CLOEXEC) < 0)
 		return error_set(err, "cannot make a pipe: %s", strerror(errno));
+	server->container_notes = container_note_listen(server->job);
 	evidence_open(server);
 	server->refusals = refusals_open();
 	server->directory = runtime_directory_name();

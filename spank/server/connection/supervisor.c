@@ -355,13 +355,12 @@ static int supervise(const struct server *server, const struct client *client, i
 
 int supervisor_start(const struct server *server, const struct client *client)
 {
-	int kept[TARGET_FD_COUNT + 8] = { [TARGET_FD_COUNT] = client->fd,
+	int kept[TARGET_FD_COUNT + 7] = { [TARGET_FD_COUNT] = client->fd,
 					  server->library,
 					  server->host_key,
 					  server->key_lock,
 					  server->last_program,
 					  server->session_steps,
-					  server->container_notes,
 					  server->task.job_environment };
 	struct worker worker;
 

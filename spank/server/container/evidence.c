@@ -6,7 +6,6 @@
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/worker.h"
-#include "spank/ipc/container_note.h"
 
 #define CONTROLLER_MS 3000
 #define ASK_EVERY_MS 5000
@@ -25,7 +24,6 @@ void evidence_open(struct server *server)
 	AUTO_LIST struct list environment = { 0 };
 
 	server->evidence = memory_share(sizeof(*server->evidence));
-	server->container_notes = container_note_listen(server->job);
 	server->evidence->place = server->place;
 	list_read(&environment, server->task.job_environment);
 	evidence_add_variable(server, signs_in_environment(environment.items));
@@ -106,10 +104,6 @@ static void ask_controller(void *data)
 struct evidence evidence_gather(const struct server *server)
 {
 	struct evidence_record *record = server->evidence;
-
-	if (container_note_take(server->container_notes))
-		evidence_add_container(server);
-
 	const struct evidence known = evidence_so_far(server);
 	/* Another server may have seen a container since, and said so in the tag. */
 	const bool may_be_stale = !*known.reason;

@@ -43,9 +43,8 @@ static void tell_readiness(const struct server *server, const struct client *cli
 
 int answer_start(const struct server *server, const struct client *client)
 {
-	int kept[TARGET_FD_COUNT + 3] = { [TARGET_FD_COUNT] = client->fd,
-					  server->task.job_environment,
-					  server->container_notes };
+	int kept[TARGET_FD_COUNT + 2] = { [TARGET_FD_COUNT] = client->fd,
+					  server->task.job_environment };
 	struct worker worker;
 
 	memcpy(kept, server->task.target.fds, sizeof(server->task.target.fds));

@@ -48,7 +48,7 @@ publishes_step() {
 	finish step
 	assert_prints "$endpoint" resolve "$job"
 	# The script's server has not seen that container, but reads of it in the tag.
-	run -255 ssh_plain "$job" true
+	run -255 ssh_job "-oProxyCommand=ssh login nc ${endpoint/:/ }" "$job" true
 	assert_contains "$output" "job $job uses a container"
 	session_has "$job.host" SLURM_JOB_ID "$job"
 }

@@ -39,9 +39,9 @@ kept_for() {
 	processes_of alice | grep -E -- "--jobid=$1 |--connect .* $1\.lab" | grep -v 'devssh-node sessions' || true
 }
 
-# end_kept JOB SIGNAL: all of those end. srun is sent no TERM, which would race its parent's KILL.
+# end_kept JOB SIGNAL: all of those end.
 end_kept() {
-	kept_for "$1" | awk -v signal="$2" 'signal != "TERM" || $3 != "srun" { print $2 }' | xargs kill "-$2"
+	kept_for "$1" | awk '{ print $2 }' | xargs kill "-$2"
 	eventually assert_prints '' kept_for "$1"
 }
 

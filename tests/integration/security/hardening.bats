@@ -43,8 +43,8 @@ libraries() {
 @test "every binary has the stack protector and fortified calls" {
 	for binary in "${binaries[@]}"; do
 		echo "$binary"
-		# It is static, so it imports nothing, and its C library has both anyway.
-		[[ $binary != "$lend" ]] || continue
+		# These are static, so they import nothing, and their C library has both anyway.
+		[[ $binary != "$DEVSSH_LIBEXEC"/lend/* ]] || continue
 		imports=$(symbols --undefined-only "$binary")
 		assert_contains "$imports" __stack_chk_fail
 		assert_matches "$imports" '__[a-z]+printf_chk'

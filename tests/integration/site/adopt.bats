@@ -69,14 +69,14 @@ guards_port_22() {
 	guards_port_22 --devssh
 }
 
-@test "a devssh session stays in the task's step, beside an adopted one" {
+@test "a devssh session stays in devssh's step, beside an adopted one" {
 	start_job --nodelist=node1 "$IN_BUSYBOX"
 	stay adopted ssh_node alice node1
 	assert_prints "$job.extern" step_of "$pid"
 	for route in ssh_job ssh_plain; do
 		assert_prints busybox "$route" "$job" cat /etc/devssh-image
 		stay "$route" "$route" "$job"
-		assert_prints "$job.batch" step_of "$pid"
+		assert_prints "$job.0" step_of "$pid"
 	done
 }
 
@@ -85,7 +85,7 @@ guards_port_22() {
 	older=$job
 	start_job --nodelist=node1
 	stay older ssh_job "$older"
-	assert_prints "$older.batch" step_of "$pid"
+	assert_prints "$older.0" step_of "$pid"
 }
 
 @test "an attach step finds the container, past the extern step and what it has adopted" {
