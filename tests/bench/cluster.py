@@ -81,9 +81,9 @@ def job(*options: str) -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def devssh_job() -> Iterator[str]:
+def devssh_job(task: str = "--wrap=exec sleep 3600") -> Iterator[str]:
     """A container job named `bench`. Yields its NODE:PORT."""
-    with job("--devssh", "--job-name=bench", IMAGE, "--wrap=exec sleep 3600"):
+    with job("--devssh", "--job-name=bench", IMAGE, task):
         wait_until(lambda: "devssh=" in run("login", "squeue", "--name=bench", "--format=%k"))
         yield run("login", "devssh-resolve", "bench")
 

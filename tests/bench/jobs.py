@@ -1,5 +1,6 @@
 """What devssh costs a job and the controller."""
 
+import contextlib
 import os
 import re
 import subprocess
@@ -66,6 +67,32 @@ def step() -> Iterator[Row]:
 
     times = cluster.medians(21, srun(), srun("--devssh"))
     yield ratio("`srun --devssh true` until srun returns, against `srun true`", 2.0, *times)
+
+
+def finish() -> Iterator[Row]:
+    def ending(with_session: bool, *command: str) -> Callable[[], float]:
+        """Times a job from the command that ends it until it has left the queue."""
+
+        def once() -> float:
+            task = "--wrap=trap 'exit 0' USR1; sleep 3600 & wait"
+            with cluster.devssh_job(task), contextlib.ExitStack() as sessions:
+                if with_session:
+                    ssh = sessions.enter_context(cluster.start(
+                        "laptop", "ssh", "bench.lab", "echo; exec sleep 3600",
+                        stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+                    assert ssh.stdout and ssh.stdout.readline() == b"\n"
+                began = time.perf_counter()
+                cluster.run("login", *command, "--name=bench")
+                cluster.wait_until(queue_is_empty)
+                return time.perf_counter() - began
+
+        return once
+
+    for name, command in ("at its own end", ("scancel", "--batch", "--signal=USR1")), (
+            "after `scancel`", ("scancel",)):
+        alone, entered = cluster.medians(11, ending(False, *command), ending(True, *command))
+        yield Row(f"Time that an open session adds until a job has left the queue, {name}", "",
+                  f"{(entered - alone) * 1000:.0f} ms", None, f"{alone * 1000:.0f} ms")
 
 
 def rpcs() -> Iterator[Row]:

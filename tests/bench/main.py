@@ -8,10 +8,10 @@ from report import HEADING
 
 MEASURES = {
     measure.__name__: measure
-    for measure in (connections.first_login, connections.connect, connections.repeat, connections.copy,
-                    connections.pass_fd, connections.relay, connections.echo, connections.processes,
-                    jobs.start, jobs.step, jobs.rpcs, jobs.publish, jobs.idle, jobs.resolve_id,
-                    jobs.resolve, jobs.exec_all)
+    for measure in (connections.first_login, connections.connect, connections.repeat,
+                    connections.copy, connections.pass_fd, connections.relay, connections.echo,
+                    connections.processes, jobs.start, jobs.step, jobs.finish, jobs.rpcs,
+                    jobs.publish, jobs.idle, jobs.resolve_id, jobs.resolve, jobs.exec_all)
 }
 
 
