@@ -376,7 +376,7 @@ devssh_SOURCES += tests/sanitizer_options.c
 devssh_resolve_SOURCES += tests/sanitizer_options.c
 endif
 
-tested_libs = libserver.a libresolve.a libcommon.a $(MUNGE_LIBS)
+tested_libs = libserver.a libresolve.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 
 if FUZZERS
 AM_LDFLAGS = $(program_flags) -fsanitize=fuzzer

@@ -5,6 +5,23 @@
 load helpers
 load ../integration/lib/hold
 
+# Larger than the session can become, so that the kernel would choose it by size alone.
+TRAINING='perl -e '\''$| = 1; vec($kept, 120 << 20, 8) = 1; print "training\n";
+	select undef, undef, undef, 0.2 until -e "go"; print "trained\n"'\'
+
+# outlasts_hog: $job ends well, though a session of its own has run out of memory.
+outlasts_hog() {
+	after_test rm -f /home/alice/go
+	eventually job_has_printed "$job" training
+	eventually job_is_ready "$job"
+	eventually in_own_step ssh_job "$job"
+	run ! ssh_job "$job" 'tail /dev/zero'
+	assert_contains "$output" 'devssh: the job is out of memory'
+	ssh_job "$job" touch go
+	eventually job_has_printed "$job" trained
+	eventually job_is "$job" COMPLETED
+}
+
 @test "the main job: a session is in its container and cgroup, and ends with it" {
 	start_job "$IN_BUSYBOX"
 	lands_in_container 0
@@ -54,23 +71,6 @@ holds_at() {
 		ssh_job train 'cat /tmp/file; squeue --noheader --format=%j; srun --overlap uname -n'
 }
 
-# Larger than the session can become, so that the kernel would choose it by size alone.
-TRAINING='perl -e '\''$| = 1; vec($kept, 120 << 20, 8) = 1; print "training\n";
-	select undef, undef, undef, 0.2 until -e "go"; print "trained\n"'\'
-
-# outlasts_hog: $job ends well, though a session of its own has run out of memory.
-outlasts_hog() {
-	after_test rm -f /home/alice/go
-	eventually job_has_printed "$job" training
-	eventually job_is_ready "$job"
-	eventually in_own_step ssh_job "$job"
-	run ! ssh_job "$job" 'tail /dev/zero'
-	assert_contains "$output" 'devssh: the job is out of memory'
-	ssh_job "$job" touch go
-	eventually job_has_printed "$job" trained
-	eventually job_is "$job" COMPLETED
-}
-
 @test "a session that runs out of memory is killed, and the job completes" {
 	job=$(submit --devssh --mem=200M --wrap "$TRAINING")
 	outlasts_hog
@@ -85,7 +85,7 @@ outlasts_hog() {
 
 @test "a job that ends under a session keeps a clean record" {
 	after_test rm -f /home/alice/go
-	start_job --wrap 'until [ -e go ]; do sleep 0.2; done'
+	job=$(submit --devssh --wrap 'until [ -e go ]; do sleep 0.2; done')
 	eventually in_own_step ssh_job "$job"
 	stay session ssh_job "$job"
 	touch /home/alice/go
