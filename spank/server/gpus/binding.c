@@ -133,7 +133,7 @@ struct gpus binding_gpus(const struct binding_facts *facts)
 	}
 
 	/* Under --gres-flags=allow-task-sharing it can open them all, and its variables choose. */
-	const uint64_t positions = visible_starts_at_zero(environment) ?
+	const uint64_t positions = visible_is_within(environment, gpus_count(listed)) ?
 					   positions_by_rule(facts, gpus.local_id, on_node) :
 					   UINT64_MAX;
 	const uint64_t valid = positions & gpus_first(on_node);

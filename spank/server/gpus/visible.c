@@ -76,19 +76,15 @@ bool visible_translate(struct list *environment, struct gpus its, struct gpus ou
 	return main_value;
 }
 
-bool visible_starts_at_zero(const struct list *environment)
+bool visible_is_within(const struct list *environment, unsigned int count)
 {
-	bool has_numbers = false;
-
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		const char *value = variables_get(environment, names[i]);
-		uint32_t first;
+		const char *next = variables_get(environment, names[i]);
 
-		if (!value || !text_scan_number(value, &first))
-			continue;
-		if (first == 0)
-			return true;
-		has_numbers = true;
+		for (uint32_t number; next && (next = text_scan_number(next, &number));
+		     next += *next == ',')
+			if (number >= count)
+				return false;
 	}
-	return !has_numbers;
+	return true;
 }

@@ -19,5 +19,5 @@ enum gpu_maker { GPU_MAKER_AMD, GPU_MAKER_OTHER };
 bool visible_translate(struct list *environment, struct gpus its, struct gpus ours,
 		       enum gpu_maker maker);
 
-/* False only if some of the variables hold numbers, and none of them starts with GPU 0. */
-bool visible_starts_at_zero(const struct list *environment);
+/* Whether the variables suit a program that can open only `count` GPUs. */
+bool visible_is_within(const struct list *environment, unsigned int count);

@@ -12,7 +12,7 @@ set_up_gpus() {
 	for number in 2 3; do
 		mknod --mode=666 "/dev/nvidia$number" c 195 "$number"
 	done
-	echo 'Name=gpu File=/dev/nvidia[0-3]' >/etc/slurm/gres.conf
+	echo 'Name=gpu File=/dev/nvidia[0-3] Flags=nvidia_gpu_env' >/etc/slurm/gres.conf
 	sed -i 's/Gres=gpu:2/Gres=gpu:4/' /etc/slurm/slurm.conf
 	cp -a /etc/slurm/. "$SLURM_FILES"
 	cluster-service reset
