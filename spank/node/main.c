@@ -70,7 +70,8 @@ static int run(struct server *server, int count, char **words, struct error *err
 	     !step_parse(&step, words[WORD_STEP])) ||
 	    strcmp(words[WORD_DASHES], "--") != 0)
 		return error_set(err, NOT_FOR_USERS);
-	if (shield_raise(verb->ending, err) < 0 || owner_look_up(&server->owner, err) < 0)
+	if (shield_raise(verb->ending, server->job, err) < 0 ||
+	    owner_look_up(&server->owner, err) < 0)
 		return -1;
 	server->last_program = -1;
 	server->task.job_environment = list_write(environ);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/job_news.h"
 #include "common/slurm/slurmd.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
@@ -19,12 +20,13 @@
 /* Less than a second, the shortest KillWait that leaves any time at all. */
 #define LEAVING_MS 800
 #define BEFORE_KILL_MS 1500
-#define READ_CONF_MS 500
-/* To cancel a step, Slurm sends CONT and TERM at once. TERM alone is only a signal. */
+#define ASKING_MS 500
+/* To end a job, Slurm sends CONT and TERM at once. TERM alone is only a signal. */
 #define CANCEL_MS 1000
 
 struct shield {
 	enum shield_ending ending;
+	uint32_t job;
 	int64_t last_cont, last_term;
 	int64_t term_due; /* when the child is to get SIGTERM */
 };
@@ -39,7 +41,7 @@ static int64_t shortly_before_kill(int64_t cancelled)
 {
 	uint32_t seconds = 0;
 
-	worker_run(read_kill_wait, &seconds, sizeof(seconds), cancelled + READ_CONF_MS);
+	worker_run(read_kill_wait, &seconds, sizeof(seconds), cancelled + ASKING_MS);
 	return cancelled + (int64_t)seconds * 1000 - BEFORE_KILL_MS;
 }
 
@@ -61,16 +63,34 @@ static void take_signal(struct shield *shield, int signals)
 		shield->term_due = shortly_before_kill(now);
 }
 
-/* Returns false if the child still runs when its SIGTERM is due. */
-static bool ends_by_itself(pid_t child, int *status, enum shield_ending ending, int signals)
+/* The warnings of --signal and of preemption are CONT and TERM too. */
+static bool job_goes_on(uint32_t job)
 {
-	struct shield shield = { .ending = ending, .term_due = NEVER };
+	const struct job_news news = job_news_ask(job, false, clock_now() + ASKING_MS);
+
+	return news.is_known && !*news.ending.text;
+}
+
+static bool term_is_due(struct shield *shield)
+{
+	if (clock_now() < shield->term_due)
+		return false;
+	if (shield->ending != SHIELD_KILL_WAIT || !job_goes_on(shield->job))
+		return true;
+	shield->term_due = NEVER;
+	return false;
+}
+
+/* Returns false if the child still runs when its SIGTERM is due. */
+static bool ends_by_itself(pid_t child, int *status, struct shield shield, int signals)
+{
 	/* A hang-up is reported unasked, and the input itself is the child's. */
 	struct pollfd watched[] = { { signals, POLLIN, 0 },
-				    { ending == SHIELD_TERM_OR_INPUT ? STDIN_FILENO : -1, 0, 0 } };
+				    { shield.ending == SHIELD_TERM_OR_INPUT ? STDIN_FILENO : -1, 0,
+				      0 } };
 
 	while (waitpid(child, status, WNOHANG) == 0) {
-		if (watched[1].revents || clock_now() >= shield.term_due)
+		if (watched[1].revents || term_is_due(&shield))
 			return false;
 		poll(watched, COUNT_OF(watched), clock_timeout(shield.term_due));
 		take_signal(&shield, signals);
@@ -90,8 +110,9 @@ static void end(pid_t child, int signals)
 		continue;
 }
 
-int shield_raise(enum shield_ending ending, struct error *err)
+int shield_raise(enum shield_ending ending, uint32_t job, struct error *err)
 {
+	const struct shield shield = { .ending = ending, .job = job, .term_due = NEVER };
 	sigset_t watched;
 	int status = 0;
 
@@ -108,7 +129,7 @@ int shield_raise(enum shield_ending ending, struct error *err)
 				 strerror(errno));
 	if (child == 0)
 		return 0;
-	if (!ends_by_itself(child, &status, ending, signals))
+	if (!ends_by_itself(child, &status, shield, signals))
 		end(child, signals);
 	else if (WIFSIGNALED(status))
 		text_print(

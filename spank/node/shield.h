@@ -4,13 +4,15 @@
  */
 #pragma once
 
+#include <stdint.h>
+
 #include "common/util/error.h"
 
 /* What ends the work early. */
 enum shield_ending {
 	SHIELD_TERM,
 	SHIELD_TERM_OR_INPUT, /* the end of stdin too */
-	SHIELD_KILL_WAIT,     /* only the cancelling of the step, and as late as Slurm allows */
+	SHIELD_KILL_WAIT,     /* only the end of the job, and as late as Slurm allows */
 };
 
 /*
@@ -18,4 +20,4 @@ enum shield_ending {
  * ended, however it ended. At an early ending the child gets SIGTERM and only a moment, so that
  * Slurm never has to kill the task. The caller has blocked all signals.
  */
-int shield_raise(enum shield_ending ending, struct error *err);
+int shield_raise(enum shield_ending ending, uint32_t job, struct error *err);
