@@ -29,6 +29,7 @@ common_sources = \
 	common/auth/owner.c common/auth/owner.h \
 	common/launcher/launcher.c common/launcher/launcher.h \
 	common/launcher/request.h \
+	common/launcher/slurmd_check.c common/launcher/slurmd_check.h \
 	common/launcher/srun_command.c common/launcher/srun_command.h \
 	common/launcher/srun_parent.c common/launcher/srun_parent.h \
 	common/launcher/step_budget.c common/launcher/step_budget.h \
@@ -65,6 +66,7 @@ common_sources = \
 	common/util/text.c common/util/text.h \
 	common/util/time_left.c common/util/time_left.h \
 	common/util/variables.c common/util/variables.h \
+	common/util/words.c common/util/words.h \
 	common/util/worker.c common/util/worker.h \
 	spank/ipc/attach.h \
 	spank/ipc/container_note.c spank/ipc/container_note.h \
@@ -281,7 +283,6 @@ libresolve_a_SOURCES = \
 	helper/base/progress.c helper/base/progress.h \
 	helper/base/status.h \
 	helper/base/table.c helper/base/table.h \
-	helper/base/words.c helper/base/words.h \
 	helper/commands/check.c helper/commands/check.h \
 	helper/commands/check_job.c helper/commands/check_job.h \
 	helper/commands/check_login.c helper/commands/check_login.h \
@@ -306,7 +307,6 @@ libresolve_a_SOURCES = \
 	helper/connect/pass_fd.c helper/connect/pass_fd.h \
 	helper/connect/rank.c helper/connect/rank.h \
 	helper/connect/route.c helper/connect/route.h \
-	helper/connect/slurmd_check.c helper/connect/slurmd_check.h \
 	helper/connect/ssh_client.c helper/connect/ssh_client.h \
 	helper/connect/tunnel.c helper/connect/tunnel.h \
 	helper/find/choice.c helper/find/choice.h \

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/launcher/slurmd_check.h"
 #include "common/launcher/srun_command.h"
 #include "common/launcher/srun_parent.h"
 #include "common/launcher/step_budget.h"
@@ -18,6 +19,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/words.h"
 
 #define LAST_WORDS_MS 2000
 #define CREATION_MS 3000 /* for srun to get its step */
@@ -108,8 +110,8 @@ static int run_srun(struct launcher *launcher, const struct srun_command *comman
 	return 0;
 }
 
-int launcher_start(struct launcher *launcher, const struct launcher_request *request,
-		   struct error *err)
+static int start_on_all(struct launcher *launcher, const struct launcher_request *request,
+			struct error *err)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
 	AUTO_CLOSE int turn = -1;
@@ -130,6 +132,38 @@ int launcher_start(struct launcher *launcher, const struct launcher_request *req
 	if (turn >= 0)
 		fd_wait(launcher->stream, POLLIN, clock_now() + CREATION_MS);
 	return 0;
+}
+
+int launcher_explain_left_out(struct error *err)
+{
+	return error_set(
+		err,
+		"slurmd there is down or hangs; see sinfo for the node's state, and try again");
+}
+
+/* A launch that a node does not answer fails the whole step, which shows in the job's record. */
+int launcher_start(struct launcher *launcher, const struct launcher_request *request,
+		   struct error *err)
+{
+	AUTO_LIST struct list nodes = { 0 };
+	AUTO_LIST struct list silent = { 0 };
+
+	cluster_list_nodes(&nodes, request->nodes);
+	/* This host's slurm.conf does not have the addresses of another cluster's nodes. */
+	if (!request->cluster)
+		slurmd_check(&nodes, &silent, request->job, clock_now() + LAUNCHER_START_MS);
+	if (silent.count == 0)
+		return start_on_all(launcher, request, err);
+	if (request->left_out)
+		list_add_all(request->left_out, silent.items);
+	if (!request->left_out || nodes.count == 0)
+		return launcher_explain_left_out(err);
+
+	AUTO_FREE char *answering = words_join(&nodes, ",");
+	struct launcher_request narrowed = *request;
+
+	narrowed.nodes = answering;
+	return start_on_all(launcher, &narrowed, err);
 }
 
 /* The task's own line beats Slurm's first, from which its later ones follow. */

@@ -23,6 +23,9 @@
 /* How long a step may take to answer. A node's first step also runs its prolog. */
 #define LAUNCHER_ANSWER_MS 20000
 
+/* The longest that launcher_start() takes while the controller answers. */
+#define LAUNCHER_START_MS 8000
+
 struct launcher_line {
 	char text[1100];
 };
@@ -61,6 +64,9 @@ void launcher_finish(struct launcher *launcher);
  * then is left to end by itself. Returns -1, with the cause in `err`.
  */
 int launcher_give_up(struct launcher *launcher, struct error *err);
+
+/* Sets `err` to why a node was left out, and returns -1. */
+int launcher_explain_left_out(struct error *err);
 
 /* The line of srun's stderr that best says why it failed; empty if there is none. */
 struct error launcher_cause(const char *said);

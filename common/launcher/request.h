@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "common/slurm/gpus.h"
+#include "common/util/list.h"
 
 enum launcher_gpus {
 	LAUNCHER_NO_GPUS,
@@ -13,11 +14,12 @@ enum launcher_gpus {
 };
 
 struct launcher_request {
-	uint32_t job;	     /* of a heterogeneous job, the component's own id */
-	const char *cluster; /* NULL for this one */
-	const char *nodes;   /* as Slurm lists them; each gets one task */
-	const char *name;    /* one of step.h's */
-	char *const *argv;   /* the task: devssh-node's path, its verb, and so on */
+	uint32_t job;	       /* of a heterogeneous job, the component's own id */
+	const char *cluster;   /* NULL for this one */
+	const char *nodes;     /* as Slurm lists them; each gets one task */
+	struct list *left_out; /* gets those whose slurmd is silent; if NULL, all are needed */
+	const char *name;      /* one of step.h's */
+	char *const *argv;     /* the task: devssh-node's path, its verb, and so on */
 	enum launcher_gpus gpus;
 	struct gpus these; /* Slurm may give others, so the task must check */
 	bool unbuffered;   /* else Slurm keeps lines whole */

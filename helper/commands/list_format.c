@@ -4,8 +4,8 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/words.h"
 #include "helper/base/table.h"
-#include "helper/base/words.h"
 #include "helper/find/choice.h"
 #include "helper/find/specifier.h"
 

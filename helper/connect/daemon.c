@@ -15,7 +15,7 @@
 #include "helper/base/status.h"
 #include "helper/connect/node_step.h"
 
-#define ANSWER_MS (NODE_STEP_START_MS + LAUNCHER_ANSWER_MS + 5000)
+#define ANSWER_MS (LAUNCHER_START_MS + LAUNCHER_ANSWER_MS + 5000)
 #define ATTEMPTS 3
 #define RETRY_MS 10
 

@@ -14,7 +14,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/words.h"
+#include "common/util/words.h"
 #include "helper/connect/node_step.h"
 #include "helper/find/rank_step.h"
 #include "spank/ipc/node.h"
@@ -149,8 +149,7 @@ static void take_signal(struct run *run, int signals)
 
 	if (read(signals, &info, sizeof(info)) != (ssize_t)sizeof(info))
 		return;
-	if (info.ssi_signo == SIGINT && run->interrupts++ == 0 &&
-	    run->fan_out->action == FAN_OUT_EXEC)
+	if (run->interrupts++ == 0 && run->fan_out->action == FAN_OUT_EXEC)
 		give_order(run, NODE_INTERRUPT);
 	else
 		end_early(run);
@@ -228,7 +227,7 @@ static int conclude(struct run *run, bool srun_runs, struct error *err)
 	} else {
 		launcher_finish(&run->launcher);
 		if (silent.count > 0)
-			node_step_explain_left_out(err);
+			launcher_explain_left_out(err);
 	}
 
 	AUTO_FREE char *names = words_join(silent.count > 0 ? &silent : &lossy, ",");
@@ -246,6 +245,7 @@ static int start(struct run *run, const struct rank_step *step, struct error *er
 		[FAN_OUT_PS] = "ps", [FAN_OUT_RANKS] = "ranks", [FAN_OUT_EXEC] = "exec"
 	};
 	const struct fan_out *fan_out = run->fan_out;
+	AUTO_LIST struct list left_out = { 0 };
 	const struct node_step asking = {
 		.verb = verbs[fan_out->action],
 		.ranks_step = step->id,
@@ -253,13 +253,13 @@ static int start(struct run *run, const struct rank_step *step, struct error *er
 		.request = { .job = fan_out->found->destination.job,
 			     .cluster = fan_out->elsewhere,
 			     .nodes = step->nodes,
+			     .left_out = &left_out,
 			     .name = NODE_STEP_NAME,
 			     .gpus = fan_out->action == FAN_OUT_EXEC ? LAUNCHER_ALL_GPUS :
 								       LAUNCHER_NO_GPUS },
 	};
-	AUTO_LIST struct list left_out = { 0 };
 
-	if (node_step_start(&run->launcher, &asking, &left_out, err) < 0)
+	if (node_step_start(&run->launcher, &asking, err) < 0)
 		return left_out.count > 0 ? error_set(err, "%.250s did not answer: %s",
 						      left_out.items[0], err->text) :
 					    -1;
@@ -279,18 +279,17 @@ static int run_step(const struct fan_out *fan_out, const struct rank_step *step,
 			   .own_step = STEP_NONE,
 			   .patience = LAUNCHER_ANSWER_MS,
 			   .buffer = buffer };
-	sigset_t endings;
+	sigset_t interrupt;
 	sigset_t before;
 
 	if (start(&run, step, err) < 0)
 		return -1;
-	sigemptyset(&endings);
-	sigaddset(&endings, SIGINT);
-	sigaddset(&endings, SIGTERM);
-	sigaddset(&endings, SIGHUP);
-	sigprocmask(SIG_BLOCK, &endings, &before);
+	/* Any other signal ends us, and the tasks then find their input closed. */
+	sigemptyset(&interrupt);
+	sigaddset(&interrupt, SIGINT);
+	sigprocmask(SIG_BLOCK, &interrupt, &before);
 
-	AUTO_CLOSE int signals = signalfd(-1, &endings, SFD_CLOEXEC);
+	AUTO_CLOSE int signals = signalfd(-1, &interrupt, SFD_CLOEXEC);
 	const int result = conclude(&run, attend(&run, signals), err);
 
 	sigprocmask(SIG_SETMASK, &before, NULL);

@@ -130,14 +130,13 @@ static int start(struct launcher *launcher, const struct kind *kind,
 		 const struct attachment *attachment, struct error *err)
 {
 	struct node_step step = { kind->verb, STEP_NONE, NULL, kind->request };
-	AUTO_LIST struct list left_out = { 0 };
 
 	step.request.job = attachment->destination->job;
 	step.request.cluster = attachment->elsewhere;
 	step.request.nodes = attachment->destination->node;
 	step.request.name = ATTACH_STEP_NAME;
 
-	const int started = node_step_start(launcher, &step, &left_out, err);
+	const int started = node_step_start(launcher, &step, err);
 
 	dup2(STDOUT_FILENO, STDERR_FILENO);
 	if (started < 0)

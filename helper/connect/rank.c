@@ -5,7 +5,7 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/words.h"
+#include "common/util/words.h"
 #include "helper/connect/fan_out.h"
 #include "spank/ipc/node.h"
 

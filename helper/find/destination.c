@@ -5,7 +5,7 @@
 #include "common/slurm/step.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/words.h"
+#include "common/util/words.h"
 
 void destination_add_steps(struct list *words, const struct steps *steps)
 {

@@ -2,7 +2,7 @@
 
 #include "common/slurm/guard.h"
 #include "common/util/memory.h"
-#include "helper/base/words.h"
+#include "common/util/words.h"
 
 static int load(struct jobs *jobs, struct steps *steps, const struct outcome *found,
 		struct error *err)

@@ -101,6 +101,22 @@ as_guest() {
 	assert_prints 2 steps_spent "$job"
 }
 
+@test "nor does the TERM of --signal, before which Slurm sends CONT as it does to cancel" {
+	start_served --wrap "srun sh -c 'trap \"echo saved\" TERM; echo began; while :; do sleep 0.05; done'"
+	eventually job_has_printed "$job" began
+	open_session
+	as_alice scancel --signal=CONT "$job"
+	as_alice scancel --signal=TERM "$job"
+	eventually job_has_printed "$job" saved
+	# A cancelled job that ignores TERM lasts for KillWait.
+	other=$(submit --wrap 'trap "" TERM; echo began; exec sleep 3600')
+	eventually job_has_printed "$other" began
+	as_alice scancel "$other"
+	eventually job_is "$other" CANCELLED
+	session_answers
+	assert_prints 2 steps_spent "$job"
+}
+
 @test "the step ends with its server, though the job goes on" {
 	job=$(submit --nodelist=node1 --wrap "srun --devssh sh -c '$UNTIL_GO'; exec sleep 3600")
 	eventually job_is_ready "$job"
@@ -162,6 +178,17 @@ is_served_beside_task() {
 	hang_service login slurmctld
 	is_served_beside_task '' "$route"
 	kill -CONT "$(cluster-service pid login slurmctld)"
+}
+
+@test "so it is while the node's slurmd is down, and the job's record stays clean" {
+	start_served --wrap "$UNTIL_GO"
+	cluster-service stop node1 slurmd
+	is_served_beside_task ''
+	eventually not pgrep --uid alice --exact devssh-step
+	cluster-service start node1 slurmd
+	go
+	eventually job_is "$job" COMPLETED
+	has_clean_record "$job"
 }
 
 @test "check says that sessions have their own step" {

@@ -1,4 +1,4 @@
-#include "helper/connect/slurmd_check.h"
+#include "common/launcher/slurmd_check.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-#include "helper/base/words.h"
+#include "common/util/words.h"
 
 #include <stdlib.h>
 #include <string.h>
