@@ -33,7 +33,8 @@ enum node_line {
 	 * two launchers may each have a rank of one number.
 	 */
 	NODE_STARTED = 'c',
-	NODE_STATUS = 's', /* STATUS BYTES: how it ended, and how much it wrote, modulo 2^32 */
+	NODE_STATUS =
+		's', /* STATUS [BYTES]: how it ended and, if known, all it wrote, modulo 2^32 */
 	/* A command's output, less its newline. The capitals are parts of a line that goes on. */
 	NODE_STDOUT = 'o',
 	NODE_STDOUT_PART = 'O',

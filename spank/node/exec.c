@@ -28,7 +28,8 @@
  * waits.
  */
 #define WINDOW (64 << 10)
-#define LINE_HEAD 64 /* about what a line takes besides its text */
+#define LINE_HEAD 64   /* about what a line takes besides its text */
+#define LINGER_MS 2000 /* for a filter such as `exec > >(tee log)`, which outlasts its command */
 
 enum { WATCH_SIGNALS, WATCH_LOGIN_NODE, WATCH_STREAMS };
 
@@ -36,16 +37,25 @@ struct commands {
 	const struct server *server;
 	struct command {
 		uint32_t rank;
-		pid_t pid;	  /* 0 once it has ended */
+		pid_t pid;	  /* 0 once its status has been reported */
 		uint32_t written; /* bytes */
+		int wait_status;
+		int64_t output_due; /* by own_time(); NEVER while it runs */
 	} * items;
 	size_t count, running;
 	struct pollfd *watched; /* WATCH_STREAMS, then STREAMS for each */
 	size_t sent;		/* since the last NODE_GO_ON */
 	bool has_asked;		/* likewise */
 	uint32_t go_ons;
+	int64_t held_up;   /* how long we have waited for the login node in all */
 	bool is_abandoned; /* by the login node */
 };
+
+/* It stands while a slow reader holds the commands up. */
+static int64_t own_time(const struct commands *all)
+{
+	return clock_now() - all->held_up;
+}
 
 static struct pollfd *stream_of(const struct commands *all, size_t index, size_t stream)
 {
@@ -73,7 +83,10 @@ static void start(struct commands *all, const struct ranked_process *rank, char 
 		*stream_of(all, all->count, stream) =
 			(struct pollfd){ pipes[stream][0], POLLIN, 0 };
 	}
-	all->items[all->count++] = (struct command){ rank->rank, pid < 0 ? 0 : pid, 0 };
+	all->items[all->count++] = (struct command){ .rank = rank->rank,
+						     .pid = pid < 0 ? 0 : pid,
+						     .wait_status = SIGKILL,
+						     .output_due = NEVER };
 	all->running += pid > 0;
 }
 
@@ -107,8 +120,12 @@ static bool make_room(struct commands *all)
 		report_text(all->server, NODE_ASKING, RANK_NONE, "%u", all->go_ons);
 		all->has_asked = true;
 	}
-	while (all->sent >= WINDOW && !all->is_abandoned)
+	while (all->sent >= WINDOW && !all->is_abandoned) {
+		const int64_t before = clock_now();
+
 		hear_login_node(all);
+		all->held_up += clock_now() - before;
+	}
 	return all->sent < WINDOW;
 }
 
@@ -143,24 +160,42 @@ static size_t pass_output_on(struct commands *all, size_t index, size_t stream)
 	return (size_t)got;
 }
 
-/* What a command left in the background may write for ever, so this takes what the pipe holds now. */
-static void drain(struct commands *all, size_t index, size_t stream)
+/*
+ * What a command left in the background may write for ever, so this takes what the pipe holds now.
+ * Returns false if more could have come.
+ */
+static bool drain(struct commands *all, size_t index, size_t stream)
 {
+	int *fd = &stream_of(all, index, stream)->fd;
+	const bool is_last = *fd < 0 || poll(&(struct pollfd){ *fd, 0, 0 }, 1, 0) > 0;
 	int left = 0;
 
-	ioctl(stream_of(all, index, stream)->fd, FIONREAD, &left);
+	ioctl(*fd, FIONREAD, &left);
 	for (size_t got; left > 0 && (got = pass_output_on(all, index, stream)) > 0;)
 		left -= (int)got;
-	fd_close(&stream_of(all, index, stream)->fd);
+	fd_close(fd);
+	return is_last;
 }
 
-static void finish(struct commands *all, size_t index, int wait_status)
+static void finish(struct commands *all, size_t index)
 {
+	struct command *command = &all->items[index];
+	const int status = child_exit_status(command->wait_status);
+	bool is_whole = true;
+
 	for (size_t stream = 0; stream < STREAMS; stream++)
-		drain(all, index, stream);
-	report_text(all->server, NODE_STATUS, all->items[index].rank, "%zu %d %u", index,
-		    child_exit_status(wait_status), all->items[index].written);
-	all->items[index].pid = 0;
+		is_whole &= drain(all, index, stream);
+	if (is_whole) {
+		report_text(all->server, NODE_STATUS, command->rank, "%zu %d %u", index, status,
+			    command->written);
+	} else {
+		report_text(all->server, NODE_STATUS, command->rank, "%zu %d", index, status);
+		report_text(
+			all->server, NODE_TROUBLE, RANK_NONE,
+			"the command of rank %u left a process that kept its output open; wait for that process, or redirect its output",
+			command->rank);
+	}
+	command->pid = 0;
 	all->running--;
 }
 
@@ -168,19 +203,43 @@ static void reap(struct commands *all)
 {
 	int status;
 
-	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
-		for (size_t i = 0; i < all->count; i++)
-			if (all->items[i].pid == pid)
-				finish(all, i, status);
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+		for (size_t i = 0; i < all->count; i++) {
+			if (all->items[i].pid != pid)
+				continue;
+			all->items[i].wait_status = status;
+			all->items[i].output_due = own_time(all) + LINGER_MS;
+		}
+	}
+}
+
+/* Those that have exited, once their output has ended or is due. Returns when the next is due. */
+static int64_t finish_exited(struct commands *all)
+{
+	int64_t next = NEVER;
+
+	for (size_t i = 0; i < all->count; i++) {
+		const int64_t due = all->items[i].output_due;
+
+		if (!all->items[i].pid || due == NEVER)
+			continue;
+		if ((stream_of(all, i, 0)->fd < 0 && stream_of(all, i, 1)->fd < 0) ||
+		    own_time(all) >= due)
+			finish(all, i);
+		else
+			next = clock_earlier(next, due + all->held_up);
+	}
+	return next;
 }
 
 static void attend(struct commands *all)
 {
 	const struct pollfd *watched = all->watched;
 	int64_t alive_due = clock_now() + NODE_ALIVE_MS;
+	int64_t output_due = NEVER;
 
 	while (all->running > 0 && poll(all->watched, WATCH_STREAMS + all->count * STREAMS,
-					clock_timeout(alive_due)) >= 0) {
+					clock_timeout(clock_earlier(alive_due, output_due))) >= 0) {
 		if (watched[WATCH_LOGIN_NODE].revents)
 			hear_login_node(all);
 		for (size_t i = 0; i < all->count * STREAMS; i++)
@@ -189,6 +248,7 @@ static void attend(struct commands *all)
 		if (children_read_signals(watched[WATCH_SIGNALS].fd) || all->is_abandoned)
 			return;
 		reap(all);
+		output_due = finish_exited(all);
 		if (clock_now() >= alive_due) {
 			report_bytes(all->server, NODE_ALIVE, RANK_NONE, "", 0);
 			alive_due = clock_now() + NODE_ALIVE_MS;
@@ -219,7 +279,7 @@ int exec_on_ranks(struct server *server, uint32_t step, char *const *command, st
 	children_end(signals, 0);
 	for (size_t i = 0; i < all.count; i++)
 		if (all.items[i].pid)
-			finish(&all, i, SIGKILL);
+			finish(&all, i);
 	report_done(server, NEVER);
 	return 0;
 }

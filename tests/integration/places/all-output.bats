@@ -64,6 +64,31 @@ through_filter() {
 	has_all_lines 1700 got
 }
 
+@test "a filter that outlasts the command is heard, and one that does not end is named" {
+	on_all train -- bash -c 'exec > >(while kill -0 $$ 2>/dev/null; do :; done; cat); ./write 50' >got
+	has_all_lines 50 got
+	run -1 on_all train -- sh -c '[ $SLURM_PROCID != 2 ] || { sleep 3602 & }'
+	assert_contains "$output" 'the command of rank 2 left a process that kept its output open'
+	assert_contains "$output" 'some output of rank 2 was lost'
+}
+
+@test "TERM ends it, and the commands, while its reader is stalled" {
+	local stalled pid
+
+	is_stalled() {
+		pid=$(pgrep --uid alice --oldest --exact devssh) && grep -q pipe_write "/proc/$pid/wchan"
+	}
+	mkfifo pipe
+	exec {stalled}<>pipe
+	background all sh -c 'exec on login alice devssh exec --all train -- yes >pipe'
+	eventually is_stalled
+	kill "$pid"
+	finish all
+	exec {stalled}<&-
+	eventually not pgrep --uid alice --exact yes
+	has_clean_record "$train"
+}
+
 @test "a reader may have made its pipe non-blocking, for stderr too" {
 	local unblock='import os, sys; os.set_blocking(1, False); os.execvp(sys.argv[1], sys.argv[1:])'
 

@@ -80,7 +80,7 @@ has_no_node_step() {
 }
 
 @test "nothing is left by a command, a closed pipe, or a devssh that is killed" {
-	on_all train 'setsid sleep 3602 & echo'
+	on_all train 'setsid sleep 3602 >/dev/null 2>&1 & echo'
 	nothing_is_left
 	assert_matches "$(on_all train 'sleep 3602 & yes' | head -n 1)" '^[0-3]: y$'
 	eventually nothing_is_left
