@@ -253,6 +253,7 @@
 
     if (!$changes.Count) { 'devssh: already set up; nothing was changed' }
     $others | ForEach-Object { "devssh: $_ is another host's name here, and is left alone" }
+    if ($others) { "devssh: if that is a job's name, comment out its Host block, run set-up again, and put the block back" }
     "devssh: connect with: ssh JOB.$name"
     "devssh: to undo: remove $dir, and the line `"$include`" of $config"
 }

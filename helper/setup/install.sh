@@ -273,6 +273,7 @@ END
 
 	[ "$(contents)" != "$before" ] || say 'already set up; nothing was changed'
 	for host in $others; do say "$host is another host's name here, and is left alone"; done
+	[ -z "$others" ] || say "if that is a job's name, comment out its Host block, run set-up again, and put the block back"
 	if [ -n "${SYSTEMROOT-}" ] || ! sh "$dir/first-hop"; then
 		say 'connections will not be shared on this computer'
 	fi
