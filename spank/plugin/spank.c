@@ -57,18 +57,28 @@ static void leave_session(bool is_srun)
 	unsetenv(JOB_VARIABLES_MARK);
 }
 
+static bool asks_for_container(void)
+{
+	static const char *const options[] = { "--container", "--container-image",
+					       "--container-name", "--container-id" };
+	size_t size = 0;
+	AUTO_FREE char *words = fd_read_path(AT_FDCWD, "/proc/self/cmdline", LIST_BYTES_MAX, &size);
+
+	for (size_t at = 0; words && at < size; at += strlen(words + at) + 1) {
+		for (size_t i = 0; i < COUNT_OF(options); i++) {
+			const char *rest = text_after(words + at, options[i]);
+
+			if (rest && (*rest == '\0' || *rest == '='))
+				return true;
+		}
+	}
+	return getenv("PYXIS_CONTAINER_IMAGE") || getenv("SRUN_CONTAINER");
+}
+
 /* See spank/ipc/container_note.h. With no server of the job's on this node, nothing happens. */
 static void note_container(const char *job)
 {
-	static const char option[] = "\0--container";
-	size_t size = 0;
-	AUTO_FREE char *words = fd_read_path(AT_FDCWD, "/proc/self/cmdline", LIST_BYTES_MAX, &size);
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
-
-	if (!(words && memmem(words, size, option, sizeof(option) - 1)) &&
-	    !getenv("PYXIS_CONTAINER_IMAGE") && !getenv("SRUN_CONTAINER"))
-		return;
-
 	AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	char *name = address.sun_path + 1;
 
@@ -88,7 +98,7 @@ EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
 		return 0;
 	if (getenv(JOB_VARIABLES_MARK))
 		leave_session(context == S_CTX_LOCAL);
-	else if (context == S_CTX_LOCAL && getenv("SLURM_JOB_ID"))
+	else if (context == S_CTX_LOCAL && getenv("SLURM_JOB_ID") && asks_for_container())
 		note_container(getenv("SLURM_JOB_ID"));
 	request_disinherit();
 	return 0;

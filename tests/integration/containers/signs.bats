@@ -92,6 +92,12 @@ setup_file() {
 	assert_prints "$before" requests REQUEST_BATCH_SCRIPT
 }
 
+@test "a program's option that only begins like a container's is no sign" {
+	start_job --wrap "srun sh -c 'exec sleep 3600' name --container_format=mp4"
+	eventually task_pid "$job"
+	assert_prints host ssh_job "$job" "$IMAGE"
+}
+
 @test "what is said beats what is inferred, on every route and node" {
 	local said unsaid
 
