@@ -25,7 +25,7 @@ gated_task() {
 }
 
 @test "with hidepid=2, a connection waits for a container that is still starting" {
-	local gate=/srv/gate
+	local gate=/srv/gate logins
 
 	hide_processes
 	after_test rm "$gate"
@@ -39,8 +39,10 @@ gated_task() {
 	run ! ssh_job "$job" true
 	assert_contains "$output" "step 0 of job $job is still starting its container"
 
+	# An earlier test's job may have had the same id.
+	logins=$(grep -c "login user=alice job=$job " /srv/log/syslog)
 	background patient ssh_job "$job" 'cat /etc/devssh-image || echo host'
-	eventually assert_prints 2 grep -c "login user=alice job=$job " /srv/log/syslog
+	eventually assert_prints $((logins + 1)) grep -c "login user=alice job=$job " /srv/log/syslog
 	: >"$gate"
 	finish patient
 	assert_output busybox
