@@ -15,8 +15,8 @@
 static const struct {
 	const char *shell, *variable, *file;
 } ways[] = {
-	{ "bash", "SHELL", "/bash" }, { "fish", "SHELL", "/fish" }, { "zsh", "ZDOTDIR", "" },
-	{ "sh", "ENV", HOOK_SH },     { "dash", "ENV", HOOK_SH },   { "ash", "ENV", HOOK_SH },
+	{ "bash", "SHELL", "/bash" }, { "fish", "SHELL", "/fish" }, { "sh", "ENV", HOOK_SH },
+	{ "dash", "ENV", HOOK_SH },   { "ash", "ENV", HOOK_SH },
 };
 
 static void displace(struct list *environment, const char *name, const char *hooks,
@@ -35,6 +35,8 @@ const char *shell_hooks_install(struct list *environment, const char *hooks, con
 
 	variables_set(environment, HOOK_DIRECTORY, hooks);
 	displace(environment, "BASH_ENV", hooks, HOOK_BASH);
+	/* Where chsh is not allowed, .bashrc starts zsh. */
+	displace(environment, "ZDOTDIR", hooks, "");
 	if (!variables_get(environment, "PROMPT_COMMAND"))
 		variables_set(environment, "PROMPT_COMMAND", PROMPT_HOOK);
 	for (size_t i = 0; i < COUNT_OF(ways); i++)

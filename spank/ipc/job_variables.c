@@ -101,6 +101,8 @@ void job_variables_mark(struct list *environment)
 				     digest_of(environment->items[i]).text);
 	}
 	variables_set(environment, JOB_VARIABLES_MARK, mark);
+	variables_set(environment, JOB_VARIABLES_SESSION_OF,
+		      variables_get(environment, "SLURM_JOB_ID"));
 }
 
 /* False if the user has since set, changed or unset it. */
@@ -216,6 +218,26 @@ void job_variables_as_record(struct list *changes, const struct list *environmen
 {
 	unset_from(changes, environment, OF_STEP);
 	set_up_to(changes, environment, record, OF_STEP);
+}
+
+void job_variables_take_from(struct list *environment, const struct list *script)
+{
+	struct list merged = { 0 };
+
+	for (size_t i = 0; i < environment->count; i++) {
+		AUTO_FREE char *name = name_of(environment->items[i]);
+
+		if (origin_of(name) == OF_USER)
+			list_add(&merged, "%s", environment->items[i]);
+	}
+	for (size_t i = 0; i < script->count; i++) {
+		AUTO_FREE char *name = name_of(script->items[i]);
+
+		if (origin_of(name) != OF_USER)
+			list_add(&merged, "%s", script->items[i]);
+	}
+	list_free(environment);
+	*environment = merged;
 }
 
 void job_variables_change(struct list *environment, const char *change)

@@ -12,6 +12,9 @@
 /* It begins with SLURM_, so devssh's own steps, which drop all those, are left as they are. */
 #define JOB_VARIABLES_MARK "SLURM_DEVSSH_SESSION"
 
+/* The job's id, in its sessions and the steps that they start: srun --export drops no SLURM_ name. */
+#define JOB_VARIABLES_SESSION_OF "SLURM_DEVSSH_SESSION_OF"
+
 /* The option. It prints NAME=VALUE to set and NAME to unset, each with a NUL, and in order. */
 #define JOB_VARIABLES_OPTION "environment-for"
 #define JOB_VARIABLES_FOR_JOB "job"
@@ -39,6 +42,9 @@ void job_variables_as_script(struct list *changes, const struct list *environmen
 /* For a step whose script is out of sight: `record` is from cluster_script_variables(). */
 void job_variables_as_record(struct list *changes, const struct list *environment,
 			     const struct list *record);
+
+/* Gives a step's program the variables of Slurm and of launchers that `script` has, and no others. */
+void job_variables_take_from(struct list *environment, const struct list *script);
 
 /* Adds those that take out what devssh itself gives a session's shell. */
 void job_variables_leave_session(struct list *changes, const struct list *environment);

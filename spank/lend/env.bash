@@ -12,8 +12,9 @@ devssh_set() {
 	export "$1=$2" 2>/dev/null
 }
 
+# devssh_restore FLAGS: with i among them, it is the last time on this terminal.
 devssh_restore() {
-	local kind=$- label=${CONDA_PROMPT_MODIFIER-}
+	local kind=$1 label=${CONDA_PROMPT_MODIFIER-}
 
 	! shopt -q login_shell || kind+=l
 	eval "$("$devssh_hooks/devssh-shell" "$$" "$kind")"
@@ -40,7 +41,7 @@ fi
 if [[ $devssh_startup == profile ]]; then
 	[[ ! -e /etc/profile ]] || . /etc/profile
 	# The user's own file may start another shell, and never return.
-	devssh_restore
+	devssh_restore -
 	if [[ -e ~/.bash_profile ]]; then
 		. ~/.bash_profile
 	elif [[ -e ~/.bash_login ]]; then
@@ -54,7 +55,7 @@ elif [[ $devssh_startup == rc && -e ${devssh_file:=~/.bashrc} ]]; then
 fi
 
 if [[ $- == *i* ]] || shopt -q login_shell; then
-	devssh_restore
+	devssh_restore "$-"
 fi
 
 if [[ $- == *i* ]]; then

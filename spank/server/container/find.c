@@ -8,8 +8,8 @@
 
 #include "common/slurm/step.h"
 #include "common/util/fd.h"
-#include "common/util/text.h"
 #include "common/util/variables.h"
+#include "spank/ipc/job_variables.h"
 #include "spank/server/container/facts.h"
 #include "spank/server/container/place.h"
 #include "spank/server/container/snapshot.h"
@@ -38,22 +38,14 @@ static void add_container(struct found *found, const struct job_process *member)
 		found->containers[found->count++] = *member;
 }
 
-/* A step is no descendant of the session that ran its srun, but its environment names our port. */
-static bool came_from_a_session(const struct server *server, const struct list *its)
+/* A step is no descendant of the session that ran its srun, but has its variables. */
+static bool came_from_a_session(const struct list *environment)
 {
-	AUTO_LIST struct list jobs = { 0 };
-	const char *connection = variables_get(its, "SSH_CONNECTION");
-	const char *last = connection ? strrchr(connection, ' ') : NULL;
-	uint32_t port;
+	const char *session_of = variables_get(environment, JOB_VARIABLES_SESSION_OF);
+	const char *job = variables_get(environment, "SLURM_JOB_ID");
 
-	if (!last || !text_to_number(last + 1, &port) || port != server->port)
-		return false;
-	/* The job itself may come from a session in another, which had the same port. */
-	list_read(&jobs, server->task.job_environment);
-
-	const char *submitted_by = variables_get(&jobs, "SSH_CONNECTION");
-
-	return !submitted_by || strcmp(submitted_by, connection) != 0;
+	/* The job itself may come from a session in another. */
+	return session_of && job && strcmp(session_of, job) == 0;
 }
 
 /* What holds for all of a step. A job may have thousands of processes, but has few steps. */
@@ -65,7 +57,7 @@ struct step_facts {
 };
 
 static struct step_facts look_at_step(uint32_t step, const struct job_processes *in_job,
-				      const struct server *server, struct purpose purpose)
+				      struct purpose purpose)
 {
 	AUTO_LIST struct list environment = { 0 };
 	struct step_facts facts = { .step = step };
@@ -87,9 +79,8 @@ static struct step_facts look_at_step(uint32_t step, const struct job_processes 
 	facts.has_task_before_exec |= first_hidden && first_hidden < first;
 	snapshot_environment(&environment, first);
 	facts.variable = signs_in_environment(environment.items);
-	facts.is_left_out = purpose.kind == PURPOSE_STEP ?
-				    step != purpose.step :
-				    came_from_a_session(server, &environment);
+	facts.is_left_out = purpose.kind == PURPOSE_STEP ? step != purpose.step :
+							   came_from_a_session(&environment);
 	return facts;
 }
 
@@ -102,6 +93,9 @@ static void add_host_process(struct found *found, const struct job_process *memb
 		return;
 	if (!found->on_host.process.pid && member->step != own_step)
 		found->on_host = *member;
+	if (!step_is_named(member->step) &&
+	    (!found->latest_task.process.pid || member->step > found->latest_task.step))
+		found->latest_task = *member;
 	while (known < found->step_count && found->steps[known] != member->step)
 		known++;
 	if (known == found->step_count && known < FOUND_MAX)
@@ -141,7 +135,7 @@ struct found find_containers(const struct server *server, struct purpose purpose
 		if (has_step(&found, member->step) || member->is_server)
 			continue;
 		if (member->step != step.step)
-			step = look_at_step(member->step, &in_job, server, purpose);
+			step = look_at_step(member->step, &in_job, purpose);
 		if (step.is_left_out)
 			continue;
 		if (*step.variable.text)

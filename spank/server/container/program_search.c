@@ -112,20 +112,26 @@ static bool pipes_into(pid_t writer, pid_t reader)
 static void find(struct seen_process *found, const struct process *process, bool is_task,
 		 struct search *search);
 
-/* The newest that leads to a program, or the chief one of its pipeline. */
+/* The newest that leads to a program, unless that is a lesser part of a pipeline, or a monitor. */
 static void find_among(struct seen_process *found, const struct children *children,
 		       struct search *search)
 {
+	bool in_pipeline = true;
+
 	for (size_t i = children->count; i-- > 0 && search->looks_left > 0;) {
 		AUTO_SEEN struct seen_process next = { 0 };
 		struct process child;
 
-		if (is_program(found) && !pipes_into(children->pids[i], children->pids[i + 1]))
+		in_pipeline = !is_program(found) ||
+			      (in_pipeline && pipes_into(children->pids[i], children->pids[i + 1]));
+		if (!in_pipeline && (facts_is_srun(&found->process) || wrapper_has_worked(found)))
 			return;
 		if (process_describe(&child, children->pids[i]))
 			find(&next, &child, false, search);
 		if (!found->process.pid ||
-		    (is_program(&next) && (!is_program(found) || wrapper_outranks(&next, found))))
+		    (is_program(&next) &&
+		     (!is_program(found) || (in_pipeline ? wrapper_outranks(&next, found) :
+							   wrapper_is_monitor_of(found, &next)))))
 			take(found, &next);
 	}
 }

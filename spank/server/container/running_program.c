@@ -9,6 +9,9 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "spank/ipc/job_variables.h"
+#include "spank/server/container/facts.h"
+#include "spank/server/container/find.h"
 #include "spank/server/container/program_search.h"
 
 #define FIRST_PAUSE_MS 50
@@ -22,10 +25,31 @@ bool running_program_is_script(pid_t pid)
 	return process_describe(&process, pid) && program_search_is_script(&process);
 }
 
+/* srun is a wrapper whose program is no descendant of it. The session is still the script's. */
+static void follow_srun(struct seen_process *srun, const struct server *server)
+{
+	const struct process task =
+		find_containers(server, (struct purpose){ .kind = PURPOSE_HOST })
+			.latest_task.process;
+	struct seen_process program = { 0 };
+
+	if (task.pid && task.start >= srun->process.start)
+		program_search(&program,
+			       &(struct target_facts){ .pid = task.pid, .start = task.start });
+	if (!program.process.pid)
+		return;
+	job_variables_take_from(&program.environment, &srun->environment);
+	list_free(&srun->environment);
+	*srun = program;
+}
+
 /* Returns true for a program; else `seen` is a script, or nothing. */
-static bool search(struct seen_process *seen, const struct target_facts *facts)
+static bool search(struct seen_process *seen, const struct target_facts *facts,
+		   const struct server *server)
 {
 	program_search(seen, facts);
+	if (!facts->in_container && facts_is_srun(&seen->process))
+		follow_srun(seen, server);
 	return seen->process.pid && !seen->is_script;
 }
 
@@ -106,7 +130,7 @@ void running_program_follow(struct target *target, const struct server *server)
 	if (facts->start == 0)
 		return;
 
-	const bool runs = search(&seen, facts);
+	const bool runs = search(&seen, facts, server);
 	const bool is_first = is_first_program(&seen, facts);
 
 	if (runs && !is_first)
@@ -141,7 +165,7 @@ void running_program_watch(const struct server *server)
 	for (int64_t pause = FIRST_PAUSE_MS; pause <= LONGEST_PAUSE_MS || server->hold;
 	     pause += pause <= LONGEST_PAUSE_MS ? pause : 0) {
 		struct seen_process seen = { 0 };
-		const bool runs = search(&seen, facts);
+		const bool runs = search(&seen, facts, server);
 
 		if (runs && !is_first_program(&seen, facts)) {
 			AUTO_CLOSE int record = open_record(server);

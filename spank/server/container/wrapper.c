@@ -25,6 +25,17 @@ static bool is_activated(const struct seen_process *one, const struct seen_proce
 	return !strstr(all, first);
 }
 
+bool wrapper_has_worked(const struct seen_process *seen)
+{
+	return seen->process.cpu >= SOME_WORK;
+}
+
+static bool does_the_work(const struct seen_process *one, const struct seen_process *other)
+{
+	return !wrapper_has_worked(other) &&
+	       one->process.cpu > SOME_WORK + FAR_MORE * other->process.cpu;
+}
+
 bool wrapper_of(const struct seen_process *parent, const struct seen_process *below)
 {
 	const uint64_t cpu = parent->process.cpu;
@@ -39,8 +50,12 @@ bool wrapper_of(const struct seen_process *parent, const struct seen_process *be
 		return cpu < REAL_WORK || cpu < below->process.cpu || is_activated(below, parent);
 	/* It waits in an event loop, or is a server. A server's terminals have their own sessions. */
 	return below->process.session == parent->process.session &&
-	       (is_activated(below, parent) ||
-		(cpu < SOME_WORK && below->process.cpu > SOME_WORK + FAR_MORE * cpu));
+	       (is_activated(below, parent) || does_the_work(below, parent));
+}
+
+bool wrapper_is_monitor_of(const struct seen_process *newer, const struct seen_process *older)
+{
+	return is_activated(older, newer) && does_the_work(older, newer);
 }
 
 bool wrapper_outranks(const struct seen_process *one, const struct seen_process *other)

@@ -19,5 +19,10 @@ struct seen_process {
 /* No system calls. `below` is the program that was found among its descendants. */
 bool wrapper_of(const struct seen_process *parent, const struct seen_process *below);
 
+bool wrapper_has_worked(const struct seen_process *seen);
+
+/* Of two commands of one script, whether the newer only watches, as `tail -f` does. */
+bool wrapper_is_monitor_of(const struct seen_process *newer, const struct seen_process *older);
+
 /* Of two commands in one pipeline, whether `one` is rather the program than `other` is. */
 bool wrapper_outranks(const struct seen_process *one, const struct seen_process *other);

@@ -126,7 +126,7 @@ has_passed() {
 	submit --nodelist=node1 --wrap "$IN_BUSYBOX sleep 3600"
 	start_script 'exec tail -f /dev/null'
 	background own ssh_job "$job" "unshare --map-root-user --mount --root=${DEBIAN%.sqsh} sleep 3600"
-	background step ssh_job "$job" "$IN_DEBIAN sleep 3600"
+	background step ssh_job "$job" "$IN_DEBIAN --export=NONE /bin/sleep 3600"
 	eventually has_sleepers 3
 	lands_in 'host batch'
 	lands_in 'debian 1' --step=1

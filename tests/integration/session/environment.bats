@@ -84,7 +84,7 @@ set_alices_shell() {
 
 @test "the GPU, the image's variables and Slurm's are the task's, by command, terminal and script" {
 	chosen() {
-		tr -d '\r' | grep -E '^(CUDA_VISIBLE_DEVICES|IMAGE_VARIABLE|SLURM_[A-Z_]+)=' | grep -v ^SLURM_DEVSSH_SESSION= | sort
+		tr -d '\r' | grep -E '^(CUDA_VISIBLE_DEVICES|IMAGE_VARIABLE|SLURM_[A-Z_]+)=' | grep -v ^SLURM_DEVSSH_SESSION | sort
 	}
 	start_job --gres=gpu:1 --container-image="$DEBIAN"
 	eventually task_pid "$job"

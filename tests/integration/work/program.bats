@@ -63,6 +63,18 @@ stage_is() {
 	stage_is child "python3 $PROGRAMS/parent.py activates | cat"
 }
 
+@test "so does an srun on the host, but the variables of Slurm stay the script's" {
+	start_job --ntasks=2 --nodes=1 --wrap "srun sh -c 'export STAGE=inner; sleep 3600; true'"
+	eventually task_pid "$job"
+	eventually assert_prints inner stage
+	assert_prints 'none 2' ssh_job "$job" 'echo "${SLURM_STEPID-none} $SLURM_NTASKS"'
+}
+
+@test "a monitor that starts after a program at work does not take its place" {
+	stage_is child "STAGE=child PATH=/venv/bin:\$PATH perl -e '1 until times > 1.5; exec qw(sleep 3600)' &
+		tail -f /dev/null & wait"
+}
+
 @test "a program's helpers are not taken for it" {
 	for how in has-helper has-loader waits-for-bare-helper; do
 		stage_is parent "python3 $PROGRAMS/parent.py $how"

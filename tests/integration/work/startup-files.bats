@@ -162,6 +162,14 @@ bash_is_right() {
 	done
 }
 
+@test "so has a zsh that bash's files or tmux start" {
+	preserve /home/alice/.bashrc
+	echo '[[ $- != *i* ]] || exec zsh' >/home/alice/.bashrc
+	start_activated
+	is_right "$(typed "hello; $ASK")"
+	is_right "$(in_new_pane hello 'set -g default-shell /usr/bin/zsh \;')"
+}
+
 @test "a pane has them where the image lacks the account's shell, and in sh" {
 	for shell in /usr/bin/zsh /usr/bin/fish /bin/dash; do
 		set_alices_shell "$shell"
