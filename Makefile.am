@@ -33,6 +33,18 @@ common_sources = \
 	common/launcher/srun_command.c common/launcher/srun_command.h \
 	common/launcher/srun_parent.c common/launcher/srun_parent.h \
 	common/launcher/step_budget.c common/launcher/step_budget.h \
+	common/proto/attach.h \
+	common/proto/container_note.c common/proto/container_note.h \
+	common/proto/directories.h \
+	common/proto/hold.h \
+	common/proto/launch.c common/proto/launch.h \
+	common/proto/lend.h \
+	common/proto/lend_client.c common/proto/lend_client.h \
+	common/proto/node.h \
+	common/proto/resolver.c common/proto/resolver.h \
+	common/proto/runner.h \
+	common/proto/target.c common/proto/target.h \
+	common/proto/tunnel.h \
 	common/site/plugstack.c common/site/plugstack.h \
 	common/site/site.c common/site/site.h \
 	common/slurm/cluster.c common/slurm/cluster.h \
@@ -68,24 +80,13 @@ common_sources = \
 	common/util/variables.c common/util/variables.h \
 	common/util/words.c common/util/words.h \
 	common/util/worker.c common/util/worker.h \
-	spank/ipc/attach.h \
-	spank/ipc/container_note.c spank/ipc/container_note.h \
-	spank/ipc/hold.h \
-	spank/ipc/job_variables.c spank/ipc/job_variables.h \
-	spank/ipc/launch.c spank/ipc/launch.h \
-	spank/ipc/lend.h \
-	spank/ipc/lend_client.c spank/ipc/lend_client.h \
-	spank/ipc/node.h \
-	spank/ipc/oom.c spank/ipc/oom.h \
-	spank/ipc/resolver.c spank/ipc/resolver.h \
-	spank/ipc/runner.h \
-	spank/ipc/runtime_directory.c spank/ipc/runtime_directory.h \
-	spank/ipc/session_directory.c spank/ipc/session_directory.h \
-	spank/ipc/target.c spank/ipc/target.h \
-	spank/ipc/tunnel.h \
+	common/variables/job_variables.c common/variables/job_variables.h \
 	spank/session/environment.c spank/session/environment.h \
 	spank/session/namespaces.c spank/session/namespaces.h \
-	spank/session/seccomp.c spank/session/seccomp.h
+	spank/session/oom.c spank/session/oom.h \
+	spank/session/runtime_directory.c spank/session/runtime_directory.h \
+	spank/session/seccomp.c spank/session/seccomp.h \
+	spank/session/session_directory.c spank/session/session_directory.h
 libcommon_a_SOURCES = $(common_sources)
 libguest_a_SOURCES = $(common_sources)
 libguest_a_CFLAGS = $(guest_cflags)
@@ -96,11 +97,11 @@ plugindir = $(libdir)/slurm
 plugin_PROGRAMS = spank_devssh.so
 spank_devssh_so_SOURCES = \
 	spank/plugin/launch.c spank/plugin/launch.h \
-	spank/plugin/task_end.c spank/plugin/task_end.h \
-	spank/plugin/task_hold.c spank/plugin/task_hold.h \
 	spank/plugin/request.c spank/plugin/request.h \
 	spank/plugin/spank.c \
-	spank/ipc/launch.c spank/ipc/resolver.c common/slurm/settings.c \
+	spank/plugin/task_end.c spank/plugin/task_end.h \
+	spank/plugin/task_hold.c spank/plugin/task_hold.h \
+	common/proto/launch.c common/proto/resolver.c common/slurm/settings.c \
 	common/util/child.c common/util/clock.c common/util/duration.c common/util/error.c \
 	common/util/fd.c common/util/list.c common/util/memory.c common/util/text.c
 spank_devssh_so_CFLAGS = $(guest_cflags)
@@ -114,15 +115,38 @@ devsshd_SOURCES = spank/server/main.c
 devsshd_LDFLAGS = $(program_flags)
 devsshd_LDADD = libserver.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 libserver_a_SOURCES = \
+	spank/job/choose_target.c spank/job/choose_target.h \
+	spank/job/debugger.c spank/job/debugger.h \
+	spank/job/inspect.c spank/job/inspect.h \
+	spank/job/container/containment.c spank/job/container/containment.h \
+	spank/job/container/evidence.c spank/job/container/evidence.h \
+	spank/job/container/facts.c spank/job/container/facts.h \
+	spank/job/container/find.c spank/job/container/find.h \
+	spank/job/container/home.c spank/job/container/home.h \
+	spank/job/gpus/binding.c spank/job/gpus/binding.h \
+	spank/job/gpus/device_files.c spank/job/gpus/device_files.h \
+	spank/job/gpus/gpus.c spank/job/gpus/gpus.h \
+	spank/job/gpus/visible.c spank/job/gpus/visible.h \
+	spank/job/process/cgroup.c spank/job/process/cgroup.h \
+	spank/job/process/children.c spank/job/process/children.h \
+	spank/job/process/files.c spank/job/process/files.h \
+	spank/job/process/job_processes.c spank/job/process/job_processes.h \
+	spank/job/process/own_program.c spank/job/process/own_program.h \
+	spank/job/process/processes.c spank/job/process/processes.h \
+	spank/job/process/snapshot.c spank/job/process/snapshot.h \
+	spank/job/ranks/program_search.c spank/job/ranks/program_search.h \
+	spank/job/ranks/rank_choice.c spank/job/ranks/rank_choice.h \
+	spank/job/ranks/ranks.c spank/job/ranks/ranks.h \
+	spank/job/ranks/running_program.c spank/job/ranks/running_program.h \
+	spank/job/ranks/wrapper.c spank/job/ranks/wrapper.h \
+	spank/job/usage/tcp_traffic.c spank/job/usage/tcp_traffic.h \
+	spank/job/usage/usage.c spank/job/usage/usage.h \
+	spank/job/usage/work_meter.c spank/job/usage/work_meter.h \
 	spank/server/arguments.c spank/server/arguments.h \
 	spank/server/loop.c spank/server/loop.h \
-	spank/server/base/cgroup.c spank/server/base/cgroup.h \
-	spank/server/base/children.c spank/server/base/children.h \
 	spank/server/base/journal.c spank/server/base/journal.h \
 	spank/server/base/log.c spank/server/base/log.h \
-	spank/server/base/outlet.c spank/server/base/outlet.h \
-	spank/server/base/own_program.c spank/server/base/own_program.h \
-	spank/server/base/processes.c spank/server/base/processes.h \
+	spank/server/base/log_queue.c spank/server/base/log_queue.h \
 	spank/server/base/refusals.c spank/server/base/refusals.h \
 	spank/server/base/server.h \
 	spank/server/connection/client.h \
@@ -136,34 +160,7 @@ libserver_a_SOURCES = \
 	spank/server/connection/sshd_options.c spank/server/connection/sshd_options.h \
 	spank/server/connection/supervisor.c spank/server/connection/supervisor.h \
 	spank/server/connection/time_limit.c spank/server/connection/time_limit.h \
-	spank/server/container/choose_target.c spank/server/container/choose_target.h \
-	spank/server/container/debugger.c spank/server/container/debugger.h \
-	spank/server/container/evidence.c spank/server/container/evidence.h \
-	spank/server/container/facts.c spank/server/container/facts.h \
-	spank/server/container/files.c spank/server/container/files.h \
-	spank/server/container/find.c spank/server/container/find.h \
-	spank/server/container/home.c spank/server/container/home.h \
-	spank/server/container/inspect.c spank/server/container/inspect.h \
-	spank/server/container/job_processes.c spank/server/container/job_processes.h \
-	spank/server/container/place.c spank/server/container/place.h \
-	spank/server/container/program_search.c spank/server/container/program_search.h \
-	spank/server/container/rank_choice.c spank/server/container/rank_choice.h \
-	spank/server/container/ranks.c spank/server/container/ranks.h \
-	spank/server/container/running_program.c spank/server/container/running_program.h \
-	spank/server/container/snapshot.c spank/server/container/snapshot.h \
-	spank/server/container/wrapper.c spank/server/container/wrapper.h \
-	spank/server/gpus/binding.c spank/server/gpus/binding.h \
-	spank/server/gpus/device_files.c spank/server/gpus/device_files.h \
-	spank/server/gpus/gpus.c spank/server/gpus/gpus.h \
-	spank/server/gpus/visible.c spank/server/gpus/visible.h \
-	spank/server/host_commands/batch_script.c spank/server/host_commands/batch_script.h \
-	spank/server/host_commands/copy_tool.c spank/server/host_commands/copy_tool.h \
-	spank/server/host_commands/request.h \
-	spank/server/host_commands/run.c spank/server/host_commands/run.h \
-	spank/server/host_commands/runner.c spank/server/host_commands/runner.h \
-	spank/server/host_commands/shell_command.c spank/server/host_commands/shell_command.h \
-	spank/server/host_commands/slurm_tool.c spank/server/host_commands/slurm_tool.h \
-	spank/server/lifecycle/farewell.c spank/server/lifecycle/farewell.h \
+	spank/server/lifecycle/end_notice.c spank/server/lifecycle/end_notice.h \
 	spank/server/lifecycle/hold_timer.c spank/server/lifecycle/hold_timer.h \
 	spank/server/lifecycle/idle.c spank/server/lifecycle/idle.h \
 	spank/server/lifecycle/idle_watch.c spank/server/lifecycle/idle_watch.h \
@@ -173,30 +170,34 @@ libserver_a_SOURCES = \
 	spank/server/lifecycle/run_clock.c spank/server/lifecycle/run_clock.h \
 	spank/server/lifecycle/startup.c spank/server/lifecycle/startup.h \
 	spank/server/lifecycle/task.c spank/server/lifecycle/task.h \
-	spank/server/lifecycle/tcp_traffic.c spank/server/lifecycle/tcp_traffic.h \
-	spank/server/lifecycle/usage.c spank/server/lifecycle/usage.h \
-	spank/server/lifecycle/work_meter.c spank/server/lifecycle/work_meter.h \
 	spank/server/preauth/admission.c spank/server/preauth/admission.h \
 	spank/server/preauth/answer.c spank/server/preauth/answer.h \
 	spank/server/preauth/hello_server.c spank/server/preauth/hello_server.h \
 	spank/server/preauth/munge_check.c spank/server/preauth/munge_check.h \
-	spank/server/preauth/waiting.c spank/server/preauth/waiting.h
+	spank/server/preauth/waiting.c spank/server/preauth/waiting.h \
+	spank/session/runner/batch_script.c spank/session/runner/batch_script.h \
+	spank/session/runner/copy_tool.c spank/session/runner/copy_tool.h \
+	spank/session/runner/request.h \
+	spank/session/runner/run.c spank/session/runner/run.h \
+	spank/session/runner/runner.c spank/session/runner/runner.h \
+	spank/session/runner/shell_command.c spank/session/runner/shell_command.h \
+	spank/session/runner/slurm_tool.c spank/session/runner/slurm_tool.h
 
 # The library that moves sshd into the container.
 
 pkglibexec_PROGRAMS += libdevssh-enter.so
 libdevssh_enter_so_SOURCES = \
-	spank/enter/agent.c spank/enter/agent.h \
-	spank/enter/command.c spank/enter/command.h \
-	spank/enter/entry.c spank/enter/entry.h \
-	spank/enter/greeting.c spank/enter/greeting.h \
-	spank/enter/identity.c \
-	spank/enter/pam.c spank/enter/pam.h \
-	spank/enter/session.c \
-	spank/enter/shell.c spank/enter/shell.h \
-	spank/enter/shell_hooks.c spank/enter/shell_hooks.h \
-	spank/enter/tmux.c spank/enter/tmux.h \
-	spank/enter/tools.c spank/enter/tools.h
+	spank/session/library/agent.c spank/session/library/agent.h \
+	spank/session/library/command.c spank/session/library/command.h \
+	spank/session/library/entry.c spank/session/library/entry.h \
+	spank/session/library/greeting.c spank/session/library/greeting.h \
+	spank/session/library/identity.c \
+	spank/session/library/pam.c spank/session/library/pam.h \
+	spank/session/library/session.c \
+	spank/session/library/shell.c spank/session/library/shell.h \
+	spank/session/library/shell_hooks.c spank/session/library/shell_hooks.h \
+	spank/session/library/tmux.c spank/session/library/tmux.h \
+	spank/session/library/tools.c spank/session/library/tools.h
 libdevssh_enter_so_CFLAGS = $(guest_cflags)
 libdevssh_enter_so_LDFLAGS = $(module_flags) -Wl,-z,defs
 libdevssh_enter_so_LDADD = libguest.a
@@ -205,10 +206,10 @@ libdevssh_enter_so_LDADD = libguest.a
 
 pkglibexec_PROGRAMS += devssh-node
 devssh_node_SOURCES = \
-	spank/node/beside.c spank/node/beside.h \
 	spank/node/exec.c spank/node/exec.h \
 	spank/node/idle.c spank/node/idle.h \
 	spank/node/main.c \
+	spank/node/rank_command.c spank/node/rank_command.h \
 	spank/node/report.c spank/node/report.h \
 	spank/node/serve.c spank/node/serve.h \
 	spank/node/sessions.c spank/node/sessions.h \
@@ -229,7 +230,7 @@ devssh_hold_CFLAGS = $(guest_cflags)
 devssh_hold_LDFLAGS = $(program_flags)
 devssh_hold_LDADD = libguest.a
 
-# What sessions borrow from the host. spank/server/host_commands/run.c lists the same programs.
+# What sessions borrow from the host. spank/session/runner/run.c lists the same programs.
 
 lenddir = $(pkglibexecdir)/lend
 hooksdir = $(lenddir)/shell
@@ -302,12 +303,12 @@ libresolve_a_SOURCES = \
 	helper/connect/daemon.c helper/connect/daemon.h \
 	helper/connect/endpoint.c helper/connect/endpoint.h \
 	helper/connect/fan_out.c helper/connect/fan_out.h \
-	helper/connect/keeper.c helper/connect/keeper.h \
 	helper/connect/node_step.c helper/connect/node_step.h \
 	helper/connect/pass_fd.c helper/connect/pass_fd.h \
 	helper/connect/rank.c helper/connect/rank.h \
 	helper/connect/route.c helper/connect/route.h \
 	helper/connect/ssh_client.c helper/connect/ssh_client.h \
+	helper/connect/step_daemon.c helper/connect/step_daemon.h \
 	helper/connect/tunnel.c helper/connect/tunnel.h \
 	helper/find/choice.c helper/find/choice.h \
 	helper/find/cluster_choice.c helper/find/cluster_choice.h \
@@ -417,16 +418,16 @@ unit_tests = \
 	tests/unit/helper/resolve_options \
 	tests/unit/helper/specifier \
 	tests/unit/helper/stanza \
+	tests/unit/job/choose_target \
+	tests/unit/job/containment \
+	tests/unit/job/files \
+	tests/unit/job/processes \
+	tests/unit/job/rank_choice \
+	tests/unit/job/work_meter \
+	tests/unit/job/wrapper \
 	tests/unit/server/admission \
-	tests/unit/server/choose_target \
-	tests/unit/server/files \
-	tests/unit/server/place \
-	tests/unit/server/processes \
-	tests/unit/server/rank_choice \
 	tests/unit/server/refusals \
-	tests/unit/server/waiting \
-	tests/unit/server/work_meter \
-	tests/unit/server/wrapper
+	tests/unit/server/waiting
 check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 else

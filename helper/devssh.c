@@ -1,7 +1,7 @@
 /* devssh: the command for people, on the login node. */
 #include <string.h>
 
-#include "helper/run.h"
+#include "run.h"
 
 static const char help[] =
 	"Usage: devssh shell JOB                 an interactive shell in the job\n"

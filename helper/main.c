@@ -1,6 +1,6 @@
 /* devssh-resolve: finds the SSH server of a job, from the login node. */
 #include "helper/base/status.h"
-#include "helper/run.h"
+#include "run.h"
 
 int main(int argc, char **argv)
 {

@@ -1,18 +1,18 @@
-#include "helper/options.h"
+#include "options.h"
 
 #include <getopt.h>
 #include <limits.h>
 #include <stddef.h>
 #include <string.h>
 
+#include "common/proto/resolver.h"
 #include "common/slurm/step.h"
 #include "common/util/duration.h"
 #include "common/util/text.h"
+#include "common/variables/job_variables.h"
 #include "helper/base/status.h"
 #include "helper/connect/ssh_client.h"
 #include "helper/setup/stanza.h"
-#include "spank/ipc/job_variables.h"
-#include "spank/ipc/resolver.h"
 
 const char options_help[] =
 	"Usage: " PROGRAM " [--nc | --connect] [--suffix=TEXT] [--wait[=TIME]]\n"

@@ -1,4 +1,4 @@
-#include "helper/run.h"
+#include "run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,8 +38,8 @@
 #include "helper/find/cluster_choice.h"
 #include "helper/find/rank_step.h"
 #include "helper/find/wait.h"
-#include "helper/options.h"
 #include "helper/setup/setup.h"
+#include "options.h"
 
 /* Short enough for the message to reach an IDE, which gives up after 15 s. */
 #define CONTROLLER_S 8

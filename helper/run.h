@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/util/error.h"
-#include "helper/options.h"
+#include "options.h"
 
 struct program {
 	const char *name, *help;

@@ -1,4 +1,4 @@
-#include "common/auth/credential.h"
+#include "credential.h"
 
 #include <errno.h>
 #include <munge.h>

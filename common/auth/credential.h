@@ -1,8 +1,8 @@
 /* Signing the hello with MUNGE. `munge_socket` is empty for MUNGE's default. */
 #pragma once
 
-#include "common/auth/hello.h"
 #include "common/util/error.h"
+#include "hello.h"
 
 /* Signs the statement of `side`, so that only our own user can decode it. */
 int credential_make(struct hello_line *credential, const struct hello *hello, enum hello_side side,

@@ -1,15 +1,15 @@
-#include "common/auth/dial.h"
+#include "dial.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/auth/credential.h"
 #include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/tcp.h"
 #include "common/util/text.h"
+#include "credential.h"
 
 #define CONNECT_MS 3000
 #define NOT_OURS "something else may have its port, so check that the job still runs"

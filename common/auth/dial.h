@@ -3,9 +3,9 @@
 
 #include <stdint.h>
 
-#include "common/auth/hello.h"
 #include "common/slurm/cluster.h"
 #include "common/util/error.h"
+#include "hello.h"
 
 struct endpoint {
 	char host[256];

@@ -1,4 +1,4 @@
-#include "common/auth/hello.h"
+#include "hello.h"
 
 #include <errno.h>
 #include <inttypes.h>

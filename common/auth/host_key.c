@@ -1,4 +1,4 @@
-#include "common/auth/host_key.h"
+#include "host_key.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "common/auth/key_blob.h"
+#include "key_blob.h"
 
 #include <stdbool.h>
 #include <stdint.h>

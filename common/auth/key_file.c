@@ -1,4 +1,4 @@
-#include "common/auth/key_file.h"
+#include "key_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/auth/key_text.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "key_text.h"
 
 static int check_access(const char *path, const struct stat *st, struct error *err)
 {

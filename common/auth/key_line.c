@@ -1,9 +1,9 @@
-#include "common/auth/key_line.h"
+#include "key_line.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-#include "common/auth/key_blob.h"
+#include "key_blob.h"
 
 #define BLANKS " \t"
 

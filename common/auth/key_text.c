@@ -1,4 +1,4 @@
-#include "common/auth/key_text.h"
+#include "key_text.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/auth/key_line.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "key_line.h"
 
 #define BOM "\xef\xbb\xbf"
 #define EXPORT_BEGIN "---- BEGIN SSH2 PUBLIC KEY ----"

@@ -1,4 +1,4 @@
-#include "common/auth/owner.h"
+#include "owner.h"
 
 #include <pwd.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "common/launcher/launcher.h"
+#include "launcher.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -7,10 +7,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/launcher/slurmd_check.h"
-#include "common/launcher/srun_command.h"
-#include "common/launcher/srun_parent.h"
-#include "common/launcher/step_budget.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/command.h"
 #include "common/slurm/guard.h"
@@ -20,6 +16,10 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/words.h"
+#include "slurmd_check.h"
+#include "srun_command.h"
+#include "srun_parent.h"
+#include "step_budget.h"
 
 #define LAST_WORDS_MS 2000
 #define CREATION_MS 3000 /* for srun to get its step */

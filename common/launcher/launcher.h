@@ -16,9 +16,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/launcher/request.h"
 #include "common/util/error.h"
 #include "common/util/worker.h"
+#include "request.h"
 
 /* How long a step may take to answer. A node's first step also runs its prolog. */
 #define LAUNCHER_ANSWER_MS 20000

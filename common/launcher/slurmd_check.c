@@ -1,4 +1,4 @@
-#include "common/launcher/slurmd_check.h"
+#include "slurmd_check.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-#include "common/launcher/srun_command.h"
+#include "srun_command.h"
 
 #include <inttypes.h>
 

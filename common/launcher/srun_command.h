@@ -5,10 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/launcher/request.h"
 #include "common/slurm/gres.h"
 #include "common/slurm/job.h"
 #include "common/util/list.h"
+#include "request.h"
 
 #define AUTO_SRUN_COMMAND __attribute__((cleanup(srun_command_free)))
 

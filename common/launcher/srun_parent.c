@@ -1,4 +1,4 @@
-#include "common/launcher/srun_parent.h"
+#include "srun_parent.h"
 
 #include <fcntl.h>
 #include <linux/filter.h>

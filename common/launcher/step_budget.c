@@ -1,4 +1,4 @@
-#include "common/launcher/step_budget.h"
+#include "step_budget.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "common/launcher/request.h"
 #include "common/slurm/job.h"
 #include "common/util/error.h"
+#include "request.h"
 
 /*
  * Returns 0 if the job can spare a step, or -1 with `err` filled in; neither spends one. `turn` is

@@ -1,4 +1,4 @@
-#include "common/site/plugstack.h"
+#include "plugstack.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "common/site/site.h"
+#include "site.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/site/plugstack.h"
 #include "common/slurm/cluster.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "plugstack.h"
 
 #define DENY_FILE "devssh.deny"
 

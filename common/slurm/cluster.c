@@ -1,4 +1,4 @@
-#include "common/slurm/cluster.h"
+#include "cluster.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,14 +13,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "common/slurm/guard.h"
-#include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "common/util/worker.h"
 #include "config.h"
+#include "guard.h"
+#include "step.h"
 
 /* Hidden partitions too. Unless told to stay local, libslurm first asks for the federation. */
 #define SHOWN (SHOW_ALL | SHOW_LOCAL)

@@ -7,10 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/slurm/gres.h"
-#include "common/slurm/job.h"
-#include "common/slurm/step.h"
 #include "common/util/error.h"
+#include "gres.h"
+#include "job.h"
+#include "step.h"
 
 #define AUTO_JOBS __attribute__((cleanup(cluster_free_jobs)))
 #define AUTO_STEPS __attribute__((cleanup(cluster_free_steps)))

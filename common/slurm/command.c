@@ -1,4 +1,4 @@
-#include "common/slurm/command.h"
+#include "command.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
-#include "common/slurm/comment_tag.h"
+#include "comment_tag.h"
 
 #include <string.h>
 
-#include "common/slurm/step.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "step.h"
 
 #define BLANKS " \t\r\n"
 

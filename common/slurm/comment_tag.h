@@ -12,8 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/slurm/place_option.h"
-#include "common/slurm/step.h"
+#include "place_option.h"
+#include "step.h"
 
 /* Slurm refuses a longer comment, so no longer tag is read. */
 #define COMMENT_MAX 1024

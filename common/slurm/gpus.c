@@ -1,4 +1,4 @@
-#include "common/slurm/gpus.h"
+#include "gpus.h"
 
 #include <stdio.h>
 

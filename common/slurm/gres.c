@@ -1,12 +1,12 @@
-#include "common/slurm/gres.h"
+#include "gres.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/slurm/gpus.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "gpus.h"
 
 static const char *const gpu_kinds[] = { "gpu=", "gpu:", NULL };
 

@@ -1,4 +1,4 @@
-#include "common/slurm/intent.h"
+#include "intent.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,11 +7,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/slurm/cluster.h"
-#include "common/slurm/comment_tag.h"
-#include "common/slurm/guard.h"
+#include "cluster.h"
+#include "comment_tag.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "guard.h"
 
 #define SCRIPT_MAX ((size_t)512 << 20) /* the most that max_script_size can be */
 

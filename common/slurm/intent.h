@@ -4,10 +4,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/slurm/job.h"
-#include "common/slurm/place_option.h"
-#include "common/slurm/signs.h"
 #include "common/util/error.h"
+#include "job.h"
+#include "place_option.h"
+#include "signs.h"
 
 struct intent {
 	bool is_complete; /* nothing is left that the controller could tell */

@@ -1,4 +1,4 @@
-#include "common/slurm/job.h"
+#include "job.h"
 
 #include <stdio.h>
 #include <string.h>

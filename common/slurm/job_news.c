@@ -1,6 +1,6 @@
-#include "common/slurm/job_news.h"
+#include "job_news.h"
 
-#include "common/slurm/cluster.h"
+#include "cluster.h"
 #include "common/util/worker.h"
 
 struct question {

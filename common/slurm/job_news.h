@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/slurm/step.h"
 #include "common/util/error.h"
+#include "step.h"
 
 #define JOB_NEWS_TIMED_OUT "it reached its time limit"
 

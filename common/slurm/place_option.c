@@ -1,4 +1,4 @@
-#include "common/slurm/place_option.h"
+#include "place_option.h"
 
 #include <string.h>
 

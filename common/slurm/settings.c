@@ -1,4 +1,4 @@
-#include "common/slurm/settings.h"
+#include "settings.h"
 
 #include <netinet/in.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "common/slurm/signs.h"
+#include "signs.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>

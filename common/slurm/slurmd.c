@@ -1,4 +1,4 @@
-#include "common/slurm/slurmd.h"
+#include "slurmd.h"
 
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/slurm/step.h"
+#include "step.h"
 
 /* Slurm's KillWait. */
 uint32_t slurmd_kill_wait_seconds(void);

@@ -1,4 +1,4 @@
-#include "common/slurm/step.h"
+#include "step.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "common/stream/line.h"
+#include "line.h"
 
 #include <errno.h>
 #include <poll.h>

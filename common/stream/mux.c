@@ -1,4 +1,4 @@
-#include "common/stream/mux.h"
+#include "mux.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

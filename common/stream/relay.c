@@ -1,4 +1,4 @@
-#include "common/stream/relay.h"
+#include "relay.h"
 
 #include <errno.h>
 #include <fcntl.h>

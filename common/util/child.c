@@ -1,4 +1,4 @@
-#include "common/util/child.h"
+#include "child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/util/fd.h"
+#include "fd.h"
 
 #define OUTPUT_MAX ((size_t)1 << 20)
 

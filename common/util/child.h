@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#include "common/util/error.h"
+#include "error.h"
 
 #define CHILD_FDS_MAX 8
 

@@ -1,4 +1,4 @@
-#include "common/util/clock.h"
+#include "clock.h"
 
 #include <limits.h>
 #include <time.h>

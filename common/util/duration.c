@@ -1,8 +1,8 @@
-#include "common/util/duration.h"
+#include "duration.h"
 
 #include <stdio.h>
 
-#include "common/util/text.h"
+#include "text.h"
 
 #define LONGEST (365U * 86400)
 

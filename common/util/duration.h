@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "common/util/error.h"
+#include "error.h"
 
 /* Returns 0, or -1 with `err` filled in and `seconds` untouched. Zero is refused. */
 int duration_parse(uint32_t *seconds, const char *text, struct error *err);

@@ -1,4 +1,4 @@
-#include "common/util/error.h"
+#include "error.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-#include "common/util/fd.h"
+#include "fd.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/util/clock.h"
+#include "clock.h"
 
 /* The same on every architecture that Slurm runs on; older headers lack it. */
 #ifndef SYS_close_range

@@ -1,4 +1,4 @@
-#include "common/util/list.h"
+#include "list.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/util/fd.h"
-#include "common/util/memory.h"
+#include "fd.h"
+#include "memory.h"
 
 void list_free(struct list *list)
 {

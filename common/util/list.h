@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "common/util/error.h"
+#include "error.h"
 
 #define AUTO_LIST __attribute__((cleanup(list_free)))
 

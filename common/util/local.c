@@ -1,4 +1,4 @@
-#include "common/util/local.h"
+#include "local.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,8 +11,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "common/util/clock.h"
-#include "common/util/fd.h"
+#include "clock.h"
+#include "fd.h"
 
 /* Raised when any packet changes, since a package may be upgraded under a running job. */
 #define PACKET_VERSION 1

@@ -1,4 +1,4 @@
-#include "common/util/memory.h"
+#include "memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>

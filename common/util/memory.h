@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "common/util/error.h"
+#include "error.h"
 
 #define AUTO_FREE __attribute__((cleanup(memory_release)))
 

@@ -1,10 +1,10 @@
-#include "common/util/search.h"
+#include "search.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/util/memory.h"
+#include "memory.h"
 
 char *search_program(const char *directories, const char *name)
 {

@@ -1,10 +1,10 @@
-#include "common/util/stand_in.h"
+#include "stand_in.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "common/util/child.h"
+#include "child.h"
 
 int stand_in_end_like(int wait_status)
 {

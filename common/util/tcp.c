@@ -1,4 +1,4 @@
-#include "common/util/tcp.h"
+#include "tcp.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -12,9 +12,9 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "common/util/clock.h"
-#include "common/util/fd.h"
-#include "common/util/text.h"
+#include "clock.h"
+#include "fd.h"
+#include "text.h"
 
 union address {
 	struct sockaddr any;

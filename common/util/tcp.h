@@ -4,7 +4,7 @@
 #include <netinet/in.h>
 #include <stdint.h>
 
-#include "common/util/error.h"
+#include "error.h"
 
 struct port_range {
 	uint16_t first, last; /* both inclusive; 0 for any free port */

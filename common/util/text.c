@@ -1,10 +1,10 @@
-#include "common/util/text.h"
+#include "text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "common/util/fd.h"
+#include "fd.h"
 
 const char *text_scan_number(const char *text, uint32_t *value)
 {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/util/error.h"
+#include "error.h"
 
 /* Reads decimal digits, with no sign or blanks. Returns what follows them, or NULL. */
 const char *text_scan_number(const char *text, uint32_t *value);

@@ -1,4 +1,4 @@
-#include "common/util/time_left.h"
+#include "time_left.h"
 
 #include <inttypes.h>
 #include <stdio.h>

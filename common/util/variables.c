@@ -1,9 +1,9 @@
-#include "common/util/variables.h"
+#include "variables.h"
 
 #include <stdlib.h>
 
-#include "common/util/memory.h"
-#include "common/util/text.h"
+#include "memory.h"
+#include "text.h"
 
 static const char *value_of(const char *item, const char *name)
 {

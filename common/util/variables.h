@@ -1,7 +1,7 @@
 /* A list that is an environment of NAME=VALUE. */
 #pragma once
 
-#include "common/util/list.h"
+#include "list.h"
 
 const char *variables_get(const struct list *list, const char *name);
 

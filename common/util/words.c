@@ -1,9 +1,9 @@
-#include "common/util/words.h"
+#include "words.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/util/memory.h"
+#include "memory.h"
 
 char *words_join(const struct list *words, const char *between)
 {

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "common/util/list.h"
+#include "list.h"
 
 char *words_join(const struct list *words, const char *between);
 

@@ -1,4 +1,4 @@
-#include "common/util/worker.h"
+#include "worker.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/util/child.h"
-#include "common/util/fd.h"
+#include "child.h"
+#include "fd.h"
 
 pid_t worker_fork(struct worker *worker)
 {

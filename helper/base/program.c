@@ -1,4 +1,4 @@
-#include "helper/base/program.h"
+#include "program.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "common/slurm/command.h"
 #include "common/util/memory.h"
 #include "config.h"
-#include "helper/base/status.h"
+#include "status.h"
 
 /* The installed name if that leads here, since a link may outlast the file that it points to. */
 char *program_path(void)

@@ -1,4 +1,4 @@
-#include "helper/base/progress.h"
+#include "progress.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/base/status.h"
+#include "status.h"
 
 #define ERASE_REST "\033[K"
 #define WIPE "\r" ERASE_REST

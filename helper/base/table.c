@@ -1,4 +1,4 @@
-#include "helper/base/table.h"
+#include "table.h"
 
 #include <stdio.h>
 #include <stdlib.h>

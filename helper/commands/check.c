@@ -1,4 +1,4 @@
-#include "helper/commands/check.h"
+#include "check.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,13 +1,13 @@
-#include "helper/commands/check_job.h"
+#include "check_job.h"
 
 #include <errno.h>
 #include <string.h>
 
+#include "check_login.h"
 #include "common/auth/dial.h"
 #include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "helper/commands/check_login.h"
 #include "helper/connect/endpoint.h"
 #include "helper/connect/route.h"
 

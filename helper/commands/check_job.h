@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
+#include "check.h"
 #include "common/slurm/cluster.h"
-#include "helper/commands/check.h"
 #include "helper/find/lookup.h"
 
 void check_job(struct check *check, const struct outcome *found, const struct cluster *cluster,

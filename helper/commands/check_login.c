@@ -1,4 +1,4 @@
-#include "helper/commands/check_login.h"
+#include "check_login.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "helper/commands/check_site.h"
+#include "check_site.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
+#include "check.h"
 #include "common/slurm/cluster.h"
-#include "helper/commands/check.h"
 
 struct site {
 	bool munge_works, controller_answers;

@@ -1,4 +1,4 @@
-#include "helper/commands/client_variables.h"
+#include "client_variables.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,8 +13,8 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "common/variables/job_variables.h"
 #include "helper/base/status.h"
-#include "spank/ipc/job_variables.h"
 
 #define CONTROLLER_S 5
 

@@ -1,4 +1,5 @@
-/* What a session's sbatch or srun must change in its environment: spank/ipc/job_variables.h. */
+/* What a session's sbatch or srun must change in its environment: common/variables/job_variables.h.
+ */
 #pragma once
 
 #include "common/util/error.h"

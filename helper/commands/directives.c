@@ -1,4 +1,4 @@
-#include "helper/commands/directives.h"
+#include "directives.h"
 
 #include <ctype.h>
 #include <stdbool.h>

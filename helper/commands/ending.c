@@ -1,4 +1,4 @@
-#include "helper/commands/ending.h"
+#include "ending.h"
 
 #include <unistd.h>
 

@@ -1,15 +1,15 @@
-#include "helper/commands/exec_all.h"
+#include "exec_all.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/node.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/words.h"
 #include "helper/connect/fan_out.h"
-#include "spank/ipc/node.h"
 
 /* A longer line is broken, so that output with no newlines cannot use up our memory. */
 #define LINE_BYTES_MAX ((size_t)1 << 20)

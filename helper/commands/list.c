@@ -1,4 +1,4 @@
-#include "helper/commands/list.h"
+#include "list.h"
 
 #include <stdio.h>
 #include <stdlib.h>

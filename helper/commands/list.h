@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/util/error.h"
-#include "helper/commands/list_format.h"
+#include "list_format.h"
 
 /* Returns the text to print, for the caller to free; or NULL. */
 char *list_own_jobs(enum list_format format, struct error *err);

@@ -1,4 +1,4 @@
-#include "helper/commands/list_format.h"
+#include "list_format.h"
 
 #include <string.h>
 

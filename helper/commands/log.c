@@ -1,4 +1,4 @@
-#include "helper/commands/log.h"
+#include "log.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "helper/commands/place_wait.h"
+#include "place_wait.h"
 
 #include "common/auth/dial.h"
 #include "common/slurm/guard.h"

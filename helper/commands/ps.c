@@ -1,14 +1,14 @@
-#include "helper/commands/ps.h"
+#include "ps.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/proto/node.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "helper/base/table.h"
 #include "helper/connect/fan_out.h"
-#include "spank/ipc/node.h"
 
 static const struct column columns[] = {
 	{ "RANK", "rank", COLUMN_NUMBER_OR_NULL },

@@ -1,4 +1,4 @@
-#include "helper/commands/sbatch.h"
+#include "sbatch.h"
 
 #include <signal.h>
 #include <string.h>

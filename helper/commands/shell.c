@@ -1,4 +1,4 @@
-#include "helper/commands/shell.h"
+#include "shell.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -6,14 +6,14 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "common/proto/target.h"
 #include "common/util/child.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/words.h"
 #include "config.h"
-#include "helper/commands/ending.h"
+#include "ending.h"
 #include "helper/connect/ssh_client.h"
-#include "spank/ipc/target.h"
 
 #define SSH_FAILED 255
 

@@ -1,4 +1,4 @@
-#include "helper/commands/submit.h"
+#include "submit.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -16,9 +16,9 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/commands/directives.h"
-#include "helper/commands/sbatch.h"
+#include "directives.h"
 #include "helper/find/wait.h"
+#include "sbatch.h"
 
 #define SBATCH_MS 2000
 #define SCRIPT_MAX (64U << 20) /* Slurm's own default is 4 MiB */

@@ -1,4 +1,4 @@
-#include "helper/connect/daemon.h"
+#include "daemon.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 #include "common/util/local.h"
 #include "common/util/worker.h"
 #include "helper/base/status.h"
-#include "helper/connect/node_step.h"
+#include "node_step.h"
 
 #define ANSWER_MS (LAUNCHER_START_MS + LAUNCHER_ANSWER_MS + 5000)
 #define ATTEMPTS 3

@@ -8,7 +8,7 @@
 
 #include "common/launcher/launcher.h"
 #include "common/util/error.h"
-#include "helper/connect/keeper.h"
+#include "step_daemon.h"
 
 struct daemon_reply {
 	struct launcher_line line;

@@ -1,4 +1,4 @@
-#include "helper/connect/endpoint.h"
+#include "endpoint.h"
 
 #include <netdb.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "helper/connect/fan_out.h"
+#include "fan_out.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/proto/node.h"
 #include "common/slurm/command.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
@@ -15,9 +16,8 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/words.h"
-#include "helper/connect/node_step.h"
 #include "helper/find/rank_step.h"
-#include "spank/ipc/node.h"
+#include "node_step.h"
 
 #define BUFFER (256U << 10)
 #define LEAVING_MS 3000 /* for the nodes to end their commands, once they are told to */

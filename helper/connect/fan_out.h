@@ -1,9 +1,9 @@
-/* Asking all the nodes of a job at once, by one step of spank/ipc/node.h. */
+/* Asking all the nodes of a job at once, by one step of common/proto/node.h. */
 #pragma once
 
+#include "common/proto/node.h"
 #include "common/util/error.h"
 #include "helper/find/lookup.h"
-#include "spank/ipc/node.h"
 
 struct node_report {
 	const char *node;

@@ -1,8 +1,8 @@
-#include "helper/connect/node_step.h"
+#include "node_step.h"
 
+#include "common/proto/node.h"
 #include "common/site/site.h"
 #include "common/slurm/step.h"
-#include "spank/ipc/node.h"
 
 int node_step_start(struct launcher *launcher, const struct node_step *step, struct error *err)
 {

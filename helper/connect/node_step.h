@@ -1,4 +1,4 @@
-/* Starting a step of devssh-node (spank/ipc/node.h) from the login node. */
+/* Starting a step of devssh-node (common/proto/node.h) from the login node. */
 #pragma once
 
 #include "common/launcher/launcher.h"

@@ -1,4 +1,4 @@
-#include "helper/connect/pass_fd.h"
+#include "pass_fd.h"
 
 #include <errno.h>
 #include <string.h>

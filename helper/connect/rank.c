@@ -1,13 +1,13 @@
-#include "helper/connect/rank.h"
+#include "rank.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/proto/node.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/words.h"
-#include "helper/connect/fan_out.h"
-#include "spank/ipc/node.h"
+#include "fan_out.h"
 
 struct search {
 	const struct outcome *found;

@@ -1,12 +1,12 @@
-#include "helper/connect/route.h"
+#include "route.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "common/auth/dial.h"
-#include "helper/connect/daemon.h"
-#include "helper/connect/tunnel.h"
-#include "spank/ipc/tunnel.h"
+#include "common/proto/tunnel.h"
+#include "daemon.h"
+#include "tunnel.h"
 
 struct search {
 	struct route *route;

@@ -6,9 +6,9 @@
 #include "common/auth/hello.h"
 #include "common/slurm/cluster.h"
 #include "common/util/error.h"
-#include "helper/connect/endpoint.h"
-#include "helper/connect/keeper.h"
+#include "endpoint.h"
 #include "helper/find/lookup.h"
+#include "step_daemon.h"
 
 struct route {
 	enum route_kind { ROUTE_PUBLISHED, ROUTE_ATTACHED, ROUTE_TUNNEL } kind;

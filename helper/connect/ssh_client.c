@@ -1,4 +1,4 @@
-#include "helper/connect/ssh_client.h"
+#include "ssh_client.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -20,7 +20,7 @@
 #include "helper/base/ciphers.h"
 #include "helper/base/program.h"
 #include "helper/base/status.h"
-#include "helper/connect/pass_fd.h"
+#include "pass_fd.h"
 
 /* It stays until we end, for ssh to read `known_hosts`. */
 static _Noreturn void keep(int listener, int connection, pid_t parent)

@@ -1,14 +1,14 @@
-#include "helper/connect/tunnel.h"
+#include "tunnel.h"
 
 #include <errno.h>
 #include <string.h>
 
+#include "common/proto/tunnel.h"
 #include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
-#include "helper/connect/daemon.h"
-#include "spank/ipc/tunnel.h"
+#include "daemon.h"
 
 static int open_channel(int given, const struct tunnel_request *request, uint16_t *client_port,
 			struct error *err)

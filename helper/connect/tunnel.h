@@ -1,11 +1,11 @@
-/* The way past a firewall: through the standard streams of a step. See spank/ipc/tunnel.h. */
+/* The way past a firewall: through the standard streams of a step. See common/proto/tunnel.h. */
 #pragma once
 
 #include <stdint.h>
 
 #include "common/auth/hello.h"
 #include "common/util/error.h"
-#include "helper/connect/keeper.h"
+#include "step_daemon.h"
 
 /* In place of a socket, or of -1: no server was reached, so another way may be tried. */
 #define NO_WAY (-2)

@@ -1,4 +1,4 @@
-#include "helper/find/choice.h"
+#include "choice.h"
 
 #include <stdbool.h>
 #include <stdio.h>

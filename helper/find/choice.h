@@ -7,7 +7,7 @@
 #include "common/slurm/job.h"
 #include "common/util/error.h"
 #include "helper/base/status.h"
-#include "helper/find/specifier.h"
+#include "specifier.h"
 
 /* True if a job fits by its id, so that no name can beat it. */
 bool choice_has_id(const struct jobs *jobs, const struct specifier *specifier);

@@ -1,4 +1,4 @@
-#include "helper/find/cluster_choice.h"
+#include "cluster_choice.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "helper/find/destination.h"
+#include "destination.h"
 
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"

@@ -7,7 +7,7 @@
 #include "common/slurm/job.h"
 #include "common/slurm/step.h"
 #include "common/util/error.h"
-#include "helper/find/places.h"
+#include "places.h"
 
 struct destination {
 	uint32_t job, restart;

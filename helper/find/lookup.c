@@ -1,15 +1,15 @@
-#include "helper/find/lookup.h"
+#include "lookup.h"
 
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
+#include "choice.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/step.h"
 #include "common/util/memory.h"
 #include "common/util/worker.h"
-#include "helper/find/choice.h"
 
 /* A job or step that has published nothing by this age is not about to. */
 #define YOUNG_S 10

@@ -8,9 +8,9 @@
 #include "common/slurm/comment_tag.h"
 #include "common/slurm/job.h"
 #include "common/util/error.h"
+#include "destination.h"
 #include "helper/base/status.h"
-#include "helper/find/destination.h"
-#include "helper/find/specifier.h"
+#include "specifier.h"
 
 enum finding {
 	FOUND_SERVER,

@@ -1,4 +1,4 @@
-#include "helper/find/places.h"
+#include "places.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "helper/find/rank_step.h"
+#include "rank_step.h"
 
 #include "common/slurm/guard.h"
 #include "common/util/memory.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/util/error.h"
-#include "helper/find/lookup.h"
+#include "lookup.h"
 
 enum rank_step_need { NEEDS_NO_STEP, NEEDS_A_STEP, NEEDS_ONE_STEP };
 

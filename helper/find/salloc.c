@@ -1,4 +1,4 @@
-#include "helper/find/salloc.h"
+#include "salloc.h"
 
 #include <fcntl.h>
 #include <glob.h>

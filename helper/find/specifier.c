@@ -1,4 +1,4 @@
-#include "helper/find/specifier.h"
+#include "specifier.h"
 
 #include <stdio.h>
 #include <string.h>

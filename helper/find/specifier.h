@@ -6,7 +6,7 @@
 
 #include "common/auth/hello.h"
 #include "common/util/error.h"
-#include "helper/find/places.h"
+#include "places.h"
 
 /* Slurm refuses a longer job name. */
 #define SPECIFIER_MAX 1024

@@ -1,4 +1,4 @@
-#include "helper/find/wait.h"
+#include "wait.h"
 
 #include <stdarg.h>
 #include <stdio.h>

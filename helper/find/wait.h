@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "helper/base/progress.h"
-#include "helper/find/lookup.h"
+#include "lookup.h"
 
 /* The longest that the controller is left alone, and so the longest that news can be late. */
 #define WAIT_SLOWEST_MS 5000

@@ -1,10 +1,10 @@
-#include "helper/setup/script.h"
+#include "script.h"
 
 #include <string.h>
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/setup/templates.h"
+#include "templates.h"
 
 #define POWERSHELL_MARK "<#devssh#> "
 

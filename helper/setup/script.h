@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 #include "common/util/error.h"
-#include "helper/setup/stanza.h"
+#include "stanza.h"
 
 /*
  * Returns it, for the caller to free; or NULL. `known_host` is stanza_known_host()'s line.

@@ -1,4 +1,4 @@
-#include "helper/setup/setup.h"
+#include "setup.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -15,8 +15,8 @@
 #include "common/util/variables.h"
 #include "config.h"
 #include "helper/base/program.h"
-#include "helper/setup/script.h"
-#include "helper/setup/stanza.h"
+#include "script.h"
+#include "stanza.h"
 
 static char *full_host_name(void)
 {

@@ -1,4 +1,4 @@
-#include "helper/setup/stanza.h"
+#include "stanza.h"
 
 #include <arpa/inet.h>
 #include <fnmatch.h>

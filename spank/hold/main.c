@@ -1,4 +1,4 @@
-/* devssh-hold PID [PORT]: Slurm's task in place of its child PID. See spank/ipc/hold.h. */
+/* devssh-hold PID [PORT]: Slurm's task in place of its child PID. See common/proto/hold.h. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -9,14 +9,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/proto/hold.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/stand_in.h"
 #include "common/util/text.h"
-#include "spank/hold/pmix_port.h"
-#include "spank/hold/pmix_relay.h"
-#include "spank/ipc/hold.h"
+#include "pmix_port.h"
+#include "pmix_relay.h"
 
 #define CAPTURE_MS 5000
 #define CANCEL_MS 1000

@@ -1,4 +1,4 @@
-#include "spank/hold/pmix_port.h"
+#include "pmix_port.h"
 
 #include <netinet/in.h>
 #include <stdio.h>
@@ -6,9 +6,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/proto/hold.h"
 #include "common/util/list.h"
 #include "common/util/text.h"
-#include "spank/ipc/hold.h"
 
 /* Each version of the client reads a variable of its own: PMIX_SERVER_URI41=NAME;ADDRESS:PORT. */
 #define VARIABLE "PMIX_SERVER_URI"

@@ -1,4 +1,4 @@
-#include "spank/hold/pmix_relay.h"
+#include "pmix_relay.h"
 
 #include <errno.h>
 #include <netinet/in.h>

@@ -1,4 +1,4 @@
-#include "spank/lend/bash_options.h"
+#include "bash_options.h"
 
 #include <string.h>
 

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/lend.h"
+#include "common/proto/lend_client.h"
 #include "common/util/stand_in.h"
 #include "common/util/text.h"
-#include "spank/ipc/lend.h"
-#include "spank/ipc/lend_client.h"
 
 int main(int argc, char **argv)
 {

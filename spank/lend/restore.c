@@ -1,4 +1,4 @@
-#include "spank/lend/restore.h"
+#include "restore.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/lend.h"
 #include "common/util/fd.h"
 #include "common/util/list.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/ipc/lend.h"
 
 /* These describe the shell, its prompt or its terminal, and not the job. */
 static const char *const of_the_shell[] = {

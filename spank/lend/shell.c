@@ -9,13 +9,13 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "bash_options.h"
+#include "common/proto/lend.h"
 #include "common/util/list.h"
 #include "common/util/memory.h"
 #include "common/util/search.h"
 #include "common/util/text.h"
-#include "spank/ipc/lend.h"
-#include "spank/lend/bash_options.h"
-#include "spank/lend/restore.h"
+#include "restore.h"
 
 /* Returns how many of `argv` it has put in `arguments`, before what it has added. */
 static size_t hook_bash(struct list *arguments, char *const *argv, const char *hooks)

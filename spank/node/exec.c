@@ -1,4 +1,4 @@
-#include "spank/node/exec.h"
+#include "exec.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,15 +10,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/proto/node.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
-#include "spank/ipc/node.h"
-#include "spank/node/beside.h"
-#include "spank/node/report.h"
-#include "spank/server/base/children.h"
-#include "spank/server/container/ranks.h"
+#include "rank_command.h"
+#include "report.h"
+#include "spank/job/process/children.h"
+#include "spank/job/ranks/ranks.h"
 
 #define STREAMS 2
 #define CHUNK (64 << 10)

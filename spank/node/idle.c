@@ -1,4 +1,4 @@
-#include "spank/node/idle.h"
+#include "idle.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -9,9 +9,9 @@
 
 #include "common/launcher/launcher.h"
 #include "common/util/text.h"
+#include "spank/job/usage/usage.h"
 #include "spank/server/lifecycle/other_nodes.h"
 #include "spank/server/lifecycle/other_servers.h"
-#include "spank/server/lifecycle/usage.h"
 
 /* A look into another process may block, and the step must not outlast the asker's patience. */
 static void die_if_late(void)

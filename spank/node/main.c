@@ -1,20 +1,20 @@
-/* devssh-node: the task of every step that devssh starts. See spank/ipc/node.h. */
+/* devssh-node: the task of every step that devssh starts. See common/proto/node.h. */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/node.h"
 #include "common/site/site.h"
 #include "common/util/error.h"
 #include "common/util/text.h"
-#include "spank/ipc/node.h"
-#include "spank/node/exec.h"
-#include "spank/node/idle.h"
-#include "spank/node/serve.h"
-#include "spank/node/sessions.h"
-#include "spank/node/shield.h"
-#include "spank/node/survey.h"
-#include "spank/node/tunnel.h"
+#include "exec.h"
+#include "idle.h"
+#include "serve.h"
+#include "sessions.h"
+#include "shield.h"
+#include "survey.h"
+#include "tunnel.h"
 
 #define NOT_FOR_USERS "devssh-node is started by devssh; use devssh ps, or devssh exec --all"
 

@@ -1,4 +1,4 @@
-#include "spank/node/report.h"
+#include "report.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -9,10 +9,10 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "common/proto/node.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
-#include "spank/ipc/node.h"
 
 static uint32_t lines_written;
 

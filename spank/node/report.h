@@ -1,10 +1,10 @@
-/* Writing the lines of spank/ipc/node.h. */
+/* Writing the lines of common/proto/node.h. */
 #pragma once
 
+#include "common/proto/node.h"
 #include "common/util/error.h"
-#include "spank/ipc/node.h"
+#include "spank/job/ranks/ranks.h"
 #include "spank/server/base/server.h"
-#include "spank/server/container/ranks.h"
 
 /* `length` is NODE_TEXT_MAX at most, and the bytes hold no newline. */
 void report_bytes(const struct server *server, enum node_line kind, uint32_t rank,

@@ -1,4 +1,4 @@
-#include "spank/node/serve.h"
+#include "serve.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,11 +9,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/proto/attach.h"
+#include "common/proto/launch.h"
 #include "common/site/site.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "spank/ipc/attach.h"
-#include "spank/ipc/launch.h"
 
 /* A little less than the shield allows. */
 #define LEAVING_MS 750

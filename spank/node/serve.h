@@ -1,4 +1,4 @@
-/* The task of an attach step: it starts a server, as the plugin does. See spank/ipc/attach.h. */
+/* The task of an attach step: it starts a server, as the plugin does. See common/proto/attach.h. */
 #pragma once
 
 #include "common/util/error.h"

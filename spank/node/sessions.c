@@ -1,4 +1,4 @@
-#include "spank/node/sessions.h"
+#include "sessions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,14 +9,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/proto/runner.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/text.h"
-#include "spank/ipc/runner.h"
-#include "spank/server/base/children.h"
-#include "spank/server/base/processes.h"
-#include "spank/server/host_commands/runner.h"
+#include "spank/job/process/children.h"
+#include "spank/job/process/processes.h"
+#include "spank/session/runner/runner.h"
 
 /* Each runner ends when its supervisor has told the sessions why. */
 #define RUNNERS_END_MS (RUNNER_HANG_UP_MS + 200)

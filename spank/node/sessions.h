@@ -1,4 +1,4 @@
-/* The task of the sessions' step: it forks a runner (spank/ipc/runner.h) for each connection. */
+/* The task of the sessions' step: it forks a runner (common/proto/runner.h) for each connection. */
 #pragma once
 
 #include <stdint.h>

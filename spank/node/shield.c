@@ -1,4 +1,4 @@
-#include "spank/node/shield.h"
+#include "shield.h"
 
 #include <errno.h>
 #include <poll.h>

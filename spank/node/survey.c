@@ -1,16 +1,16 @@
-#include "spank/node/survey.h"
+#include "survey.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "common/launcher/launcher.h"
+#include "common/proto/node.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "spank/ipc/node.h"
-#include "spank/node/report.h"
-#include "spank/server/container/job_processes.h"
-#include "spank/server/container/ranks.h"
+#include "report.h"
+#include "spank/job/process/job_processes.h"
+#include "spank/job/ranks/ranks.h"
 #include "spank/server/lifecycle/other_servers.h"
 
 /* A rank that has hung should show as idle, however hard it worked before. */

@@ -1,4 +1,4 @@
-#include "spank/node/tunnel.h"
+#include "tunnel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,14 +10,14 @@
 #include <unistd.h>
 
 #include "common/auth/dial.h"
+#include "common/proto/tunnel.h"
 #include "common/stream/line.h"
 #include "common/stream/mux.h"
 #include "common/stream/relay.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
-#include "spank/ipc/tunnel.h"
-#include "spank/server/base/children.h"
+#include "spank/job/process/children.h"
 
 #define LOOPBACK "127.0.0.1"
 /* The login node ends an unused tunnel much sooner, unless its srun was killed. */

@@ -1,4 +1,4 @@
-/* The far end of a tunnel. See spank/ipc/tunnel.h. */
+/* The far end of a tunnel. See common/proto/tunnel.h. */
 #pragma once
 
 #include "common/util/error.h"

@@ -1,13 +1,13 @@
-#include "spank/plugin/launch.h"
+#include "launch.h"
 
 #include <unistd.h>
 
+#include "common/proto/launch.h"
 #include "common/slurm/step.h"
 #include "common/util/fd.h"
 #include "common/util/list.h"
-#include "spank/ipc/launch.h"
-#include "spank/plugin/task_end.h"
-#include "spank/plugin/task_hold.h"
+#include "task_end.h"
+#include "task_hold.h"
 
 static void describe_task(struct list *argv, spank_t spank, const struct request *request)
 {

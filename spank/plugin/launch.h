@@ -4,7 +4,7 @@
 #include <slurm/spank.h>
 
 #include "common/util/error.h"
-#include "spank/plugin/request.h"
+#include "request.h"
 
 /* Returns 0 once devsshd listens, or has itself said why it cannot. */
 int launch_server(spank_t spank, const struct request *request, int setting_count, char **settings,

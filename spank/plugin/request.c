@@ -1,4 +1,4 @@
-#include "spank/plugin/request.h"
+#include "request.h"
 
 #include <limits.h>
 #include <stdint.h>
@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/resolver.h"
 #include "common/slurm/step.h"
 #include "common/util/duration.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/ipc/resolver.h"
 
 /* Slurm's two, then ours: it begins with SLURM_ so that it outlasts --export=NONE. */
 #define OF_STEP "_SLURM_SPANK_OPTION_devssh_"

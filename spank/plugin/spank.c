@@ -13,18 +13,18 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "common/proto/container_note.h"
+#include "common/proto/launch.h"
+#include "common/proto/resolver.h"
 #include "common/slurm/settings.h"
 #include "common/util/fd.h"
 #include "common/util/list.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/ipc/container_note.h"
-#include "spank/ipc/job_variables.h"
-#include "spank/ipc/launch.h"
-#include "spank/ipc/resolver.h"
-#include "spank/plugin/launch.h"
-#include "spank/plugin/request.h"
-#include "spank/plugin/task_end.h"
+#include "common/variables/job_variables.h"
+#include "launch.h"
+#include "request.h"
+#include "task_end.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #pragma GCC visibility push(default)
@@ -75,7 +75,7 @@ static bool asks_for_container(void)
 	return getenv("PYXIS_CONTAINER_IMAGE") || getenv("SRUN_CONTAINER");
 }
 
-/* See spank/ipc/container_note.h. With no server of the job's on this node, nothing happens. */
+/* See common/proto/container_note.h. With no server of the job's on this node, nothing happens. */
 static void note_container(const char *job)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };

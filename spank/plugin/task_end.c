@@ -1,4 +1,4 @@
-#include "spank/plugin/task_end.h"
+#include "task_end.h"
 
 #include <poll.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include "spank/plugin/task_hold.h"
+#include "task_hold.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,11 +9,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/proto/hold.h"
 #include "common/util/child.h"
 #include "common/util/fd.h"
 #include "common/util/list.h"
 #include "common/util/text.h"
-#include "spank/ipc/hold.h"
 
 static _Noreturn void become_holder(pid_t child, int hold_socket, int exec_watch, int pmix,
 				    char *pmix_port)

@@ -1,4 +1,4 @@
-/* Under --devssh-hold, devsshd decides when a task that has failed ends. See spank/ipc/hold.h. */
+/* Under --devssh-hold, devsshd decides when a task that has failed ends. See common/proto/hold.h. */
 #pragma once
 
 #include <slurm/spank.h>

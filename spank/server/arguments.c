@@ -1,11 +1,11 @@
-#include "spank/server/arguments.h"
+#include "arguments.h"
 
 #include <string.h>
 
+#include "common/proto/attach.h"
 #include "common/slurm/step.h"
 #include "common/util/duration.h"
 #include "common/util/text.h"
-#include "spank/ipc/attach.h"
 
 #define NOT_FOR_USERS "devsshd is started by the devssh plugin; use srun --devssh"
 

@@ -1,4 +1,4 @@
-#include "spank/server/loop.h"
+#include "loop.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,18 +9,18 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "common/proto/container_note.h"
+#include "common/proto/launch.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
-#include "spank/ipc/container_note.h"
-#include "spank/ipc/launch.h"
-#include "spank/server/base/children.h"
+#include "spank/job/container/evidence.h"
+#include "spank/job/process/children.h"
+#include "spank/job/ranks/running_program.h"
 #include "spank/server/base/journal.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/supervisor.h"
-#include "spank/server/container/evidence.h"
-#include "spank/server/container/running_program.h"
-#include "spank/server/lifecycle/farewell.h"
+#include "spank/server/lifecycle/end_notice.h"
 #include "spank/server/lifecycle/hold_timer.h"
 #include "spank/server/lifecycle/idle.h"
 #include "spank/server/lifecycle/other_servers.h"
@@ -29,6 +29,8 @@
 #include "spank/server/lifecycle/task.h"
 #include "spank/server/preauth/admission.h"
 #include "spank/server/preauth/waiting.h"
+#include "spank/session/runtime_directory.h"
+#include "spank/session/session_directory.h"
 
 #define WIND_DOWN_MS 2000
 

@@ -7,19 +7,20 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "arguments.h"
+#include "common/proto/container_note.h"
+#include "common/proto/launch.h"
 #include "common/util/fd.h"
 #include "common/util/tcp.h"
 #include "common/util/text.h"
-#include "spank/ipc/container_note.h"
-#include "spank/ipc/launch.h"
-#include "spank/server/arguments.h"
+#include "loop.h"
+#include "spank/job/container/evidence.h"
 #include "spank/server/base/log.h"
 #include "spank/server/base/refusals.h"
-#include "spank/server/container/evidence.h"
 #include "spank/server/lifecycle/other_servers.h"
 #include "spank/server/lifecycle/publish.h"
 #include "spank/server/lifecycle/task.h"
-#include "spank/server/loop.h"
+#include "spank/session/runtime_directory.h"
 
 /* Moves a descriptor from the plugin out of its children's way. */
 static int adopt(enum launch_fd fd)

@@ -1,13 +1,13 @@
-#include "spank/session/environment.h"
+#include "environment.h"
 
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/lend.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
-#include "spank/ipc/job_variables.h"
-#include "spank/ipc/lend.h"
+#include "common/variables/job_variables.h"
 
 /* These name the terminal, login or editor from which the job was submitted. */
 static const char *const of_submit_host[] = {

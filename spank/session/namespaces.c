@@ -1,4 +1,4 @@
-#include "spank/session/namespaces.h"
+#include "namespaces.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@
 #include "common/util/memory.h"
 #include "common/util/stand_in.h"
 #include "common/util/worker.h"
-#include "spank/session/seccomp.h"
+#include "seccomp.h"
 
 #define UID_MAP_MAX 16384
 

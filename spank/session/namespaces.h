@@ -1,8 +1,8 @@
 /* Moving a single-threaded process into a target's namespaces, root and directory. */
 #pragma once
 
+#include "common/proto/target.h"
 #include "common/util/error.h"
-#include "spank/ipc/target.h"
 
 /* If the target has a PID namespace, this returns in a child, for which the caller waits. */
 int namespaces_join(const struct target *target, struct error *err);

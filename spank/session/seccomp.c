@@ -1,4 +1,4 @@
-#include "spank/session/seccomp.h"
+#include "seccomp.h"
 
 #include <linux/audit.h>
 #include <linux/filter.h>

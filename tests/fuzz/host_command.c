@@ -2,7 +2,7 @@
  * The input is a request on the channel of lent commands: a byte for the number of descriptors, a
  * byte for the packet's length, the packet, the arguments, a newline, and the environment.
  */
-#include "spank/server/host_commands/run.h"
+#include "spank/session/runner/run.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include "spank/server/base/journal.h"
+#include "journal.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "spank/server/base/log.h"
+#include "log.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -10,8 +10,8 @@
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/server/base/journal.h"
-#include "spank/server/base/outlet.h"
+#include "journal.h"
+#include "log_queue.h"
 
 #define FLOOD_ENDS_MS 2000
 

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "spank/server/base/server.h"
+#include "server.h"
 
 int log_open(int job_stderr, struct error *err);
 

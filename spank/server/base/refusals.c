@@ -1,4 +1,4 @@
-#include "spank/server/base/refusals.h"
+#include "refusals.h"
 
 #include <string.h>
 

@@ -5,11 +5,11 @@
 #include <stdint.h>
 
 #include "common/auth/owner.h"
+#include "common/proto/target.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/place_option.h"
 #include "common/slurm/settings.h"
 #include "common/util/list.h"
-#include "spank/ipc/target.h"
 
 #define ENTER_LIBRARY PKGLIBEXECDIR "/libdevssh-enter.so"
 
@@ -47,7 +47,7 @@ struct server {
 	struct runtime_directory directory;
 	int last_program;		  /* the record of running_program.c */
 	int session_steps;		  /* the record of session_step.c */
-	int container_notes;		  /* the listener of spank/ipc/container_note.h, or -1 */
+	int container_notes;		  /* the listener of common/proto/container_note.h, or -1 */
 	struct evidence_record *evidence; /* these two are in memory that all forks share */
 	struct refusals *refusals;
 	int lifeline[2]; /* a pipe, whose writing end only the main process holds, until it ends */

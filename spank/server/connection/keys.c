@@ -1,4 +1,4 @@
-#include "spank/server/connection/keys.h"
+#include "keys.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -16,7 +16,7 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/worker.h"
-#include "spank/server/base/children.h"
+#include "spank/job/process/children.h"
 #include "spank/server/base/log.h"
 
 #define IGNORING "ignoring the keys in %s: %s"

@@ -1,4 +1,4 @@
-#include "spank/server/connection/landing.h"
+#include "landing.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,12 +10,12 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
+#include "spank/job/choose_target.h"
+#include "spank/job/container/evidence.h"
+#include "spank/job/container/home.h"
+#include "spank/job/process/snapshot.h"
+#include "spank/job/ranks/running_program.h"
 #include "spank/server/base/refusals.h"
-#include "spank/server/container/choose_target.h"
-#include "spank/server/container/evidence.h"
-#include "spank/server/container/home.h"
-#include "spank/server/container/running_program.h"
-#include "spank/server/container/snapshot.h"
 
 #define EARLY_CHOICE_HOLDS_MS 1000
 /* Too short for a container to start in. It spares a login's first session a second look. */

@@ -3,10 +3,10 @@
 
 #include <stdint.h>
 
-#include "spank/ipc/target.h"
-#include "spank/server/base/processes.h"
+#include "client.h"
+#include "common/proto/target.h"
+#include "spank/job/process/processes.h"
 #include "spank/server/base/server.h"
-#include "spank/server/connection/client.h"
 
 struct landing {
 	const struct server *server;

@@ -1,4 +1,4 @@
-#include "spank/server/connection/presence.h"
+#include "presence.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

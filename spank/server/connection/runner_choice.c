@@ -1,4 +1,4 @@
-#include "spank/server/connection/runner_choice.h"
+#include "runner_choice.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,16 +7,16 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/runner.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/text.h"
-#include "spank/ipc/runner.h"
-#include "spank/server/base/children.h"
-#include "spank/server/base/processes.h"
-#include "spank/server/connection/session_step.h"
-#include "spank/server/gpus/gpus.h"
-#include "spank/server/host_commands/runner.h"
+#include "session_step.h"
+#include "spank/job/gpus/gpus.h"
+#include "spank/job/process/children.h"
+#include "spank/job/process/processes.h"
+#include "spank/session/runner/runner.h"
 
 #define REPLY_MS 10000
 

@@ -1,12 +1,12 @@
 /* Where a connection's runner lives: in the sessions' step if Slurm gives one that will do. */
 #pragma once
 
+#include "common/proto/target.h"
 #include "common/util/error.h"
-#include "spank/ipc/target.h"
 #include "spank/server/base/server.h"
 
 struct runner {
-	int channel;		  /* that of spank/ipc/runner.h; -1 if there is none */
+	int channel;		  /* that of common/proto/runner.h; -1 if there is none */
 	int memory_events;	  /* of its step, for oom_kills(); may be -1 */
 	struct error no_own_step; /* if it shares the task's step: why, and what that means */
 };

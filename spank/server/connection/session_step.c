@@ -1,4 +1,4 @@
-#include "spank/server/connection/session_step.h"
+#include "session_step.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "common/launcher/launcher.h"
+#include "common/proto/node.h"
+#include "common/proto/runner.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/step.h"
 #include "common/util/child.h"
@@ -18,9 +20,7 @@
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/ipc/node.h"
-#include "spank/ipc/runner.h"
-#include "spank/server/base/children.h"
+#include "spank/job/process/children.h"
 
 #define START_MS 5000 /* how long a login waits. A step that comes later serves the next. */
 #define RETRY_MS 30000

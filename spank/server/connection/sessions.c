@@ -1,4 +1,4 @@
-#include "spank/server/connection/sessions.h"
+#include "sessions.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -7,7 +7,7 @@
 
 #include "common/util/fd.h"
 #include "common/util/text.h"
-#include "spank/server/base/processes.h"
+#include "spank/job/process/processes.h"
 
 static bool is_sshd(const struct process *process)
 {

@@ -1,4 +1,4 @@
-#include "spank/server/connection/sshd.h"
+#include "sshd.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +12,8 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
-#include "spank/server/connection/keys.h"
-#include "spank/server/connection/sshd_options.h"
+#include "keys.h"
+#include "sshd_options.h"
 
 #define HOST_KEY_MAX ((size_t)1 << 20)
 

@@ -1,4 +1,4 @@
-#include "spank/server/connection/sshd_options.h"
+#include "sshd_options.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,11 +6,11 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "common/proto/target.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "config.h"
-#include "spank/ipc/target.h"
 
 #define CRYPTO_POLICY "/etc/crypto-policies/back-ends/opensshserver.config"
 #define CONFIG_MAX ((size_t)1 << 20)

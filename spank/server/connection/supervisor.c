@@ -1,4 +1,4 @@
-#include "spank/server/connection/supervisor.h"
+#include "supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/proto/runner.h"
 #include "common/slurm/job_news.h"
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
@@ -16,20 +17,20 @@
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/ipc/oom.h"
-#include "spank/ipc/runner.h"
-#include "spank/server/base/children.h"
+#include "keys.h"
+#include "landing.h"
+#include "presence.h"
+#include "runner_choice.h"
+#include "sessions.h"
+#include "spank/job/choose_target.h"
+#include "spank/job/inspect.h"
+#include "spank/job/process/children.h"
+#include "spank/job/process/processes.h"
 #include "spank/server/base/journal.h"
-#include "spank/server/base/processes.h"
-#include "spank/server/connection/keys.h"
-#include "spank/server/connection/landing.h"
-#include "spank/server/connection/presence.h"
-#include "spank/server/connection/runner_choice.h"
-#include "spank/server/connection/sessions.h"
-#include "spank/server/connection/sshd.h"
-#include "spank/server/connection/time_limit.h"
-#include "spank/server/container/choose_target.h"
-#include "spank/server/container/inspect.h"
+#include "spank/session/oom.h"
+#include "spank/session/session_directory.h"
+#include "sshd.h"
+#include "time_limit.h"
 
 #define HANG_UP_MS (RUNNER_HANG_UP_MS + 100)
 /* The server may be about to say why they end: at once for a signal, or when a script follows its

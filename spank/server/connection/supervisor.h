@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "client.h"
 #include "spank/server/base/server.h"
-#include "spank/server/connection/client.h"
 
 /* One byte each, from a supervisor. */
 enum news { NEWS_KEY_LOGIN, NEWS_KEYLESS_LOGIN, NEWS_LEFT, NEWS_CAME_BACK };

@@ -1,4 +1,4 @@
-#include "spank/server/connection/time_limit.h"
+#include "time_limit.h"
 
 #include <stdio.h>
 
@@ -7,7 +7,7 @@
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/time_left.h"
-#include "spank/server/connection/sessions.h"
+#include "sessions.h"
 
 #define CONTROLLER_MS 2000
 #define SLACK_MS 3000		 /* Slurm counts whole seconds, by another clock */

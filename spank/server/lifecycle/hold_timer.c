@@ -1,4 +1,4 @@
-#include "spank/server/lifecycle/hold_timer.h"
+#include "hold_timer.h"
 
 #include <sys/socket.h>
 

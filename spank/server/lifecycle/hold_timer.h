@@ -1,6 +1,6 @@
 /*
- * When a server that keeps its task from ending lets it end: see spank/ipc/hold.h and
- * spank/ipc/attach.h. Times are those of run_clock.h.
+ * When a server that keeps its task from ending lets it end: see common/proto/hold.h and
+ * common/proto/attach.h. Times are those of run_clock.h.
  */
 #pragma once
 

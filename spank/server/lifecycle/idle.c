@@ -1,4 +1,4 @@
-#include "spank/server/lifecycle/idle.h"
+#include "idle.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -10,9 +10,9 @@
 #include "common/util/clock.h"
 #include "common/util/duration.h"
 #include "common/util/worker.h"
-#include "spank/server/base/children.h"
+#include "idle_watch.h"
+#include "spank/job/process/children.h"
 #include "spank/server/base/log.h"
-#include "spank/server/lifecycle/idle_watch.h"
 
 #define CONTROLLER_PATIENCE_S 60
 #define START_EVERY_MS 1000

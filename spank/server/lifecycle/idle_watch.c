@@ -1,17 +1,17 @@
-#include "spank/server/lifecycle/idle_watch.h"
+#include "idle_watch.h"
 
 #include <poll.h>
 
 #include "common/util/clock.h"
 #include "common/util/duration.h"
 #include "common/util/fd.h"
-#include "spank/server/base/children.h"
+#include "other_nodes.h"
+#include "other_servers.h"
+#include "run_clock.h"
+#include "spank/job/process/children.h"
+#include "spank/job/usage/usage.h"
+#include "spank/job/usage/work_meter.h"
 #include "spank/server/base/log.h"
-#include "spank/server/lifecycle/other_nodes.h"
-#include "spank/server/lifecycle/other_servers.h"
-#include "spank/server/lifecycle/run_clock.h"
-#include "spank/server/lifecycle/usage.h"
-#include "spank/server/lifecycle/work_meter.h"
 
 #define NOTICE_MAX_S 300
 #define LOOKS_PER_IDLE_TIME 8

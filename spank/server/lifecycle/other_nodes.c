@@ -1,16 +1,16 @@
-#include "spank/server/lifecycle/other_nodes.h"
+#include "other_nodes.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "common/launcher/launcher.h"
+#include "common/proto/node.h"
 #include "common/slurm/comment_tag.h"
 #include "common/slurm/job.h"
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
-#include "spank/ipc/node.h"
 
 static int load_parts(struct jobs *parts, const struct server *server, struct error *err)
 {

@@ -6,8 +6,8 @@
 
 #include "common/slurm/cluster.h"
 #include "common/util/error.h"
+#include "spank/job/usage/work_meter.h"
 #include "spank/server/base/server.h"
-#include "spank/server/lifecycle/work_meter.h"
 
 /* The verb of devssh-node that answers. It prints this mark and a node's answer, as numbers. */
 #define IDLE_VERB "idle"

@@ -1,4 +1,4 @@
-#include "spank/server/lifecycle/other_servers.h"
+#include "other_servers.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -9,7 +9,7 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
-#include "spank/server/container/job_processes.h"
+#include "spank/job/process/job_processes.h"
 
 #define ANSWER_MS 2000
 

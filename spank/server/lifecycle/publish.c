@@ -1,4 +1,4 @@
-#include "spank/server/lifecycle/publish.h"
+#include "publish.h"
 
 #include <limits.h>
 #include <string.h>
@@ -11,8 +11,8 @@
 #include "common/util/tcp.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
-#include "spank/server/container/evidence.h"
-#include "spank/server/container/job_processes.h"
+#include "spank/job/container/evidence.h"
+#include "spank/job/process/job_processes.h"
 
 #define SCONTROL_MS 2000
 #define SCONTROL_LOOK_MS 5

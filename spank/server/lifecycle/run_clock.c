@@ -1,7 +1,7 @@
-#include "spank/server/lifecycle/run_clock.h"
+#include "run_clock.h"
 
 #include "common/util/clock.h"
-#include "spank/server/base/processes.h"
+#include "spank/job/process/processes.h"
 
 #define TICK_MS 1000
 #define LATE_MS 500

@@ -1,4 +1,4 @@
-#include "spank/server/lifecycle/startup.h"
+#include "startup.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -10,20 +10,20 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/proto/launch.h"
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/variables.h"
-#include "spank/ipc/launch.h"
-#include "spank/server/base/children.h"
+#include "publish.h"
+#include "spank/job/container/evidence.h"
+#include "spank/job/process/children.h"
+#include "spank/job/ranks/running_program.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/keys.h"
 #include "spank/server/connection/sshd.h"
-#include "spank/server/container/evidence.h"
-#include "spank/server/container/running_program.h"
-#include "spank/server/lifecycle/publish.h"
-#include "spank/server/lifecycle/task.h"
+#include "task.h"
 
 #define SLOW_START_MS 1000 /* a task that takes longer to exec is published as starting */
 #define FIRST_PAUSE_MS 250

@@ -1,4 +1,4 @@
-#include "spank/server/lifecycle/task.h"
+#include "task.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,10 +9,10 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/server/base/processes.h"
-#include "spank/server/container/facts.h"
-#include "spank/server/container/place.h"
-#include "spank/server/container/snapshot.h"
+#include "spank/job/container/containment.h"
+#include "spank/job/container/facts.h"
+#include "spank/job/process/processes.h"
+#include "spank/job/process/snapshot.h"
 
 /* The pipe closes a little before the new program can be read. */
 #define EXEC_SETTLES_MS 250

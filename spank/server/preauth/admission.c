@@ -1,16 +1,16 @@
-#include "spank/server/preauth/admission.h"
+#include "admission.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "answer.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/supervisor.h"
-#include "spank/server/preauth/answer.h"
 
 /* sshd -i has no MaxStartups, and each one takes more than a MiB of the job's memory. */
 #define STRANGERS_MAX 8

@@ -4,7 +4,7 @@
 #include <poll.h>
 
 #include "spank/server/connection/supervisor.h"
-#include "spank/server/preauth/waiting.h"
+#include "waiting.h"
 
 struct connection;
 

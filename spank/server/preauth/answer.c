@@ -1,4 +1,4 @@
-#include "spank/server/preauth/answer.h"
+#include "answer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "common/util/text.h"
-#include "spank/ipc/oom.h"
-#include "spank/server/base/children.h"
+#include "spank/job/choose_target.h"
+#include "spank/job/process/children.h"
 #include "spank/server/base/refusals.h"
-#include "spank/server/container/choose_target.h"
+#include "spank/session/oom.h"
 
 /* The question comes by the same way as the connection did, and so from the same address. */
 static void tell_refusal(const struct server *server, const struct client *client)

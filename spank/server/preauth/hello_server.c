@@ -1,4 +1,4 @@
-#include "spank/server/preauth/hello_server.h"
+#include "hello_server.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The server's side of the hello. It never waits, for the client or for munged. */
 #pragma once
 
+#include "munge_check.h"
 #include "spank/server/base/server.h"
 #include "spank/server/connection/client.h"
-#include "spank/server/preauth/munge_check.h"
 
 /* Starts out as { 0 }. */
 struct hello_server {

@@ -1,4 +1,4 @@
-#include "spank/server/preauth/munge_check.h"
+#include "munge_check.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "common/auth/credential.h"
-#include "spank/server/base/children.h"
+#include "spank/job/process/children.h"
 
 static struct verdict judge(const struct hello *hello, const char *credential,
 			    const char *munge_socket)

@@ -1,4 +1,4 @@
-#include "spank/server/preauth/waiting.h"
+#include "waiting.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,8 +9,8 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "hello_server.h"
 #include "spank/server/base/log.h"
-#include "spank/server/preauth/hello_server.h"
 
 #define SILENCE_MS 1000 /* some clients, such as ssh-keyscan, wait for the server to speak */
 #define WAIT_MAX_MS 120000

@@ -1,6 +1,6 @@
 """Usage: borrow.py SOCKET PROGRAM [ARGUMENT...]
 
-Sends the request of spank/ipc/lend.h with none of devssh-lend's own checks.
+Sends the request of common/proto/lend.h with none of devssh-lend's own checks.
 """
 
 import os

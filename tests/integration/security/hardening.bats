@@ -65,7 +65,7 @@ libraries() {
 }
 
 @test "the library in sshd exports only its stand-ins" {
-	stand_ins=$(sed -n 's/^STAND_IN [^(]*[ *]\([a-z_0-9]*\)(.*/\1/p' spank/enter/*.[ch] | LC_ALL=C sort -u)
+	stand_ins=$(sed -n 's/^STAND_IN [^(]*[ *]\([a-z_0-9]*\)(.*/\1/p' spank/session/library/*.[ch] | LC_ALL=C sort -u)
 	assert_contains "$stand_ins" pam_authenticate
 	assert_prints "$stand_ins" symbols --defined-only "$enter"
 }

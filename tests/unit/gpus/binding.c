@@ -1,4 +1,4 @@
-#include "spank/server/gpus/binding.h"
+#include "spank/job/gpus/binding.h"
 
 #include "common/slurm/step.h"
 #include "common/util/memory.h"

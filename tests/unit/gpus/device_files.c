@@ -1,4 +1,4 @@
-#include "spank/server/gpus/device_files.h"
+#include "spank/job/gpus/device_files.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "spank/server/gpus/visible.h"
+#include "spank/job/gpus/visible.h"
 
 #include "common/util/variables.h"
 #include "tests/unit/unit.h"

@@ -1,0 +1,113 @@
+/* What the server tells the library in sshd: where a session is to land. */
+#pragma once
+
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include "common/util/error.h"
+#include "directories.h"
+
+/* sshd's whole environment, but for LD_PRELOAD. */
+#define ENTER_CONNECTION "DEVSSH_CONNECTION" /* set while ENTER_CONNECTION_FD holds the client */
+#define ENTER_CONTROL "DEVSSH_CONTROL"	     /* the socket on which to ask for the target */
+#define ENTER_USER "DEVSSH_USER"
+#define ENTER_KEYLESS "DEVSSH_KEYLESS" /* set if the client needs no key */
+#define ENTER_PROVED "DEVSSH_PROVED"   /* set if the client has proved to be the owner */
+#define ENTER_CONNECTION_FD 3
+
+/* Set for a program other than sshd, which enters before its main(). It gets these descriptors. */
+#define ENTER_AT_ONCE "DEVSSH_AT_ONCE"
+enum { ENTER_STDIN_FD = 3, ENTER_STDOUT_FD, ENTER_TARGET_FD };
+
+/* A command that begins so, which is nothing to a shell, is hung up on when its client goes. */
+#define ENTER_ENDS_WITH_CLIENT ": devssh-exec; "
+
+/* The command that sshd is given for the sftp subsystem. */
+#define ENTER_SFTP "devssh-sftp"
+
+/* The name of the idle process that keeps TARGET_TOOLS in a container's sight. */
+#define KEEP_NAME "devssh-keep"
+
+enum target_fd {
+	/* Namespaces, in the order of joining. Each is -1 if it is the server's own. */
+	TARGET_OUTER_USER,
+	TARGET_CGROUP,
+	TARGET_IPC,
+	TARGET_UTS,
+	TARGET_NET,
+	TARGET_PID,
+	TARGET_MOUNT,
+	TARGET_INNER_USER,
+	TARGET_ROOT,
+	TARGET_DIRECTORY,
+	TARGET_ENVIRONMENT,
+	TARGET_TOOLS, /* the directory of programs that the host lends */
+	TARGET_FD_COUNT,
+};
+
+struct target {
+	struct target_facts {
+		struct error refusal; /* empty unless the login is refused */
+		bool may_come;	      /* it is refused only because its place is not there yet */
+		char place[512]; /* for a person: "job 12, step 0, in its container on gpu07" */
+		char home[4096]; /* from the host's user database */
+		char shell[256];
+		bool in_container; /* with no user namespace among `fds`, the session makes one */
+		bool may_trace;	   /* it keeps CAP_SYS_PTRACE in the container's */
+		bool home_is_unmounted; /* so what is put there ends with the container */
+		uint32_t idle_seconds;	/* after which the job is cancelled; 0 for never */
+		bool slurm_commands;
+		struct runtime_directory directory;
+		struct session_directory shared;
+		pid_t tmux_caller; /* only for a lent tmux: the pid of its caller, as seen there */
+		pid_t pid;
+		uint64_t start;	  /* of that process; 0 if it is none of the job's */
+		char program[16]; /* the name of the one whose environment it is; may be empty */
+		bool program_has_ended;
+		bool ends_with_it; /* else it lasts as long as the server */
+		uint32_t step;
+		mode_t umask;
+		cpu_set_t cpus;
+		struct rlimit limits[RLIM_NLIMITS];
+	} facts;
+	int fds[TARGET_FD_COUNT];
+};
+
+/* The library's first packet, sent once sshd has authenticated the client. */
+struct target_request {
+	bool keyless;
+};
+
+/* Each later one, with a descriptor. */
+enum library_message {
+	LIBRARY_LENDS,	      /* the listener of common/proto/lend.h */
+	LIBRARY_SHARES,	      /* the session directory, locked */
+	LIBRARY_LENDS_TO_ALL, /* the same, if its other users rely on our KEEP_NAME */
+	LIBRARY_SESSION,      /* a socket for the answer, as a session starts */
+	LIBRARY_TERMINAL,     /* the same, for one with a terminal */
+};
+
+/* That answer, with an environment. A connection may be days older than its newest session. */
+struct session_facts {
+	struct error refusal; /* empty unless this session is refused */
+	char program[16];
+	bool program_has_ended;
+	int64_t seconds_left; /* of the job; negative if it has no limit, or if that is not known */
+	bool limit_is_of_step;	  /* that time is a step's own limit, which comes first */
+	struct error no_own_step; /* why the session shares its task's step; else empty */
+};
+
+void target_init(struct target *target);
+void target_close(struct target *target);
+
+/* Gives this process the target's limits and umask. */
+void target_apply_limits(const struct target *target);
+
+/* For a container with no user namespace: one with the same ids inside as outside, to chroot() by. */
+int target_make_user_namespace(void);
+
+int target_send(int fd, const struct target *target);
+int target_receive(int fd, struct target *target);

@@ -1,0 +1,32 @@
+/* The life of a daemon (daemon.h): it starts a step, and answers callers for as long as that
+ * serves. */
+#pragma once
+
+#include "common/launcher/launcher.h"
+#include "common/slurm/cluster.h"
+#include "common/util/error.h"
+#include "helper/find/destination.h"
+
+struct attachment {
+	const struct cluster *cluster;
+	const char *elsewhere; /* the cluster's name, unless it is this host's own */
+	const struct destination *destination;
+};
+
+enum keeper_kind {
+	KEEPER_ATTACH, /* of common/proto/attach.h */
+	KEEPER_TUNNEL, /* of common/proto/tunnel.h; a channel comes with each answer */
+};
+
+/* Text, so that it reads the same across an upgrade. */
+struct keeper_answer {
+	struct launcher_line line; /* the step's first */
+	struct error failure;	   /* if the line is empty */
+};
+
+/*
+ * `starter` is the first caller, and `listener`, unless it is -1, brings the others. It lets go of
+ * stderr, which libslurm's guard needs, once srun runs.
+ */
+void keeper_run(enum keeper_kind kind, const struct attachment *attachment, int starter,
+		int listener);

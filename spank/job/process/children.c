@@ -1,0 +1,131 @@
+#include "children.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "processes.h"
+
+#define KILL_ROUNDS 100
+#define KILL_ROUND_MS 50
+
+int children_adopt(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGTERM);
+	if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || sigprocmask(SIG_BLOCK, &signals, NULL) < 0)
+		return -1;
+	return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static bool is_among(int fd, const int *fds, size_t count)
+{
+	while (count > 0)
+		if (fds[--count] == fd)
+			return true;
+	return false;
+}
+
+pid_t children_fork(struct worker *worker, const char *name, const int *fds, size_t count)
+{
+	const pid_t pid = worker ? worker_fork(worker) : fork();
+	const int channel = worker ? worker->channel : STDERR_FILENO;
+	int last = channel;
+
+	if (pid != 0)
+		return pid;
+	prctl(PR_SET_NAME, name);
+	for (size_t i = 0; i < count; i++)
+		last = fds[i] > last ? fds[i] : last;
+	for (int fd = STDERR_FILENO + 1; fd < last; fd++)
+		if (fd != channel && !is_among(fd, fds, count))
+			close(fd);
+	fd_close_from(last + 1);
+	return 0;
+}
+
+void children_restore_signals(void)
+{
+	sigset_t none;
+
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+bool children_read_signals(int signals)
+{
+	struct signalfd_siginfo info;
+	bool terminated = false;
+
+	while (read(signals, &info, sizeof(info)) == (ssize_t)sizeof(info))
+		terminated |= info.ssi_signo == SIGTERM;
+	return terminated;
+}
+
+bool children_reap(pid_t *watched, int *status)
+{
+	int wait_status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &wait_status, WNOHANG)) > 0) {
+		if (!watched || pid != *watched)
+			continue;
+		*watched = 0;
+		if (status)
+			*status = child_exit_status(wait_status);
+	}
+	return pid == 0;
+}
+
+bool children_runs(pid_t *pid)
+{
+	siginfo_t info = { 0 };
+
+	if (*pid <= 0 || waitid(P_PID, (id_t)*pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
+	    info.si_pid != 0)
+		*pid = 0;
+	return *pid != 0;
+}
+
+void children_hang_up(void)
+{
+	AUTO_PROCESSES struct processes all = processes_below(getpid());
+
+	for (size_t i = 0; i < all.count; i++) {
+		kill(all.items[i].pid, SIGHUP);
+		kill(all.items[i].pid, SIGTERM);
+	}
+}
+
+static bool ends_by(int signals, int64_t deadline)
+{
+	while (children_reap(NULL, NULL)) {
+		if (fd_wait(signals, POLLIN, deadline) < 0)
+			return false;
+		children_read_signals(signals);
+	}
+	return true;
+}
+
+void children_end(int signals, int64_t deadline)
+{
+	/* In rounds, since a descendant may fork while the list is read. */
+	for (int round = 0; round < KILL_ROUNDS && !ends_by(signals, deadline); round++) {
+		AUTO_PROCESSES struct processes all = processes_below(getpid());
+
+		for (size_t i = 0; i < all.count; i++)
+			kill(all.items[i].pid, SIGKILL);
+		deadline = clock_now() + KILL_ROUND_MS;
+	}
+}

@@ -1,0 +1,241 @@
+#include "job_processes.h"
+
+#include <fcntl.h>
+#include <fts.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cgroup.h"
+#include "common/proto/attach.h"
+#include "common/slurm/step.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "common/util/variables.h"
+#include "snapshot.h"
+
+#define STEP_LABEL "/step_"
+#define STEPD_TITLE "slurmstepd: ["
+#define CGROUP_PROCS_MAX ((size_t)64 << 20)
+
+static void add(struct job_processes *in_job, const struct job_process *member)
+{
+	/* It doubles whenever the count reaches a power of two. */
+	if ((in_job->count & (in_job->count - 1)) == 0)
+		in_job->items =
+			memory_resize(in_job->items, 2 * in_job->count + 1, sizeof(*member));
+	in_job->items[in_job->count++] = *member;
+}
+
+/* A part of a heterogeneous step is named as in 0+1. */
+static bool step_after(uint32_t *step, const char *text, const char *label)
+{
+	const char *found = text ? strstr(text, label) : NULL;
+
+	if (!found)
+		return false;
+	found += strlen(label);
+
+	AUTO_FREE char *id = memory_format("%.*s", (int)strcspn(found, "/]+ "), found);
+
+	return step_parse(step, id);
+}
+
+static void add_pid(struct job_processes *in_job, pid_t pid, uint32_t step)
+{
+	struct job_process member = { .process.pid = pid, .step = step };
+
+	if (!process_describe(&member.process, pid)) {
+		member =
+			(struct job_process){ .process.pid = pid, .step = step, .is_hidden = true };
+		if (!process_runs(&member.process))
+			return;
+	} else if (strcmp(member.process.name, "slurmstepd") == 0 && kill(pid, 0) < 0) {
+		/* The real one, not a task that has yet to exec. */
+		return;
+	}
+	add(in_job, &member);
+}
+
+static void add_cgroup(struct job_processes *in_job, const char *directory, uint32_t step)
+{
+	AUTO_FREE char *path = memory_format("%s/cgroup.procs", directory);
+	AUTO_FREE char *pids = fd_read_path(AT_FDCWD, path, CGROUP_PROCS_MAX, NULL);
+	uint32_t pid;
+
+	for (const char *next = pids; next && (next = text_scan_number(next, &pid)); next++)
+		if (pid != 0)
+			add_pid(in_job, (pid_t)pid, step);
+}
+
+/* A cgroup also lists those of another uid, as in Podman's containers, and those that /proc hides. */
+static bool list_by_cgroup(struct job_processes *in_job)
+{
+	AUTO_FREE char *tracking = cgroup_directory("freezer");
+	AUTO_FREE char *job = tracking ? memory_format("%s", tracking) : cgroup_directory(NULL);
+	uint32_t step;
+
+	if (!job)
+		return false;
+	*strstr(job, STEP_LABEL) = '\0';
+
+	/* With FTS_NOSTAT, fts trusts a count of subdirectories that a new step outdates. */
+	FTS *tree = fts_open((char *const[]){ job, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+
+	if (!tree)
+		return false;
+	for (const FTSENT *entry; (entry = fts_read(tree));)
+		if (entry->fts_info == FTS_D && step_after(&step, entry->fts_path, STEP_LABEL))
+			add_cgroup(in_job, entry->fts_path, step);
+	fts_close(tree);
+	return in_job->count > 0;
+}
+
+/*
+ * By the title of its slurmstepd, "slurmstepd: [12.0]". Its environment tells if /proc hides that,
+ * or if it is a daemon that has left its parent.
+ */
+static bool step_of_task(uint32_t *step, const struct process *task, uint32_t job)
+{
+	AUTO_FREE char *label = memory_format(STEPD_TITLE "%u.", job);
+	AUTO_FREE char *title = process_read(task->parent, "cmdline");
+	AUTO_LIST struct list environment = { 0 };
+	uint32_t its_job;
+
+	if (title && text_after(title, STEPD_TITLE))
+		return step_after(step, title, label);
+	snapshot_environment(&environment, task->pid);
+
+	const char *job_text = variables_get(&environment, "SLURM_JOB_ID");
+	const char *step_id = variables_get(&environment, "SLURM_STEP_ID");
+
+	return job_text && text_to_number(job_text, &its_job) && its_job == job &&
+	       step_parse(step, step_id ? step_id : "batch");
+}
+
+/* A server has no such ancestor, but was told its job and step. `member` runs devsshd. */
+static bool describe_server(struct job_process *member, uint32_t job)
+{
+	AUTO_CLOSE int fd = process_open(member->process.pid, "cmdline", O_RDONLY);
+	AUTO_LIST struct list argv = { 0 };
+	uint32_t its_job;
+
+	list_read(&argv, fd);
+
+	const char *job_text = variables_get(&argv, "--job");
+	const char *its_step = variables_get(&argv, "--step");
+	const char *rank =
+		variables_get(&argv, "--devssh-hold") ? variables_get(&argv, "--task") : NULL;
+
+	member->is_server = job_text && its_step && text_to_number(job_text, &its_job) &&
+			    its_job == job && step_parse(&member->step, its_step);
+	if (!rank || !text_to_number(rank, &member->holds))
+		member->holds = RANK_NONE;
+	member->is_attach_server = member->is_server && variables_get(&argv, "--" ATTACH_OPTION);
+	return member->is_server;
+}
+
+static bool is_top_of_job(struct job_process *top, uint32_t job)
+{
+	if (own_program_of(top->process.pid) == OWN_SERVER)
+		return describe_server(top, job);
+	return step_of_task(&top->step, &top->process, job);
+}
+
+static void list_by_ancestry(struct job_processes *in_job, uint32_t job)
+{
+	AUTO_PROCESSES struct processes all = processes_list();
+
+	for (size_t i = 0; i < all.count; i++) {
+		struct job_process top = { .process = all.items[i] };
+
+		if (processes_find(&all, top.process.parent) || !is_top_of_job(&top, job))
+			continue;
+
+		AUTO_PROCESSES struct processes below = processes_below(top.process.pid);
+
+		add(in_job, &top);
+		for (size_t j = 0; j < below.count; j++)
+			add(in_job,
+			    &(struct job_process){ .process = below.items[j], .step = top.step });
+	}
+}
+
+static void mark_descendants(struct job_processes *in_job, pid_t ancestor)
+{
+	AUTO_PROCESSES struct processes below = processes_below(ancestor);
+
+	for (size_t i = 0; i < in_job->count; i++)
+		if (processes_find(&below, in_job->items[i].process.pid))
+			in_job->items[i].is_below_own = true;
+}
+
+static void mark_step(struct job_processes *in_job, uint32_t step)
+{
+	for (size_t i = 0; i < in_job->count; i++)
+		if (in_job->items[i].step == step)
+			in_job->items[i].is_in_own_step = true;
+}
+
+/* A process is older than all that it started, so its descendants come after it. */
+static void mark_own(struct job_processes *in_job, uint32_t job)
+{
+	for (size_t i = 0; i < in_job->count; i++) {
+		struct job_process *member = &in_job->items[i];
+		const pid_t pid = member->process.pid;
+
+		member->own = own_program_of(pid);
+		if (member->own == OWN_SERVER &&
+		    own_program_of(member->process.parent) != OWN_SERVER)
+			describe_server(member, job);
+		if (member->is_below_own || (member->own != OWN_SERVER && member->own != OWN_NODE))
+			continue;
+		mark_descendants(in_job, pid);
+		/* An attach step has its server before its task has reached the exec. */
+		if (member->is_attach_server ||
+		    (member->own == OWN_NODE && !step_is_named(member->step)))
+			mark_step(in_job, member->step);
+	}
+}
+
+static int by_age(const void *one, const void *other)
+{
+	const struct process *a = &((const struct job_process *)one)->process;
+	const struct process *b = &((const struct job_process *)other)->process;
+
+	return a->start == b->start ? a->pid - b->pid : a->start < b->start ? -1 : 1;
+}
+
+struct job_processes job_processes_list_all(uint32_t job)
+{
+	struct job_processes in_job = { memory_resize(NULL, 1, sizeof(struct job_process)), 0 };
+
+	if (!list_by_cgroup(&in_job))
+		list_by_ancestry(&in_job, job);
+	qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_age);
+	mark_own(&in_job, job);
+	return in_job;
+}
+
+struct job_processes job_processes_list(uint32_t job)
+{
+	struct job_processes in_job = job_processes_list_all(job);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < in_job.count; i++) {
+		const struct job_process *member = &in_job.items[i];
+
+		if (member->is_server ||
+		    (member->own == OWN_NONE && !member->is_below_own && !member->is_in_own_step))
+			in_job.items[kept++] = *member;
+	}
+	in_job.count = kept;
+	return in_job;
+}
+
+void job_processes_free(struct job_processes *in_job)
+{
+	free(in_job->items);
+	*in_job = (struct job_processes){ 0 };
+}

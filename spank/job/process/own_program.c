@@ -1,0 +1,50 @@
+#include "own_program.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/proto/node.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "processes.h"
+#include "spank/server/base/server.h"
+
+static bool is_installation(const char *directory)
+{
+	AUTO_FREE char *library = memory_format("%s/%s", directory, basename(ENTER_LIBRARY));
+
+	return strcmp(directory, PKGLIBEXECDIR) == 0 || access(library, F_OK) == 0;
+}
+
+/* An upgrade changes the end of a running file's name or, on NFS, all of it; but not its directory.
+ */
+static bool runs_own_file(pid_t pid)
+{
+	char link[sizeof("/proc/2147483647/exe")];
+	char path[PATH_MAX] = "";
+
+	snprintf(link, sizeof(link), "/proc/%d/exe", pid);
+
+	char *slash = readlink(link, path, sizeof(path) - 1) > 0 ? strrchr(path, '/') : NULL;
+
+	/* The name only spares us a look at the user's filesystems, which may hang. */
+	if (!slash || !(text_after(slash, "/devssh") || text_after(slash, "/.nfs")))
+		return false;
+	*slash = '\0';
+	return is_installation(path);
+}
+
+enum own_program own_program_of(pid_t pid)
+{
+	if (!runs_own_file(pid))
+		return OWN_NONE;
+
+	AUTO_FREE char *started_as = process_read(pid, "cmdline");
+	const char *name = started_as ? basename(started_as) : "";
+
+	if (strcmp(name, SERVER_NAME) == 0)
+		return OWN_SERVER;
+	return strcmp(name, basename(NODE_PROGRAM)) == 0 ? OWN_NODE : OWN_OTHER;
+}

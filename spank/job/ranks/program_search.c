@@ -1,0 +1,171 @@
+#include "program_search.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/job/container/containment.h"
+#include "spank/job/container/facts.h"
+#include "spank/job/process/snapshot.h"
+
+#define LOOKS_MAX 64 /* a script may have thousands of children */
+#define CHILDREN_MAX 16
+#define THREADS_MAX 32
+#define SCRIPT_BYTES_MAX ((uint64_t)64 << 20)
+
+#define AUTO_SEEN __attribute__((cleanup(forget)))
+
+struct search {
+	bool on_host;
+	int looks_left;
+};
+
+struct children {
+	pid_t pids[CHILDREN_MAX]; /* each thread's newest last */
+	size_t count;
+	bool are_awaited;
+};
+
+static void forget(struct seen_process *seen)
+{
+	list_free(&seen->environment);
+}
+
+static void take(struct seen_process *to, struct seen_process *from)
+{
+	forget(to);
+	*to = *from;
+	*from = (struct seen_process){ 0 };
+}
+
+static bool is_program(const struct seen_process *seen)
+{
+	return seen->process.pid && !seen->is_script;
+}
+
+/* Every shell handles SIGCHLD. So does a program with data loaders, but that has threads. */
+bool program_search_is_script(const struct process *process)
+{
+	static const char label[] = "\nSigCgt:";
+	AUTO_FREE char *status = process_read(process->pid, "status");
+	const char *caught = status ? strstr(status, label) : NULL;
+
+	return caught && (strtoull(caught + strlen(label), NULL, 16) >> (SIGCHLD - 1) & 1) &&
+	       strstr(status, "\nThreads:\t1\n") &&
+	       process->pages * (uint64_t)getpagesize() < SCRIPT_BYTES_MAX;
+}
+
+/* Whether the thread sleeps in a function of the kernel's whose name holds `part`. */
+static bool sleeps_in(pid_t thread, const char *part)
+{
+	AUTO_FREE char *function = process_read(thread, "wchan");
+
+	return function && strstr(function, part);
+}
+
+/* Programs in Go and Rust start theirs from any thread, while the first waits for that one. */
+static struct children children_of(pid_t parent)
+{
+	struct children children = { 0 };
+	AUTO_FREE char *path = memory_format("/proc/%d/task", parent);
+	DIR *threads = opendir(path);
+	const struct dirent *entry;
+	uint32_t thread;
+
+	if (!threads)
+		return children;
+	for (int i = 0;
+	     i < THREADS_MAX && children.count < CHILDREN_MAX && (entry = readdir(threads)); i++) {
+		if (!text_to_number(entry->d_name, &thread))
+			continue;
+
+		const size_t count =
+			processes_newest_children((pid_t)thread, children.pids + children.count,
+						  CHILDREN_MAX - children.count);
+
+		children.count += count;
+		if (count > 0 && sleeps_in((pid_t)thread, "do_wait") &&
+		    ((pid_t)thread == parent || sleeps_in(parent, "futex")))
+			children.are_awaited = true;
+	}
+	closedir(threads);
+	return children;
+}
+
+static bool pipes_into(pid_t writer, pid_t reader)
+{
+	AUTO_CLOSE int output = process_open(writer, "fd/1", O_PATH);
+	AUTO_CLOSE int input = process_open(reader, "fd/0", O_PATH);
+	struct stat st;
+
+	return fstat(input, &st) == 0 && S_ISFIFO(st.st_mode) && fd_is_same_file(output, input);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): LOOKS_MAX bounds it. */
+static void find(struct seen_process *found, const struct process *process, bool is_task,
+		 struct search *search);
+
+/* The newest that leads to a program, unless that is a lesser part of a pipeline, or a monitor. */
+static void find_among(struct seen_process *found, const struct children *children,
+		       struct search *search)
+{
+	bool in_pipeline = true;
+
+	for (size_t i = children->count; i-- > 0 && search->looks_left > 0;) {
+		AUTO_SEEN struct seen_process next = { 0 };
+		struct process child;
+
+		in_pipeline = !is_program(found) ||
+			      (in_pipeline && pipes_into(children->pids[i], children->pids[i + 1]));
+		if (!in_pipeline && (facts_is_srun(&found->process) || wrapper_has_worked(found)))
+			return;
+		if (process_describe(&child, children->pids[i]))
+			find(&next, &child, false, search);
+		if (!found->process.pid ||
+		    (is_program(&next) &&
+		     (!is_program(found) || (in_pipeline ? wrapper_outranks(&next, found) :
+							   wrapper_is_monitor_of(found, &next)))))
+			take(found, &next);
+	}
+}
+
+static void find(struct seen_process *found, const struct process *process, bool is_task,
+		 struct search *search)
+{
+	search->looks_left--;
+	if (search->on_host && facts_root(process->pid) != LOOK_HOSTS)
+		return;
+
+	const struct children children = children_of(process->pid);
+	AUTO_SEEN struct seen_process below = { 0 };
+	AUTO_SEEN struct seen_process own = { .process = *process,
+					      .is_script = program_search_is_script(process),
+					      .waits = children.are_awaited };
+	/* A program that has written over its environment may have a child that has not. */
+	const bool is_intact = snapshot_environment(&own.environment, process->pid);
+
+	find_among(&below, &children, search);
+	if (below.process.pid && (!is_intact || wrapper_of(&own, &below)))
+		take(found, &below);
+	/* A fork, such as a subshell or a data loader, shows only what its parent began with. */
+	else if (is_intact && (is_task || !process->is_fork))
+		take(found, &own);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+void program_search(struct seen_process *found, const struct target_facts *task)
+{
+	struct search search = { .on_host = !task->in_container, .looks_left = LOOKS_MAX };
+	struct process process;
+
+	*found = (struct seen_process){ 0 };
+	if (process_describe(&process, task->pid) && process.start == task->start)
+		find(found, &process, true, &search);
+}

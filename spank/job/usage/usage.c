@@ -1,0 +1,273 @@
+#include "usage.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/major.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/xattr.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "common/proto/node.h"
+#include "common/util/fd.h"
+#include "common/util/list.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "spank/job/process/job_processes.h"
+#include "tcp_traffic.h"
+
+#define NS_PER_MS 1000000
+#define TASK_EXECS_WITHIN_MS 2000
+
+struct reading {
+	struct usage usage;
+	uint64_t cpu_ns, children_ticks;
+	uint64_t tcp_users_ns; /* the CPU time of those that have a TCP socket */
+	uint32_t *tcp_inodes;
+	size_t tcp_count;
+};
+
+/* What one process has open. */
+struct open_files {
+	bool are_unreadable;
+	bool has_tcp, has_uncounted_socket, has_device;
+};
+
+struct link {
+	char text[512];
+};
+
+static struct link link_at(int directory, const char *name)
+{
+	struct link link = { "" };
+
+	if (readlinkat(directory, name, link.text, sizeof(link.text) - 1) < 0)
+		*link.text = '\0';
+	return link;
+}
+
+static struct link stderr_of(pid_t pid)
+{
+	AUTO_CLOSE int directory = process_open(pid, "fd", O_PATH);
+
+	return link_at(directory, "2");
+}
+
+static void read_arguments(struct list *argv, pid_t pid)
+{
+	AUTO_CLOSE int fd = process_open(pid, "cmdline", O_RDONLY);
+
+	list_read(argv, fd);
+}
+
+static bool is_exec_all(const struct job_process *member)
+{
+	AUTO_LIST struct list argv = { 0 };
+
+	if (member->own == OWN_NODE)
+		read_arguments(&argv, member->process.pid);
+	return argv.count > 1 && strcmp(argv.items[1], "exec") == 0;
+}
+
+static bool is_launchers_srun(pid_t pid)
+{
+	AUTO_LIST struct list argv = { 0 };
+
+	read_arguments(&argv, pid);
+	for (size_t i = 1; i < argv.count; i++)
+		if (strcmp(argv.items[i], NODE_PROGRAM) == 0)
+			return true;
+	return false;
+}
+
+/* As every sshd does, a stranger's too. A session has a stderr of its own. */
+static bool writes_to_journal(const struct job_processes *in_job, pid_t pid)
+{
+	const struct link own = stderr_of(pid);
+
+	for (size_t i = 0; i < in_job->count; i++)
+		if (in_job->items[i].is_server && *own.text && *own.text != '/' &&
+		    strcmp(own.text, stderr_of(in_job->items[i].process.pid).text) == 0)
+			return true;
+	return false;
+}
+
+static bool is_ours(const struct job_processes *in_job, const struct job_process *member)
+{
+	const pid_t pid = member->process.pid;
+
+	return member->own != OWN_NONE ||
+	       (member->is_below_own && (writes_to_journal(in_job, pid) || is_launchers_srun(pid)));
+}
+
+/* The kernel tells this of any process, even one that /proc hides. */
+static uint64_t cpu_ns_of(pid_t pid)
+{
+	struct timespec used = { 0 };
+	clockid_t clock;
+
+	if (clock_getcpuclockid(pid, &clock) == 0)
+		clock_gettime(clock, &used);
+	return (uint64_t)used.tv_sec * 1000 * NS_PER_MS + (uint64_t)used.tv_nsec;
+}
+
+/* No count shows the work of a GPU, another accelerator, or an RDMA adapter. */
+static bool works_unseen(const struct stat *st)
+{
+	const unsigned int kind = major(st->st_rdev);
+	const bool is_terminal = kind == TTY_MAJOR || kind == TTYAUX_MAJOR ||
+				 (kind >= UNIX98_PTY_SLAVE_MAJOR &&
+				  kind < UNIX98_PTY_SLAVE_MAJOR + UNIX98_PTY_MAJOR_COUNT);
+
+	/* Among the others are /dev/null, and the /dev/fuse and /dev/net/tun of containers. */
+	return S_ISCHR(st->st_mode) && !is_terminal && kind != MEM_MAJOR && kind != MISC_MAJOR;
+}
+
+static void note_socket(struct reading *reading, struct open_files *files, const char *path,
+			uint32_t inode)
+{
+	char protocol[32] = "";
+
+	if (getxattr(path, "system.sockprotoname", protocol, sizeof(protocol) - 1) < 0)
+		return;
+	if (text_after(protocol, "TCP")) {
+		reading->tcp_inodes = memory_resize(reading->tcp_inodes, reading->tcp_count + 1,
+						    sizeof(*reading->tcp_inodes));
+		reading->tcp_inodes[reading->tcp_count++] = inode;
+		files->has_tcp = true;
+	} else if (!text_after(protocol, "UNIX") && !text_after(protocol, "NETLINK")) {
+		files->has_uncounted_socket = true;
+	}
+}
+
+static struct open_files look_at_files(struct reading *reading, pid_t pid)
+{
+	AUTO_FREE char *name = memory_format("/proc/%d/fd", pid);
+	DIR *directory = opendir(name);
+	struct open_files files = { .are_unreadable = !directory };
+
+	for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+		const struct link link = link_at(dirfd(directory), entry->d_name);
+		const char *socket = text_after(link.text, "socket:[");
+		AUTO_FREE char *path = memory_format("%s/%s", name, entry->d_name);
+		struct stat st;
+		uint32_t inode;
+
+		if (socket && text_scan_number(socket, &inode))
+			note_socket(reading, &files, path, inode);
+		/* The name spares us a look at the user's filesystems, which may hang. */
+		else if (strstr(link.text, "/dev/") && stat(path, &st) == 0 && works_unseen(&st))
+			files.has_device = true;
+	}
+	if (directory)
+		closedir(directory);
+	return files;
+}
+
+static uint64_t number_after(const char *text, const char *label)
+{
+	const char *found = text ? strstr(text, label) : NULL;
+
+	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
+/* Returns false for one that is ending, as too little of it can be read to tell whose it is. */
+static bool add_process(struct reading *reading, const struct job_process *member)
+{
+	struct process process = member->process;
+	const struct open_files files = look_at_files(reading, process.pid);
+	AUTO_FREE char *io = process_read(process.pid, "io");
+	const uint64_t cpu_ns = cpu_ns_of(process.pid);
+	uint64_t *counts = reading->usage.counts;
+
+	if (member->is_hidden ? cpu_ns == 0 :
+				!process_describe(&process, process.pid) || process.is_exiting)
+		return false;
+	reading->cpu_ns += cpu_ns;
+	reading->children_ticks += process.children_cpu;
+	counts[USAGE_READ] +=
+		number_after(io, "rchar:") + process.major_faults * (uint64_t)getpagesize();
+	counts[USAGE_WRITTEN] += number_after(io, "wchar:");
+	if (!io || files.are_unreadable || files.has_uncounted_socket)
+		counts[USAGE_UNSEEN_NS] += cpu_ns;
+	if (files.has_tcp)
+		reading->tcp_users_ns += cpu_ns;
+	if (files.has_device || process.state == 'D')
+		reading->usage.awaits_device = true;
+	return true;
+}
+
+static int by_pid(const void *one, const void *other)
+{
+	return ((const struct job_process *)one)->process.pid -
+	       ((const struct job_process *)other)->process.pid;
+}
+
+/* NULL if the parent is not in the job. `in_job` is sorted by pid. */
+static const struct job_process *parent_of(const struct job_processes *in_job,
+					   const struct job_process *member)
+{
+	const struct job_process wanted = { .process.pid = member->process.parent };
+
+	return bsearch(&wanted, in_job->items, in_job->count, sizeof(wanted), by_pid);
+}
+
+/* Until its exec, the task of one of our own steps looks like any other. */
+static bool is_starting_task(const struct job_process *member)
+{
+	return member->process.is_fork && !member->is_below_own &&
+	       process_age_ms(&member->process) < TASK_EXECS_WITHIN_MS;
+}
+
+static void add_processes(struct reading *reading, const struct job_processes *in_job)
+{
+	AUTO_FREE bool *ours = memory_resize(NULL, in_job->count + 1, sizeof(*ours));
+	AUTO_FREE bool *adopts = memory_resize(NULL, in_job->count + 1, sizeof(*adopts));
+
+	for (size_t i = 0; i < in_job->count; i++) {
+		ours[i] = is_ours(in_job, &in_job->items[i]);
+		adopts[i] = false;
+		reading->usage.runs_exec_all |= is_exec_all(&in_job->items[i]);
+	}
+	for (size_t i = 0; i < in_job->count; i++) {
+		const struct job_process *member = &in_job->items[i];
+		const struct job_process *parent = parent_of(in_job, member);
+
+		if (ours[i] || (!parent && is_starting_task(member)) ||
+		    !add_process(reading, member) || (parent && !ours[parent - in_job->items]))
+			continue;
+		reading->usage.counts[USAGE_ROOTS] +=
+			member->process.start + (uint64_t)member->process.pid;
+		if (parent)
+			adopts[parent - in_job->items] = true;
+	}
+	/* A process of ours that has adopted what a session left also reaps its orphans. */
+	for (size_t i = 0; i < in_job->count; i++)
+		if (adopts[i])
+			reading->children_ticks += in_job->items[i].process.children_cpu;
+}
+
+struct usage usage_read(uint32_t job)
+{
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list_all(job);
+	struct reading reading = { 0 };
+	uint64_t *counts = reading.usage.counts;
+
+	qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_pid);
+	add_processes(&reading, &in_job);
+	counts[USAGE_CPU_MS] = reading.cpu_ns / NS_PER_MS +
+			       reading.children_ticks * 1000 / (uint64_t)sysconf(_SC_CLK_TCK);
+
+	const int64_t traffic = tcp_traffic(reading.tcp_inodes, reading.tcp_count);
+
+	if (traffic >= 0)
+		counts[USAGE_TCP] = (uint64_t)traffic;
+	else
+		counts[USAGE_UNSEEN_NS] += reading.tcp_users_ns;
+	free(reading.tcp_inodes);
+	return reading.usage;
+}

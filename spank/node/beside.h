@@ -1,9 +1,0 @@
-/* Starting one command beside one rank, where a session of that rank would run it. */
-#pragma once
-
-#include "spank/server/base/server.h"
-#include "spank/server/container/ranks.h"
-
-/* Returns a child that leads a process group and ends as the command does, or -1. */
-pid_t beside_start(const struct server *server, const struct ranked_process *rank,
-		   char *const *command, int output, int errors);

@@ -1,5 +1,0 @@
-/* The runner's side of spank/ipc/runner.h. */
-#pragma once
-
-/* Serves one connection's supervisor. When it returns, nothing that it started is left. */
-void runner_serve(int supervisor);

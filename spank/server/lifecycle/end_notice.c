@@ -1,0 +1,64 @@
+#include "end_notice.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "common/slurm/job_news.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "spank/job/process/cgroup.h"
+#include "spank/session/oom.h"
+#include "task.h"
+
+#define CONTROLLER_MS 150
+
+/* Slurm's reason comes first: its way to end a job is a signal. */
+static struct error reason_of(const struct server *server)
+{
+	struct error reason = { "" };
+	int wait_status = 0;
+	const bool reported =
+		fd_wait(server->task.ended, POLLIN,
+			clock_now() + (task_has_ended(&server->task) ? CONTROLLER_MS / 3 : 0)) ==
+			0 &&
+		recv(server->task.ended, &wait_status, sizeof(wait_status),
+		     MSG_PEEK | MSG_DONTWAIT) == (ssize_t)sizeof(wait_status) &&
+		!server->attach;
+	const int status = child_exit_status(wait_status);
+	AUTO_CLOSE int memory_events = cgroup_open_memory_events();
+
+	if (!reported || status > 128)
+		reason = job_news_ask_of_steps(server->job, server->step, STEP_NONE,
+					       clock_now() + CONTROLLER_MS)
+				 .ending;
+	if (*reason.text || !reported)
+		return reason;
+	if (status == 128 + SIGKILL && oom_kills(memory_events) > 0)
+		error_set(&reason, "it ran out of memory");
+	else if (WIFSIGNALED(wait_status))
+		error_set(&reason, "its task was killed by signal %d (%s)", WTERMSIG(wait_status),
+			  strsignal(WTERMSIG(wait_status)));
+	else
+		error_set(&reason, "its task exited with status %d", status);
+	return reason;
+}
+
+struct notice farewell_make(const struct server *server)
+{
+	const struct error reason = reason_of(server);
+	struct notice notice;
+
+	if (*reason.text || task_has_ended(&server->task))
+		snprintf(notice.text, sizeof(notice.text),
+			 "step %s of job %u has ended, and this session with it%s%.150s",
+			 step_text(server->step).text, server->job, *reason.text ? ": " : "",
+			 reason.text);
+	else
+		snprintf(notice.text, sizeof(notice.text), SERVER_STOPPED, server->job);
+	return notice;
+}

@@ -1,0 +1,288 @@
+#include "entry.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <netdb.h>
+#include <poll.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "common/proto/runner.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/text.h"
+#include "common/util/variables.h"
+#include "common/util/worker.h"
+#include "spank/session/namespaces.h"
+#include "spank/session/session_directory.h"
+#include "tmux.h"
+#include "tools.h"
+
+#define HOME_MS 8000
+#define SUPERVISOR_MS 30000
+/* Only the supervisor knows whether the connection's place is still the right one. */
+#define NO_ANSWER "the job's server does not answer, so this session cannot start; connect again"
+
+struct entry entry;
+
+static void copy_variable(char *out, size_t size, const char *name)
+{
+	const char *value = getenv(name);
+
+	if (value)
+		text_copy(out, size, value);
+}
+
+/* Not a script that stands in for it, which might drop the library on the way. */
+static bool is_sshd(void)
+{
+	char path[PATH_MAX] = "";
+
+	return dlsym(RTLD_NEXT, "pam_start") ||
+	       (readlink("/proc/self/exe", path, sizeof(path) - 1) > 0 &&
+		strstr(basename(path), "sshd"));
+}
+
+static void take_streams(int input, int output)
+{
+	if (dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0)
+		_exit(EXIT_FAILURE);
+	close(input);
+	close(output);
+}
+
+/* Otherwise the first lookup would load the image's NSS modules into the host's C library. */
+static void load_name_service(void)
+{
+	struct addrinfo *addresses;
+
+	if (getaddrinfo("localhost", NULL, NULL, &addresses) == 0)
+		freeaddrinfo(addresses);
+}
+
+static _Noreturn void give_up(const char *reason)
+{
+	text_print(STDERR_FILENO, "devssh: %s", reason);
+	_exit(EXIT_FAILURE);
+}
+
+/* The processes that stay behind, to wait and to adopt, must outlast the program's signals. */
+static void join_with_signals_blocked(void)
+{
+	struct error err;
+	sigset_t all;
+	sigset_t before;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	if (namespaces_join(&entry.target, &err) < 0)
+		give_up(err.text);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+static void enter_at_once(void)
+{
+	const struct target_facts *facts = &entry.target.facts;
+
+	load_name_service();
+	if (target_receive(ENTER_TARGET_FD, &entry.target) < 0)
+		give_up("lost the job's server");
+	close(ENTER_TARGET_FD);
+	unsetenv(ENTER_AT_ONCE);
+	unsetenv("LD_PRELOAD");
+	if (!facts->tmux_caller)
+		list_add_all(&entry.environment, environ);
+	else if (list_read(&entry.environment, entry.target.fds[TARGET_ENVIRONMENT]) == 0)
+		tmux_prepare();
+	else
+		give_up("cannot read the session's environment");
+	join_with_signals_blocked();
+	namespaces_enter_directory(&entry.target);
+	target_close(&entry.target);
+	sched_setaffinity(0, sizeof(facts->cpus), &facts->cpus);
+	target_apply_limits(&entry.target);
+	if (facts->tmux_caller) {
+		/* It compares these with its socket's owner, which is root under remap-root. */
+		entry.uid = (uid_t)syscall(SYS_getuid);
+		entry.gid = (gid_t)syscall(SYS_getgid);
+		tmux_offer_terminals(&entry.environment, &facts->shared);
+		environ = entry.environment.items;
+	}
+	entry.entered = true;
+	take_streams(ENTER_STDIN_FD, ENTER_STDOUT_FD);
+}
+
+/* Runs again each time that sshd re-executes itself. */
+__attribute__((constructor)) static void begin(void)
+{
+	entry.uid = (uid_t)syscall(SYS_getuid);
+	entry.gid = (gid_t)syscall(SYS_getgid);
+	entry.is_proved = getenv(ENTER_PROVED);
+	entry.may_be_keyless = getenv(ENTER_KEYLESS);
+	copy_variable(entry.user, sizeof(entry.user), ENTER_USER);
+	copy_variable(entry.control.text, sizeof(entry.control.text), ENTER_CONTROL);
+	snprintf(entry.x11_cookies, sizeof(entry.x11_cookies), "/tmp/%.24s.xauth",
+		 local_random_name().text);
+	if (getenv(ENTER_AT_ONCE)) {
+		entry.enters_at_lookup = strcmp(program_invocation_name, RUNNER_SFTP) == 0;
+		if (!entry.enters_at_lookup)
+			enter_at_once();
+	} else if (getenv(ENTER_CONNECTION) && is_sshd()) {
+		take_streams(ENTER_CONNECTION_FD, ENTER_CONNECTION_FD);
+		unsetenv(ENTER_CONNECTION);
+	}
+}
+
+void entry_see_lookup(void)
+{
+	if (!entry.enters_at_lookup)
+		return;
+	entry.enters_at_lookup = false;
+	enter_at_once();
+}
+
+int entry_fetch_target(struct error *err)
+{
+	if (entry.has_target)
+		return 0;
+
+	AUTO_CLOSE int control = local_connect(entry.control.text, SOCK_SEQPACKET, NULL);
+	const struct target_request request = { .keyless = entry.keyless };
+
+	if (control < 0 || local_send(control, &request, sizeof(request), NULL, 0) < 0 ||
+	    target_receive(control, &entry.target) < 0)
+		return error_set(err, "lost the job's server (%s); try again", strerror(errno));
+	if (*entry.target.facts.refusal.text)
+		return error_set(err, "%s", entry.target.facts.refusal.text);
+	if (list_read(&entry.environment, entry.target.fds[TARGET_ENVIRONMENT]) < 0)
+		return error_set(err, "cannot read the task's environment: %s", strerror(errno));
+	entry.has_target = true;
+	entry.supervisor = fd_take(&control);
+	return 0;
+}
+
+static bool home_hangs(void)
+{
+	struct worker probe;
+
+	if (worker_fork(&probe) == 0) {
+		/* If it hangs, it must not keep the connection open. */
+		dup2(probe.channel, STDIN_FILENO);
+		entry.target.fds[TARGET_DIRECTORY] =
+			dup2(entry.target.fds[TARGET_DIRECTORY], STDOUT_FILENO);
+		fd_close_from(STDERR_FILENO);
+		_exit(namespaces_enter_directory(&entry.target) < 0 ||
+		      access(entry_home(), W_OK) < 0);
+	}
+
+	AUTO_CLOSE int channel = probe.channel;
+	const bool hangs = channel >= 0 && fd_wait(channel, POLLIN, clock_now() + HOME_MS) < 0;
+
+	if (hangs)
+		kill(probe.pid, SIGKILL);
+	else if (probe.pid > 0)
+		child_wait(probe.pid);
+	return hangs;
+}
+
+int entry_enter(struct error *err)
+{
+	struct target *target = &entry.target;
+
+	if (entry.entered)
+		return 0;
+	if (!entry.has_target)
+		return error_set(err, "sshd opened a session without checking the account");
+	if (target->facts.in_container) {
+		load_name_service();
+		tools_look_on_host();
+	}
+	if (namespaces_join(target, err) < 0)
+		return -1;
+	entry.home_hangs = home_hangs();
+	if ((entry.home_hangs ? chdir("/") : namespaces_enter_directory(target)) < 0)
+		return error_set(err, "cannot enter its directory: %s", strerror(errno));
+	if (!getcwd(entry.directory, sizeof(entry.directory)))
+		text_copy(entry.directory, sizeof(entry.directory), "/");
+	sched_setaffinity(0, sizeof(target->facts.cpus), &target->facts.cpus);
+	tools_open(target, entry.supervisor);
+	target_close(target);
+	entry.entered = true;
+	return 0;
+}
+
+bool entry_share_directory(void)
+{
+	AUTO_CLOSE int fd = session_directory_open(&entry.target.facts.shared, &entry.shared);
+
+	if (fd < 0) {
+		*entry.shared.path = '\0';
+		return false;
+	}
+
+	const enum library_message message =
+		tools_share(fd) ? LIBRARY_LENDS_TO_ALL : LIBRARY_SHARES;
+
+	local_send(entry.supervisor, &message, sizeof(message), &fd, 1);
+	return true;
+}
+
+void entry_begin_session(void)
+{
+	const enum library_message message =
+		isatty(STDIN_FILENO) ? LIBRARY_TERMINAL : LIBRARY_SESSION;
+	AUTO_CLOSE int environment = -1;
+	struct session_facts facts;
+	struct list fresh = { 0 };
+	int ends[2];
+
+	entry.session = (struct session_facts){ .seconds_left = -1 };
+	if (!entry.entered)
+		return;
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		give_up(NO_ANSWER);
+
+	AUTO_CLOSE int answer = ends[0];
+
+	entry_share_directory();
+	local_send(entry.supervisor, &message, sizeof(message), &ends[1], 1);
+	close(ends[1]);
+	if (fd_wait(answer, POLLIN, clock_now() + SUPERVISOR_MS) < 0 ||
+	    local_receive(answer, &facts, sizeof(facts), &environment, 1) < 0)
+		give_up(NO_ANSWER);
+	if (*facts.refusal.text)
+		give_up(facts.refusal.text);
+	if (list_read(&fresh, environment) < 0)
+		return;
+	entry.session = facts;
+	list_free(&entry.environment);
+	entry.environment = fresh;
+}
+
+/* A directory service may take other spellings, as it would for the node's own sshd. */
+bool entry_names_owner(const char *name)
+{
+	struct passwd fields;
+	struct passwd *found = NULL;
+	char strings[16384];
+
+	if (strcmp(name, entry.user) == 0)
+		return *entry.user;
+	return !entry.entered && (entry.is_proved || (getpwnam_r(name, &fields, strings,
+								 sizeof(strings), &found) == 0 &&
+						      found && found->pw_uid == entry.uid));
+}
+
+const char *entry_home(void)
+{
+	const char *home = variables_get(&entry.environment, "HOME");
+
+	return home && *home ? home : entry.target.facts.home;
+}

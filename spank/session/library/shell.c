@@ -1,0 +1,40 @@
+#include "shell.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/util/memory.h"
+#include "common/util/search.h"
+#include "common/util/variables.h"
+
+static char *find(const char *name, const struct list *environment)
+{
+	const char *path = variables_get(environment, "PATH");
+	AUTO_FREE char *directories = memory_format("/bin:/usr/bin:%s", path ? path : "");
+
+	return search_program(directories, name);
+}
+
+char *shell_choose(const char *users_shell, const struct list *environment)
+{
+	const char *name = basename(users_shell);
+	char *shell = NULL;
+
+	/* Such a shell bars the node's own sshd. It does not bar srun, and so not us. */
+	if (strcmp(name, "nologin") != 0 && strcmp(name, "false") != 0)
+		shell = access(users_shell, X_OK) == 0 ? memory_format("%s", users_shell) :
+							 find(name, environment);
+	if (!shell)
+		shell = find("bash", environment);
+	return shell ? shell : memory_format("/bin/sh");
+}
+
+void shell_arguments(struct list *argv, const char *shell, const char *command)
+{
+	list_add(argv, "%s", basename(shell));
+	if (!command)
+		return;
+	list_add(argv, "-c");
+	list_add(argv, "%s", command);
+}

@@ -1,0 +1,115 @@
+#include "copy_tool.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "common/util/child.h"
+#include "common/util/fd.h"
+#include "common/util/memory.h"
+#include "common/util/search.h"
+#include "common/util/variables.h"
+#include "config.h"
+#include "spank/job/choose_target.h"
+#include "spank/job/debugger.h"
+#include "spank/job/process/snapshot.h"
+
+static void provide_for_panes(struct target *target, const struct server *server,
+			      const struct command_request *request)
+{
+	target->fds[TARGET_ENVIRONMENT] = list_write(request->environment.items);
+	target->facts.may_trace = debugger_gets_capability(server, target);
+	target->facts.shared = choose_target_directory(target, server);
+	target->facts.tmux_caller = process_inner_pid(request->caller);
+}
+
+/* Returns a socket from which the library can read the caller's place. */
+static int offer_place(const struct server *server, const struct command_request *request)
+{
+	struct target target;
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		return -1;
+
+	AUTO_CLOSE int ours = ends[0];
+	AUTO_CLOSE int its = ends[1];
+
+	target_init(&target);
+	snprintf(target.facts.place, sizeof(target.facts.place), "the container");
+
+	const bool placed = snapshot_place(&target, request->caller) == 0;
+
+	if (placed && request->kind == TOOL_TMUX)
+		provide_for_panes(&target, server, request);
+	else
+		/* A copy has no use for the container's process ids. */
+		fd_close(&target.fds[TARGET_PID]);
+
+	const bool sent = placed && target_send(ours, &target) == 0;
+
+	target_close(&target);
+	return sent ? fd_take(&its) : -1;
+}
+
+/* Images seldom name a locale, and tmux would then draw all but ASCII as underscores. */
+static bool needs_utf8_option(const struct command_request *request)
+{
+	const struct list *environment = &request->environment;
+
+	return request->kind == TOOL_TMUX && !variables_get(environment, "LC_ALL") &&
+	       !variables_get(environment, "LC_CTYPE") && !variables_get(environment, "LANG");
+}
+
+/* The caller frees it. Distributions keep sftp-server outside PATH. */
+static char *find_on_host(const char *name)
+{
+	if (strcmp(name, "sftp-server") == 0)
+		return memory_format("%s", SFTP_SERVER_PATH);
+	return search_program(LEND_HOST_PATH, name);
+}
+
+pid_t copy_tool_start(const struct server *server, struct command_request *request,
+		      struct error *err)
+{
+	static const char *const of_the_image[] = { "LD_", "GCONV_PATH=", "LOCPATH=", "OPENSSL_",
+						    NULL };
+	const char *name = request->argv.items[0];
+	AUTO_FREE char *program = find_on_host(name);
+	AUTO_LIST struct list argv = { 0 };
+	AUTO_CLOSE int place = offer_place(server, request);
+
+	if (!program)
+		return error_set(err,
+				 "neither the image nor the node has %s; install it in the image%s",
+				 name, request->kind == TOOL_COPY ? ", or use sftp" : "");
+	if (place < 0)
+		return error_set(err, "cannot bring %s into the container: %s", name,
+				 strerror(errno));
+	list_add(&argv, "%s", name);
+	if (needs_utf8_option(request))
+		list_add(&argv, "-u");
+	list_add_all(&argv, request->argv.items + 1);
+	variables_drop(&request->environment, of_the_image);
+	/* For the user's own terminfo. Once tmux has moved, it takes the session's variables back. */
+	if (request->kind == TOOL_TMUX)
+		variables_set(&request->environment, "HOME", server->owner.home);
+	variables_set(&request->environment, "LD_PRELOAD", fd_path(server->library).text);
+	variables_set(&request->environment, ENTER_USER, server->owner.name);
+	variables_set(&request->environment, ENTER_AT_ONCE, "1");
+
+	/* Only the library hands it its streams, so it never works on the host's files. */
+	const struct child tool = {
+		.program = program,
+		.argv = argv.items,
+		.environment = request->environment.items,
+		.fds = { -1, -1,
+			 request->fds[LEND_STDERR], [ENTER_STDIN_FD] = request->fds[LEND_STDIN],
+			 [ENTER_STDOUT_FD] = request->fds[LEND_STDOUT], [ENTER_TARGET_FD] = place },
+		.fd_count = ENTER_TARGET_FD + 1,
+		.own_session = request->kind == TOOL_TMUX,
+	};
+
+	return child_start(&tool, err);
+}

@@ -1,0 +1,178 @@
+#include "run.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "batch_script.h"
+#include "common/util/child.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
+#include "common/util/local.h"
+#include "common/util/text.h"
+#include "copy_tool.h"
+#include "shell_command.h"
+#include "slurm_tool.h"
+#include "spank/job/gpus/gpus.h"
+#include "spank/job/process/cgroup.h"
+#include "spank/job/process/children.h"
+#include "spank/session/oom.h"
+
+#define REQUEST_MS 5000
+
+/* Makefile.am installs a link for each but the last two. */
+static const struct {
+	const char *name;
+	enum tool_kind kind;
+} programs[] = {
+	{ "scp", TOOL_COPY },	      { "rsync", TOOL_COPY },
+	{ "sbatch", TOOL_SLURM },     { "squeue", TOOL_SLURM },
+	{ "scancel", TOOL_SLURM },    { "sinfo", TOOL_SLURM },
+	{ "sacct", TOOL_SLURM },      { "scontrol", TOOL_SLURM },
+	{ "srun", TOOL_SLURM },	      { "devssh-resolve", TOOL_SLURM },
+	{ "tmux", TOOL_TMUX },	      { RUNNER_SFTP, TOOL_COPY },
+	{ RUNNER_SHELL, TOOL_SHELL },
+};
+
+int run_receive(struct command_request *request, int channel, pid_t caller, struct error *err)
+{
+	*request = (struct command_request){ .caller = caller };
+	for (int i = 0; i < LEND_FD_COUNT; i++)
+		request->fds[i] = -1;
+	if (fd_wait(channel, POLLIN, clock_now() + REQUEST_MS) < 0 ||
+	    local_receive(channel, &(char){ 0 }, 0, request->fds, LEND_FD_COUNT) < 0 ||
+	    list_read(&request->argv, request->fds[LEND_ARGUMENTS]) < 0 ||
+	    list_read(&request->environment, request->fds[LEND_ENVIRONMENT]) < 0)
+		return error_set(err, "cannot read the command: %s", strerror(errno));
+	if (request->argv.count == 0)
+		return error_set(err, "the command names no program");
+	for (size_t i = 0; i < COUNT_OF(programs); i++)
+		if (strcmp(request->argv.items[0], programs[i].name) == 0)
+			request->kind = programs[i].kind;
+	return 0;
+}
+
+void run_close(struct command_request *request)
+{
+	for (int i = 0; i < LEND_FD_COUNT; i++)
+		fd_close(&request->fds[i]);
+	list_free(&request->argv);
+	list_free(&request->environment);
+}
+
+static pid_t start(const struct server *server, const struct runner_setup *setup,
+		   struct command_request *request, struct error *err)
+{
+	if (request->kind == TOOL_SHELL) {
+		gpus_select(server, &request->environment, setup->gpus, request->fds[LEND_STDERR]);
+		return shell_command_start(request, setup->may_trace, err);
+	}
+	if (request->kind == TOOL_COPY || request->kind == TOOL_TMUX)
+		return copy_tool_start(server, request, err);
+	if (request->kind == TOOL_SLURM)
+		return slurm_tool_start(server, request, err);
+	return error_set(err, "the host does not lend %s", request->argv.items[0]);
+}
+
+static void pass_signal_on(pid_t program, enum tool_kind kind, int number)
+{
+	if (kind == TOOL_SHELL)
+		kill(shell_command_to_signal(program), number);
+	else
+		/* In a PID namespace, tmux is a grandchild of the process that we started. */
+		kill(kind == TOOL_TMUX ? -program : program, number);
+}
+
+/* It also reaps the orphans that the program has left us, which a long session may have many of. */
+static bool has_ended(pid_t program, int *status, int options)
+{
+	pid_t pid;
+
+	while ((pid = waitpid(-1, status, options)) > 0 && pid != program)
+		continue;
+	return pid != 0;
+}
+
+/* Passes signals on until the program ends, and returns its wait status. */
+static int attend(pid_t program, enum tool_kind kind, int caller)
+{
+	AUTO_CLOSE int signals = children_adopt();
+	struct pollfd watched[] = { { signals, POLLIN, 0 }, { caller, POLLIN, 0 } };
+	int status = W_EXITCODE(LEND_CANNOT_RUN, 0);
+
+	while (!has_ended(program, &status, signals < 0 ? 0 : WNOHANG)) {
+		int number;
+
+		poll(watched, COUNT_OF(watched), -1);
+		children_read_signals(signals);
+		if (!watched[1].revents)
+			continue;
+		if (local_receive(caller, &number, sizeof(number), NULL, 0) < 0) {
+			/* The caller was killed. On SIGKILL, srun would leave its step running. */
+			pass_signal_on(program, kind, SIGCONT);
+			number = SIGTERM;
+			watched[1].fd = -1;
+		}
+		pass_signal_on(program, kind, number);
+	}
+	return status;
+}
+
+static int run(const struct server *server, const struct runner_setup *setup,
+	       struct command_request *request, int caller)
+{
+	AUTO_CLOSE int memory_events = cgroup_open_memory_events();
+	const uint32_t kills = oom_kills(memory_events);
+	struct error err;
+
+	oom_go_first();
+
+	const pid_t program = start(server, setup, request, &err);
+	AUTO_CLOSE int errors = fd_take(&request->fds[LEND_STDERR]);
+
+	/* We must be left to say how the program ended. */
+	oom_stand_back(getpid());
+	run_close(request);
+	if (program < 0) {
+		text_print(errors, "devssh: %s", err.text);
+		return W_EXITCODE(LEND_CANNOT_RUN, 0);
+	}
+
+	const int status = attend(program, request->kind, caller);
+
+	if (child_exit_status(status) == 128 + SIGKILL && oom_kills(memory_events) > kills)
+		text_print(errors, "devssh: " OOM_NOTICE_TO_COMMAND);
+	return status;
+}
+
+static void serve(const struct server *server, const struct runner_setup *setup, int caller,
+		  pid_t caller_pid)
+{
+	struct command_request request;
+	struct error err;
+	int status = W_EXITCODE(LEND_CANNOT_RUN, 0);
+
+	if (run_receive(&request, caller, caller_pid, &err) < 0)
+		text_print(request.fds[LEND_STDERR], "devssh: %s", err.text);
+	else
+		status = run(server, setup, &request, caller);
+	run_close(&request);
+	batch_script_forget();
+	local_send(caller, &status, sizeof(status), NULL, 0);
+}
+
+void run_accept(const struct server *server, const struct runner_setup *setup, int listener)
+{
+	pid_t caller_pid;
+	AUTO_CLOSE int caller = local_accept(listener, &caller_pid);
+	const int kept[] = { caller, server->library, server->task.job_environment };
+
+	if (caller >= 0 && children_fork(NULL, "devssh-loan", kept, COUNT_OF(kept)) == 0) {
+		serve(server, setup, caller, caller_pid);
+		_exit(EXIT_SUCCESS);
+	}
+}

@@ -1,0 +1,195 @@
+#include "slurm_tool.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "batch_script.h"
+#include "common/proto/lend.h"
+#include "common/proto/resolver.h"
+#include "common/util/child.h"
+#include "common/util/memory.h"
+#include "common/util/search.h"
+#include "common/util/text.h"
+#include "common/util/variables.h"
+#include "common/variables/job_variables.h"
+#include "config.h"
+#include "spank/job/process/files.h"
+#include "spank/job/process/snapshot.h"
+
+/* The PATH that the job was submitted with comes first: a site may have wrappers in it. */
+static char *host_search_path(const struct server *server)
+{
+	AUTO_LIST struct list job = { 0 };
+
+	list_read(&job, server->task.job_environment);
+
+	const char *path = variables_get(&job, "PATH");
+
+	return memory_format("%s:" SLURM_BINDIR ":" BINDIR ":/usr/bin:/bin", path ? path : "");
+}
+
+static bool has_directory(const char *path, const char *directory)
+{
+	AUTO_FREE char *all = memory_format(":%s:", path);
+	AUTO_FREE char *one = memory_format(":%s:", directory);
+
+	return strstr(all, one);
+}
+
+/* A new job gets this PATH, and may run on the host. */
+static void merge_paths(struct list *environment, const char *host_path)
+{
+	const char *own = variables_get(environment, "PATH");
+	AUTO_FREE char *both = memory_format("%s:%s", own ? own : "", host_path);
+	AUTO_FREE char *merged = memory_format("%s", "");
+
+	for (char *rest = both; rest;) {
+		const char *directory = strsep(&rest, ":");
+
+		if (!*directory || text_after(directory, "/proc/") ||
+		    has_directory(merged, directory))
+			continue;
+
+		AUTO_FREE char *old = merged;
+
+		merged = memory_format("%s%s%s", old, *old ? ":" : "", directory);
+	}
+	variables_set(environment, "PATH", merged);
+}
+
+/* `srun --pty $SHELL` must name a file that other nodes have. */
+static void name_real_shell(struct command_request *request)
+{
+	const char *hooks = variables_get(&request->environment, HOOK_DIRECTORY);
+	const char *shell = variables_get(&request->environment, "SHELL");
+	const char *real = variables_get(&request->environment, HOOK_OWN "SHELL");
+
+	if (!hooks || !shell || !real || !text_after(shell, hooks))
+		return;
+	for (size_t i = 1; i < request->argv.count; i++) {
+		if (strcmp(request->argv.items[i], shell) == 0) {
+			free(request->argv.items[i]);
+			request->argv.items[i] = memory_format("%s", real);
+		}
+	}
+}
+
+static void bring_to_host(struct list *environment, const struct server *server,
+			  const char *host_path)
+{
+	static const char *const of_the_session[] = { "_=", "LD_PRELOAD=", "LD_AUDIT=", NULL };
+	/* Slurm would take these for options, and start this job's container again. */
+	static const char *const of_plugins[] = { "_SLURM_SPANK_OPTION_",
+						  "SLURM_SPANK__SLURM_SPANK_OPTION_", NULL };
+
+	job_variables_drop_session(environment);
+	variables_drop(environment, of_the_session);
+	variables_drop(environment, of_plugins);
+	merge_paths(environment, host_path);
+	variables_set(environment, "HOME", server->owner.home);
+	variables_set(environment, "USER", server->owner.name);
+	variables_set(environment, "LOGNAME", server->owner.name);
+	variables_set(environment, "SLURM_CONF", getenv("SLURM_CONF"));
+}
+
+/* As the plugin would, since the site may have none. */
+static void drop_task_variables(struct command_request *request, const char *purpose)
+{
+	struct list *environment = &request->environment;
+	struct error err;
+
+	if (!variables_get(environment, JOB_VARIABLES_MARK))
+		return;
+
+	AUTO_FREE char *changes =
+		resolver_ask(JOB_VARIABLES_OPTION, purpose, environment->items, &err);
+
+	if (!changes)
+		text_print(request->fds[LEND_STDERR], JOB_VARIABLES_FAILURE, err.text);
+	for (const char *change = changes; change && *change; change += strlen(change) + 1)
+		job_variables_change(environment, change);
+	variables_set(environment, JOB_VARIABLES_MARK, NULL);
+}
+
+static void enter_directory(const struct server *server, struct command_request *request,
+			    const struct target *caller)
+{
+	const char *name = request->argv.items[0];
+	const int directory = caller->fds[TARGET_DIRECTORY];
+	AUTO_FREE char *on_host = files_host_path(request->caller, directory);
+	AUTO_FREE char *inside = files_inside_path(directory);
+
+	if (on_host && chdir(on_host) == 0) {
+		variables_set(&request->environment, "PWD", on_host);
+		return;
+	}
+
+	const char *instead =
+		chdir(server->owner.home) == 0 || chdir("/") < 0 ? server->owner.home : "/";
+
+	variables_set(&request->environment, "PWD", instead);
+	if (strcmp(name, "sbatch") == 0 || strcmp(name, "srun") == 0)
+		text_print(
+			request->fds[LEND_STDERR],
+			"devssh: this container's %s is not shared with the host, so %s runs in the host's %s",
+			inside ? inside : "directory", name, instead);
+}
+
+static int stand_as_caller(const struct server *server, struct command_request *request,
+			   struct error *err)
+{
+	struct target caller;
+
+	target_init(&caller);
+	caller.facts.directory = server->directory;
+
+	const int result = snapshot_place(&caller, request->caller);
+
+	if (result < 0) {
+		error_set(err, "cannot see the command's directory: %s", strerror(errno));
+	} else {
+		enter_directory(server, request, &caller);
+		if (strcmp(request->argv.items[0], "sbatch") == 0)
+			batch_script_find(request, &caller);
+		/* sbatch and srun pass these on to the job. */
+		target_apply_limits(&caller);
+	}
+	target_close(&caller);
+	return result;
+}
+
+pid_t slurm_tool_start(const struct server *server, struct command_request *request,
+		       struct error *err)
+{
+	const char *name = request->argv.items[0];
+	AUTO_FREE char *host_path = host_search_path(server);
+	AUTO_FREE char *program = search_program(host_path, name);
+
+	if (!server->settings.slurm_commands)
+		return error_set(err, "this site sets slurm_commands=no; run %s on the login node",
+				 name);
+	if (!program)
+		return error_set(err, "%s is not installed on %s; run it on the login node", name,
+				 server->node);
+	if (stand_as_caller(server, request, err) < 0)
+		return -1;
+	name_real_shell(request);
+	bring_to_host(&request->environment, server, host_path);
+	if (strcmp(name, "sbatch") == 0)
+		drop_task_variables(request, JOB_VARIABLES_FOR_JOB);
+	else if (strcmp(name, "srun") == 0)
+		drop_task_variables(request, JOB_VARIABLES_FOR_STEP);
+
+	const struct child tool = {
+		.program = program,
+		.argv = request->argv.items,
+		.environment = request->environment.items,
+		.fds = { request->fds[LEND_STDIN], request->fds[LEND_STDOUT],
+			 request->fds[LEND_STDERR] },
+		.fd_count = LEND_STDERR + 1,
+	};
+
+	return child_start(&tool, err);
+}
