@@ -130,6 +130,7 @@ libserver_a_SOURCES = \
 	spank/job/process/cgroup.c spank/job/process/cgroup.h \
 	spank/job/process/children.c spank/job/process/children.h \
 	spank/job/process/files.c spank/job/process/files.h \
+	spank/job/process/job_context.h \
 	spank/job/process/job_processes.c spank/job/process/job_processes.h \
 	spank/job/process/own_program.c spank/job/process/own_program.h \
 	spank/job/process/processes.c spank/job/process/processes.h \

@@ -18,6 +18,8 @@
 #define ENTER_PROVED "DEVSSH_PROVED"   /* set if the client has proved to be the owner */
 #define ENTER_CONNECTION_FD 3
 
+#define ENTER_LIBRARY PKGLIBEXECDIR "/libdevssh-enter.so"
+
 /* Set for a program other than sshd, which enters before its main(). It gets these descriptors. */
 #define ENTER_AT_ONCE "DEVSSH_AT_ONCE"
 enum { ENTER_STDIN_FD = 3, ENTER_STDOUT_FD, ENTER_TARGET_FD };

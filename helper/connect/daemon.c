@@ -23,11 +23,11 @@
 enum { FD_STARTER = STDERR_FILENO + 1, FD_LISTENER, FD_COUNT };
 
 /* A name that is cut short could be another node's, so such a place gets none. */
-static bool name_for(struct local_name *name, enum keeper_kind kind,
+static bool name_for(struct local_name *name, enum daemon_kind kind,
 		     const struct attachment *attachment)
 {
 	static const char *const names[] = {
-		[KEEPER_ATTACH] = "devssh-keeper", [KEEPER_TUNNEL] = "devssh-tunnel"
+		[DAEMON_ATTACH] = "devssh-keeper", [DAEMON_TUNNEL] = "devssh-tunnel"
 	};
 	const struct destination *destination = attachment->destination;
 
@@ -54,7 +54,7 @@ static bool detach(int starter, int listener)
 /* False if no answer came. If it is a failure, the reply's line is empty and `err` has it. */
 static bool receive(struct daemon_reply *reply, int daemon, struct error *err)
 {
-	struct keeper_answer answer;
+	struct daemon_answer answer;
 
 	if (fd_wait(daemon, POLLIN, clock_now() + ANSWER_MS) < 0 ||
 	    local_receive(daemon, &answer, sizeof(answer), &reply->fd, 1) < 0)
@@ -77,14 +77,15 @@ static bool ask(struct daemon_reply *reply, const struct local_name *name, struc
 }
 
 /* Closes `*listener`, which is -1 if the name is someone else's. */
-static int start(struct daemon_reply *reply, enum keeper_kind kind,
+static int start(struct daemon_reply *reply, enum daemon_kind kind,
 		 const struct attachment *attachment, int *listener, struct error *err)
 {
 	struct worker middle;
 
 	if (worker_fork(&middle) == 0) {
 		if (fork() == 0 && detach(middle.channel, *listener))
-			keeper_run(kind, attachment, FD_STARTER, *listener < 0 ? -1 : FD_LISTENER);
+			step_daemon_run(kind, attachment, FD_STARTER,
+					*listener < 0 ? -1 : FD_LISTENER);
 		_exit(STATUS_OK);
 	}
 
@@ -100,7 +101,7 @@ static int start(struct daemon_reply *reply, enum keeper_kind kind,
 	return *reply->line.text ? 0 : -1;
 }
 
-bool daemon_ask(struct daemon_reply *reply, enum keeper_kind kind,
+bool daemon_ask(struct daemon_reply *reply, enum daemon_kind kind,
 		const struct attachment *attachment)
 {
 	struct local_name name;
@@ -109,7 +110,7 @@ bool daemon_ask(struct daemon_reply *reply, enum keeper_kind kind,
 	return name_for(&name, kind, attachment) && ask(reply, &name, &unused) && *reply->line.text;
 }
 
-int daemon_start(struct daemon_reply *reply, enum keeper_kind kind,
+int daemon_start(struct daemon_reply *reply, enum daemon_kind kind,
 		 const struct attachment *attachment, struct error *err)
 {
 	struct local_name name;
@@ -119,7 +120,7 @@ int daemon_start(struct daemon_reply *reply, enum keeper_kind kind,
 	return start(reply, kind, attachment, &listener, err);
 }
 
-int daemon_share(struct daemon_reply *reply, enum keeper_kind kind,
+int daemon_share(struct daemon_reply *reply, enum daemon_kind kind,
 		 const struct attachment *attachment, struct error *err)
 {
 	struct local_name name;

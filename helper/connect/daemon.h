@@ -17,13 +17,13 @@ struct daemon_reply {
 };
 
 /* Asks the daemon for that place. False if none runs. */
-bool daemon_ask(struct daemon_reply *reply, enum keeper_kind kind,
+bool daemon_ask(struct daemon_reply *reply, enum daemon_kind kind,
 		const struct attachment *attachment);
 
 /* The same but, if there is none, starts one. Returns 0, or -1 with `err` filled in. */
-int daemon_share(struct daemon_reply *reply, enum keeper_kind kind,
+int daemon_share(struct daemon_reply *reply, enum daemon_kind kind,
 		 const struct attachment *attachment, struct error *err);
 
 /* Starts one without asking. */
-int daemon_start(struct daemon_reply *reply, enum keeper_kind kind,
+int daemon_start(struct daemon_reply *reply, enum daemon_kind kind,
 		 const struct attachment *attachment, struct error *err);

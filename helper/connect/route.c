@@ -94,7 +94,7 @@ static int try_attaching(struct search *search, struct error *err)
 {
 	struct daemon_reply reply;
 
-	if (daemon_share(&reply, KEEPER_ATTACH, &search->attachment, err) < 0)
+	if (daemon_share(&reply, DAEMON_ATTACH, &search->attachment, err) < 0)
 		return step_failed(search, err);
 
 	const int fd = try_attached(search, reply.line.text, err);
@@ -102,7 +102,7 @@ static int try_attaching(struct search *search, struct error *err)
 	if (fd != NO_WAY || !reply.reused)
 		return fd;
 	/* The daemon's answer has outlasted its server. */
-	if (daemon_start(&reply, KEEPER_ATTACH, &search->attachment, err) < 0)
+	if (daemon_start(&reply, DAEMON_ATTACH, &search->attachment, err) < 0)
 		return step_failed(search, err);
 	return try_attached(search, reply.line.text, err);
 }

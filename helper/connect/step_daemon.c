@@ -20,7 +20,7 @@
 #define RETRY_MS 10
 
 /* Sends `answer`, with `fd` unless that is -1, and closes `caller`. */
-static void tell(int caller, const struct keeper_answer *answer, int fd)
+static void tell(int caller, const struct daemon_answer *answer, int fd)
 {
 	if (caller >= 0)
 		local_send(caller, answer, sizeof(*answer), &fd, 1);
@@ -38,7 +38,7 @@ static int next_caller(int listener)
 }
 
 /* Until srun ends. Returns true if the step ran its course. */
-static bool tell_while_step_runs(int stream, const struct keeper_answer *answer, int listener)
+static bool tell_while_step_runs(int stream, const struct daemon_answer *answer, int listener)
 {
 	struct pollfd watched[] = { { stream, POLLIN, 0 }, { listener, POLLIN, 0 } };
 	char unwanted[512];
@@ -59,7 +59,7 @@ static bool tell_while_step_runs(int stream, const struct keeper_answer *answer,
 /* A step that only named another server ends at once, and its answer holds for a while longer. */
 static void give_tags(const struct launcher *launcher, int starter, int listener)
 {
-	const struct keeper_answer answer = { .line = launcher->line };
+	const struct daemon_answer answer = { .line = launcher->line };
 	const int64_t until = clock_now() + LINGERS_MS;
 
 	tell(starter, &answer, -1);
@@ -71,7 +71,7 @@ static void give_tags(const struct launcher *launcher, int starter, int listener
 
 static void give_channel(struct mux *mux, int caller)
 {
-	struct keeper_answer answer = { { TUNNEL_READY }, { "" } };
+	struct daemon_answer answer = { { TUNNEL_READY }, { "" } };
 	int pair[2] = { -1, -1 };
 
 	if (caller < 0)
@@ -116,11 +116,11 @@ static const struct kind {
 	struct launcher_request request;
 	void (*serve)(const struct launcher *launcher, int starter, int listener);
 } kinds[] = {
-	[KEEPER_ATTACH] = { "serve",
+	[DAEMON_ATTACH] = { "serve",
 			    ATTACH_TAG,
 			    { .gpus = LAUNCHER_ALL_GPUS, .long_lived = true },
 			    give_tags },
-	[KEEPER_TUNNEL] = { "tunnel",
+	[DAEMON_TUNNEL] = { "tunnel",
 			    TUNNEL_READY,
 			    { .gpus = LAUNCHER_NO_GPUS, .unbuffered = true, .long_lived = true },
 			    give_channels },
@@ -150,10 +150,10 @@ static int start(struct launcher *launcher, const struct kind *kind,
 	return answer == LAUNCHER_LINE ? 0 : -1;
 }
 
-void keeper_run(enum keeper_kind kind, const struct attachment *attachment, int starter,
-		int listener)
+void step_daemon_run(enum daemon_kind kind, const struct attachment *attachment, int starter,
+		     int listener)
 {
-	struct keeper_answer failed = { { "" }, { "" } };
+	struct daemon_answer failed = { { "" }, { "" } };
 	struct launcher launcher;
 
 	if (start(&launcher, &kinds[kind], attachment, &failed.failure) < 0) {

@@ -13,13 +13,13 @@ struct attachment {
 	const struct destination *destination;
 };
 
-enum keeper_kind {
-	KEEPER_ATTACH, /* of common/proto/attach.h */
-	KEEPER_TUNNEL, /* of common/proto/tunnel.h; a channel comes with each answer */
+enum daemon_kind {
+	DAEMON_ATTACH, /* of common/proto/attach.h */
+	DAEMON_TUNNEL, /* of common/proto/tunnel.h; a channel comes with each answer */
 };
 
 /* Text, so that it reads the same across an upgrade. */
-struct keeper_answer {
+struct daemon_answer {
 	struct launcher_line line; /* the step's first */
 	struct error failure;	   /* if the line is empty */
 };
@@ -28,5 +28,5 @@ struct keeper_answer {
  * `starter` is the first caller, and `listener`, unless it is -1, brings the others. It lets go of
  * stderr, which libslurm's guard needs, once srun runs.
  */
-void keeper_run(enum keeper_kind kind, const struct attachment *attachment, int starter,
-		int listener);
+void step_daemon_run(enum daemon_kind kind, const struct attachment *attachment, int starter,
+		     int listener);

@@ -43,7 +43,7 @@ int tunnel_open(const struct tunnel_request *request, uint16_t *client_port, str
 {
 	struct daemon_reply reply;
 
-	if (daemon_share(&reply, KEEPER_TUNNEL, request->attachment, err) < 0)
+	if (daemon_share(&reply, DAEMON_TUNNEL, request->attachment, err) < 0)
 		return NO_WAY;
 	return open_channel(reply.fd, request, client_port, err);
 }
@@ -52,7 +52,7 @@ int tunnel_reuse(const struct tunnel_request *request, uint16_t *client_port, st
 {
 	struct daemon_reply reply;
 
-	if (!daemon_ask(&reply, KEEPER_TUNNEL, request->attachment))
+	if (!daemon_ask(&reply, DAEMON_TUNNEL, request->attachment))
 		return NO_WAY;
 
 	const int fd = open_channel(reply.fd, request, client_port, err);

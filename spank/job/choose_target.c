@@ -22,30 +22,30 @@
 
 #define LOOK_EVERY_MS 50
 
-static void land_at_task(struct target *target, const struct server *server)
+static void land_at_task(struct target *target, const struct job_context *job)
 {
-	const struct target *task = &server->task.target;
+	const struct target *task = &job->task.target;
 
 	target->facts = task->facts;
-	target->facts.step = server->step;
+	target->facts.step = job->step;
 	for (int i = 0; i < TARGET_FD_COUNT; i++)
 		target->fds[i] = task->fds[i] < 0 ? -1 : fcntl(task->fds[i], F_DUPFD_CLOEXEC, 0);
 }
 
 /* Where the task stood before it entered its container, which is where we stand. */
-static void land_outside_task(struct target *target, const struct server *server)
+static void land_outside_task(struct target *target, const struct job_context *job)
 {
-	const struct target_facts *task = &server->task.target.facts;
+	const struct target_facts *task = &job->task.target.facts;
 
 	if (snapshot_place(target, getpid()) < 0)
 		error_set(&target->facts.refusal, "cannot read /proc: %s", strerror(errno));
 	memcpy(target->facts.limits, task->limits, sizeof(task->limits));
 	target->facts.umask = task->umask;
-	target->facts.step = server->step;
-	target->fds[TARGET_ENVIRONMENT] = fcntl(server->task.job_environment, F_DUPFD_CLOEXEC, 0);
+	target->facts.step = job->step;
+	target->fds[TARGET_ENVIRONMENT] = fcntl(job->environment, F_DUPFD_CLOEXEC, 0);
 }
 
-static void land_beside(struct target *target, const struct server *server,
+static void land_beside(struct target *target, const struct job_context *job,
 			const struct job_process *member, bool ends_with_it)
 {
 	const pid_t pid = member->process.pid;
@@ -61,7 +61,7 @@ static void land_beside(struct target *target, const struct server *server,
 		return;
 	}
 	if (!snapshot_settled_environment(&environment, &member->process)) {
-		list_read(&environment, server->task.job_environment);
+		list_read(&environment, job->environment);
 		snapshot_image_environment(&environment, target);
 	}
 	target->fds[TARGET_ENVIRONMENT] = list_write(environment.items);
@@ -70,173 +70,173 @@ static void land_beside(struct target *target, const struct server *server,
 	target->facts.ends_with_it = ends_with_it;
 }
 
-static void land_on_host(struct target *target, const struct server *server,
+static void land_on_host(struct target *target, const struct job_context *job,
 			 const struct found *found)
 {
 	/* An attach step has only the login node's environment; any other step's is better. */
-	if (server->attach && found->on_host.process.pid)
-		land_beside(target, server, &found->on_host, false);
-	else if (server->task.target.facts.in_container || *server->task.target.facts.refusal.text)
-		land_outside_task(target, server);
+	if (job->attach && found->on_host.process.pid)
+		land_beside(target, job, &found->on_host, false);
+	else if (job->task.target.facts.in_container || *job->task.target.facts.refusal.text)
+		land_outside_task(target, job);
 	else
-		land_at_task(target, server);
+		land_at_task(target, job);
 }
 
-static void refuse_to_guess(struct error *refusal, const struct server *server,
+static void refuse_to_guess(struct error *refusal, const struct job_context *job,
 			    const struct found *found)
 {
 	const uint32_t first = found->containers[0].step;
 
-	error_set(refusal, "job %u has several containers on %s:", server->job, server->node);
+	error_set(refusal, "job %u has several containers on %s:", job->id, job->node);
 	for (size_t i = 0; i < found->count; i++)
 		error_set(refusal, "%s step %s (%s)%s", refusal->text,
 			  step_text(found->containers[i].step).text,
 			  found->containers[i].process.name, i + 1 < found->count ? "," : ";");
 	error_set(refusal,
 		  "%s choose one with its name, as in %u.%s%s.%s, or none, with %u.host.%s",
-		  refusal->text, server->job, step_is_named(first) ? "" : "step",
-		  step_text(first).text, server->cluster.name, server->job, server->cluster.name);
+		  refusal->text, job->id, step_is_named(first) ? "" : "step", step_text(first).text,
+		  job->cluster.name, job->id, job->cluster.name);
 }
 
-static void refuse_for_now(struct target_facts *facts, const struct server *server,
+static void refuse_for_now(struct target_facts *facts, const struct job_context *job,
 			   const struct found *found, const char *reason)
 {
 	struct error *refusal = &facts->refusal;
-	const char *cluster = server->cluster.name;
+	const char *cluster = job->cluster.name;
 
 	if (*reason)
-		error_set(refusal, "job %u uses a container (%s), but none runs on %s now",
-			  server->job, reason, server->node);
+		error_set(refusal, "job %u uses a container (%s), but none runs on %s now", job->id,
+			  reason, job->node);
 	else
-		error_set(refusal, "job %u has no container on %s now", server->job, server->node);
+		error_set(refusal, "job %u has no container on %s now", job->id, job->node);
 	error_set(refusal,
 		  "%s; try again once one does, or add --wait, or name its node, " OR_THE_HOST
 		  " (the places there now are %u.host.%s",
-		  refusal->text, server->job, cluster);
+		  refusal->text, job->id, cluster);
 	for (size_t i = 0; i < found->step_count; i++)
-		error_set(refusal, "%s, %u.%s%s.%s", refusal->text, server->job,
+		error_set(refusal, "%s, %u.%s%s.%s", refusal->text, job->id,
 			  step_is_named(found->steps[i]) ? "" : "step",
 			  step_text(found->steps[i]).text, cluster);
 	error_set(refusal, "%s)", refusal->text);
 	/* A script that is held has failed, and will start nothing more. */
-	facts->may_come = !server->is_holding;
+	facts->may_come = !job->is_holding;
 }
 
-static void refuse_unknown(struct target_facts *facts, const struct server *server,
+static void refuse_unknown(struct target_facts *facts, const struct job_context *job,
 			   const struct job_process *unknown)
 {
 	error_set(
 		&facts->refusal,
 		"step %s of job %u is still starting its container, or has one that cannot be seen (%s); try again soon, " OR_THE_HOST,
-		step_text(unknown->step).text, server->job,
+		step_text(unknown->step).text, job->id,
 		unknown->is_hidden ? "/proc hides a process" : unknown->process.name);
 	facts->may_come = true;
 }
 
 /* For a plain name, with no container in sight. */
-static void land_by_evidence(struct target *target, const struct server *server,
+static void land_by_evidence(struct target *target, const struct job_context *job,
 			     const struct found *found, bool needs_container)
 {
-	const struct evidence evidence = evidence_so_far(server);
+	const struct evidence evidence = evidence_so_far(job);
 
 	if (needs_container || *evidence.reason) {
-		refuse_for_now(&target->facts, server, found, evidence.reason);
+		refuse_for_now(&target->facts, job, found, evidence.reason);
 	} else if (evidence.is_complete) {
-		land_on_host(target, server, found);
+		land_on_host(target, job, found);
 	} else {
 		error_set(
 			&target->facts.refusal,
 			"the Slurm controller has not told whether job %u uses a container; try again once scontrol ping finds it up, " OR_THE_HOST,
-			server->job);
+			job->id);
 		target->facts.may_come = true;
 	}
 }
 
-static void land_in_host_step(struct target *target, const struct server *server,
+static void land_in_host_step(struct target *target, const struct job_context *job,
 			      const struct found *found, uint32_t step)
 {
-	if (step == server->step && !server->attach) {
-		land_on_host(target, server, found);
+	if (step == job->step && !job->attach) {
+		land_on_host(target, job, found);
 	} else if (found->on_host.process.pid) {
-		land_beside(target, server, &found->on_host, true);
+		land_beside(target, job, &found->on_host, true);
 	} else {
 		error_set(
 			&target->facts.refusal,
 			"step %s of job %u does not run on %s; squeue --steps shows where it does, and JOB.NODE goes there",
-			step_text(step).text, server->job, server->node);
+			step_text(step).text, job->id, job->node);
 		/* The controller lists a step before the node has started it. */
 		target->facts.may_come = true;
 	}
 }
 
-static void land_by_search(struct target *target, const struct server *server,
+static void land_by_search(struct target *target, const struct job_context *job,
 			   struct purpose purpose)
 {
-	const struct found found = find_containers(server, purpose);
+	const struct found found = find_containers(job, purpose);
 
 	/* A look at one step also sees what a session has started, which is not the job's doing. */
 	if (purpose.kind != PURPOSE_STEP) {
-		evidence_add_variable(server, found.variable);
+		evidence_add_variable(job, found.variable);
 		if (found.count > 0 || found.has_srun_for_container)
-			evidence_add_container(server);
+			evidence_add_container(job);
 	}
 	if (purpose.kind == PURPOSE_HOST)
-		land_on_host(target, server, &found);
+		land_on_host(target, job, &found);
 	else if (found.count == 1)
-		land_beside(target, server, found.containers, true);
+		land_beside(target, job, found.containers, true);
 	else if (found.count > 1)
-		refuse_to_guess(&target->facts.refusal, server, &found);
+		refuse_to_guess(&target->facts.refusal, job, &found);
 	else if (found.unknown.process.pid)
-		refuse_unknown(&target->facts, server, &found.unknown);
+		refuse_unknown(&target->facts, job, &found.unknown);
 	else if (purpose.kind == PURPOSE_STEP)
-		land_in_host_step(target, server, &found, purpose.step);
+		land_in_host_step(target, job, &found, purpose.step);
 	else
-		land_by_evidence(target, server, &found, purpose.needs_container);
+		land_by_evidence(target, job, &found, purpose.needs_container);
 }
 
-static bool wants_own_container(const struct server *server, struct purpose purpose)
+static bool wants_own_container(const struct job_context *job, struct purpose purpose)
 {
-	const struct target_facts *task = &server->task.target.facts;
+	const struct target_facts *task = &job->task.target.facts;
 
 	return (task->in_container || *task->refusal.text) &&
 	       (purpose.kind == PURPOSE_SSH ||
-		(purpose.kind == PURPOSE_STEP && purpose.step == server->step));
+		(purpose.kind == PURPOSE_STEP && purpose.step == job->step));
 }
 
-static void land_beside_rank(struct target *target, const struct server *server,
+static void land_beside_rank(struct target *target, const struct job_context *job,
 			     const struct job_process *rank)
 {
 	struct job_process program;
 
 	if (ranks_find_program(&program, rank, &target->facts.refusal) == 0)
-		land_beside(target, server, &program, true);
+		land_beside(target, job, &program, true);
 	else
 		target->facts.may_come = true;
 }
 
-static void land_by_rank(struct target *target, const struct server *server, struct purpose purpose)
+static void land_by_rank(struct target *target, const struct job_context *job,
+			 struct purpose purpose)
 {
-	if (server->is_holding && purpose.step == server->step &&
-	    purpose.rank == server->task.number) {
-		land_at_task(target, server);
+	if (job->is_holding && purpose.step == job->step && purpose.rank == job->task.number) {
+		land_at_task(target, job);
 		return;
 	}
 
-	AUTO_RANKS struct ranks ranks = ranks_list(server, purpose.step);
+	AUTO_RANKS struct ranks ranks = ranks_list(job, purpose.step);
 
 	for (size_t i = 0; i < ranks.count; i++) {
 		if (ranks.items[i].rank == purpose.rank) {
-			land_beside_rank(target, server, &ranks.items[i].member);
+			land_beside_rank(target, job, &ranks.items[i].member);
 			return;
 		}
 	}
 	error_set(&target->facts.refusal,
 		  "rank %u of job %u no longer runs on %s; devssh ps shows those that do",
-		  purpose.rank, server->job, server->node);
+		  purpose.rank, job->id, job->node);
 }
 
 struct session_directory choose_target_directory(const struct target *target,
-						 const struct server *server)
+						 const struct job_context *job)
 {
 	AUTO_LIST struct list environment = { 0 };
 
@@ -248,14 +248,14 @@ struct session_directory choose_target_directory(const struct target *target,
 	 * those of its tmux server.
 	 */
 	AUTO_FREE char *place = memory_format(
-		"%s %s %u%s%s", server->cluster.name, server->node,
+		"%s %s %u%s%s", job->cluster.name, job->node,
 		target->facts.in_container ? files_mount_id(target->fds[TARGET_ROOT]) : 0,
 		*gpus.text ? " " : "", gpus.text);
 
-	return session_directory_name(server->job, place);
+	return session_directory_name(job->id, place);
 }
 
-static void complete(struct target *target, const struct server *server, uint32_t rank)
+static void complete(struct target *target, const struct job_context *job, uint32_t rank)
 {
 	struct target_facts *facts = &target->facts;
 	char of_rank[32] = "";
@@ -263,36 +263,36 @@ static void complete(struct target *target, const struct server *server, uint32_
 	if (rank != RANK_NONE)
 		snprintf(of_rank, sizeof(of_rank), " rank %u,", rank);
 	target->fds[TARGET_TOOLS] = open(LEND_DIRECTORY, O_PATH | O_CLOEXEC);
-	facts->shared = choose_target_directory(target, server);
-	facts->may_trace = debugger_gets_capability(server, target);
-	facts->idle_seconds = server->idle;
-	facts->slurm_commands = server->settings.slurm_commands;
-	text_copy(facts->home, sizeof(facts->home), server->owner.home);
-	text_copy(facts->shell, sizeof(facts->shell), server->owner.shell);
-	snprintf(facts->place, sizeof(facts->place), "job %u, step %s,%s %s %s", server->job,
+	facts->shared = choose_target_directory(target, job);
+	facts->may_trace = debugger_gets_capability(job, target);
+	facts->idle_seconds = job->idle;
+	facts->slurm_commands = job->settings.slurm_commands;
+	text_copy(facts->home, sizeof(facts->home), job->owner.home);
+	text_copy(facts->shell, sizeof(facts->shell), job->owner.shell);
+	snprintf(facts->place, sizeof(facts->place), "job %u, step %s,%s %s %s", job->id,
 		 step_text(facts->step).text, of_rank,
-		 facts->in_container ? "in its container on" : "on the host", server->node);
+		 facts->in_container ? "in its container on" : "on the host", job->node);
 }
 
-static void land(struct target *target, const struct server *server, struct purpose purpose)
+static void land(struct target *target, const struct job_context *job, struct purpose purpose)
 {
 	struct target_facts *facts = &target->facts;
 
-	if (purpose.kind == PURPOSE_SSH && evidence_gather(server).place == SAID_HOST &&
+	if (purpose.kind == PURPOSE_SSH && evidence_gather(job).place == SAID_HOST &&
 	    !purpose.needs_container)
 		purpose.kind = PURPOSE_HOST;
 	if (purpose.kind == PURPOSE_RANK)
-		land_by_rank(target, server, purpose);
-	else if (wants_own_container(server, purpose))
-		land_at_task(target, server);
+		land_by_rank(target, job, purpose);
+	else if (wants_own_container(job, purpose))
+		land_at_task(target, job);
 	else
-		land_by_search(target, server, purpose);
+		land_by_search(target, job, purpose);
 	if (!purpose.needs_container || facts->in_container || *facts->refusal.text)
 		return;
 	error_set(
 		&facts->refusal,
 		"step %s of job %u has no container on %s now; try again once it has, or leave \"container\" out of the name",
-		step_text(facts->step).text, server->job, server->node);
+		step_text(facts->step).text, job->id, job->node);
 	facts->may_come = true;
 }
 
@@ -307,26 +307,26 @@ static bool should_look_again(struct target *target, int64_t deadline)
 	return true;
 }
 
-void choose_target(struct target *target, const struct server *server, struct purpose purpose,
+void choose_target(struct target *target, const struct job_context *job, struct purpose purpose,
 		   int64_t wait_ms)
 {
 	const int64_t deadline = clock_now() + wait_ms;
 
 	target_init(target);
 	do
-		land(target, server, purpose);
+		land(target, job, purpose);
 	while (should_look_again(target, deadline));
-	complete(target, server, purpose.kind == PURPOSE_RANK ? purpose.rank : RANK_NONE);
+	complete(target, job, purpose.kind == PURPOSE_RANK ? purpose.rank : RANK_NONE);
 }
 
-void choose_target_of_rank(struct target *target, const struct server *server,
+void choose_target_of_rank(struct target *target, const struct job_context *job,
 			   const struct ranked_process *rank)
 {
 	const int64_t deadline = clock_now() + CHOOSE_TARGET_WAIT_MS;
 
 	target_init(target);
 	do
-		land_beside_rank(target, server, &rank->member);
+		land_beside_rank(target, job, &rank->member);
 	while (should_look_again(target, deadline));
-	complete(target, server, rank->rank);
+	complete(target, job, rank->rank);
 }

@@ -8,7 +8,7 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
-#include "spank/server/base/server.h"
+#include "spank/job/process/job_context.h"
 
 uint32_t debugger_yama_scope(void)
 {
@@ -21,13 +21,12 @@ uint32_t debugger_yama_scope(void)
 	return scope;
 }
 
-bool debugger_gets_capability(const struct server *server, const struct target *target)
+bool debugger_gets_capability(const struct job_context *job, const struct target *target)
 {
 	AUTO_LIST struct list environment = { 0 };
 	const uint32_t scope = debugger_yama_scope();
 
-	if (scope == 0 || scope > 2 || !server->settings.ptrace ||
-	    target->fds[TARGET_OUTER_USER] < 0)
+	if (scope == 0 || scope > 2 || !job->settings.ptrace || target->fds[TARGET_OUTER_USER] < 0)
 		return false;
 	list_read(&environment, target->fds[TARGET_ENVIRONMENT]);
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "spank/server/base/server.h"
+#include "spank/job/process/job_context.h"
 
 /* A variable of the job's, with the value "no": bubblewrap will not start with a capability. */
 #define DEBUGGER_OPT_OUT "DEVSSH_PTRACE"
@@ -12,4 +12,4 @@
 /* Yama's ptrace_scope; 0 if the kernel has none. */
 uint32_t debugger_yama_scope(void);
 /* True just where that is needed, helps, and is allowed. */
-bool debugger_gets_capability(const struct server *server, const struct target *target);
+bool debugger_gets_capability(const struct job_context *job, const struct target *target);

@@ -126,12 +126,12 @@ static void inspect_yama(int out, const struct target *target)
 			scope, yama_remedy(scope, target));
 }
 
-void inspect_target(const struct server *server, struct target *target, int out)
+void inspect_target(const struct job_context *job, struct target *target, int out)
 {
 	AUTO_LIST struct list environment = { 0 };
 	const int root = target->fds[TARGET_ROOT];
 
-	running_program_follow(target, server);
+	running_program_follow(target, job);
 	list_read(&environment, target->fds[TARGET_ENVIRONMENT]);
 
 	const char *path = variables_get(&environment, "PATH");
@@ -144,5 +144,5 @@ void inspect_target(const struct server *server, struct target *target, int out)
 	inspect_glibc(out, root);
 	inspect_program(out, root, "bash", path);
 	inspect_program(out, root, "tar", path);
-	inspect_home(out, target, home ? home : server->owner.home);
+	inspect_home(out, target, home ? home : job->owner.home);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/proto/target.h"
-#include "spank/server/base/server.h"
+#include "spank/job/process/job_context.h"
 
 /* Writes one finding a line, after "ok " or "warn ". The caller ends up in its user namespace. */
-void inspect_target(const struct server *server, struct target *target, int out);
+void inspect_target(const struct job_context *job, struct target *target, int out);

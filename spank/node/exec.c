@@ -34,7 +34,7 @@
 enum { WATCH_SIGNALS, WATCH_LOGIN_NODE, WATCH_STREAMS };
 
 struct commands {
-	const struct server *server;
+	const struct job_context *job;
 	struct command {
 		uint32_t rank;
 		pid_t pid;	  /* 0 once its status has been reported */
@@ -68,15 +68,15 @@ static void start(struct commands *all, const struct ranked_process *rank, char 
 	const pid_t pid =
 		pipe2(pipes[0], O_CLOEXEC) < 0 || pipe2(pipes[1], O_CLOEXEC) < 0 ?
 			-1 :
-			beside_start(all->server, rank, command, pipes[0][1], pipes[1][1]);
+			rank_command_start(all->job, rank, command, pipes[0][1], pipes[1][1]);
 
 	if (pid < 0)
 		report_text(
-			all->server, NODE_TROUBLE, RANK_NONE,
+			all->job, NODE_TROUBLE, RANK_NONE,
 			"cannot start a process for rank %u: %s; see the job's ulimit -u and -n",
 			rank->rank, strerror(errno));
 	else
-		report_text(all->server, NODE_STARTED, rank->rank, "%zu ", all->count);
+		report_text(all->job, NODE_STARTED, rank->rank, "%zu ", all->count);
 	for (size_t stream = 0; stream < STREAMS; stream++) {
 		fd_close(&pipes[stream][1]);
 		fcntl(pipes[stream][0], F_SETFL, O_NONBLOCK);
@@ -117,7 +117,7 @@ static void hear_login_node(struct commands *all)
 static bool make_room(struct commands *all)
 {
 	if (all->sent >= WINDOW / 2 && !all->has_asked) {
-		report_text(all->server, NODE_ASKING, RANK_NONE, "%u", all->go_ons);
+		report_text(all->job, NODE_ASKING, RANK_NONE, "%u", all->go_ons);
 		all->has_asked = true;
 	}
 	while (all->sent >= WINDOW && !all->is_abandoned) {
@@ -152,8 +152,8 @@ static size_t pass_output_on(struct commands *all, size_t index, size_t stream)
 		const size_t length = newline ? (size_t)(newline - (bytes + done)) : most;
 
 		memcpy(text + start, bytes + done, length);
-		report_bytes(all->server, kinds[stream][newline != NULL], all->items[index].rank,
-			     text, start + length);
+		report_bytes(all->job, kinds[stream][newline != NULL], all->items[index].rank, text,
+			     start + length);
 		all->sent += LINE_HEAD + length;
 		done += (ssize_t)length + (newline != NULL);
 	}
@@ -186,12 +186,12 @@ static void finish(struct commands *all, size_t index)
 	for (size_t stream = 0; stream < STREAMS; stream++)
 		is_whole &= drain(all, index, stream);
 	if (is_whole) {
-		report_text(all->server, NODE_STATUS, command->rank, "%zu %d %u", index, status,
+		report_text(all->job, NODE_STATUS, command->rank, "%zu %d %u", index, status,
 			    command->written);
 	} else {
-		report_text(all->server, NODE_STATUS, command->rank, "%zu %d", index, status);
+		report_text(all->job, NODE_STATUS, command->rank, "%zu %d", index, status);
 		report_text(
-			all->server, NODE_TROUBLE, RANK_NONE,
+			all->job, NODE_TROUBLE, RANK_NONE,
 			"the command of rank %u left a process that kept its output open; wait for that process, or redirect its output",
 			command->rank);
 	}
@@ -250,28 +250,28 @@ static void attend(struct commands *all)
 		reap(all);
 		output_due = finish_exited(all);
 		if (clock_now() >= alive_due) {
-			report_bytes(all->server, NODE_ALIVE, RANK_NONE, "", 0);
+			report_bytes(all->job, NODE_ALIVE, RANK_NONE, "", 0);
 			alive_due = clock_now() + NODE_ALIVE_MS;
 		}
 	}
 }
 
-int exec_on_ranks(struct server *server, uint32_t step, char *const *command, struct error *err)
+int exec_on_ranks(struct job_context *job, uint32_t step, char *const *command, struct error *err)
 {
 	if (!*command)
 		return error_set(err, "there is no command to run; use devssh exec --all");
 
-	AUTO_RANKS struct ranks ranks = ranks_list(server, step);
+	AUTO_RANKS struct ranks ranks = ranks_list(job, step);
 	AUTO_FREE struct command *items = memory_resize(NULL, ranks.count + 1, sizeof(*items));
 	AUTO_FREE struct pollfd *watched =
 		memory_resize(NULL, WATCH_STREAMS + ranks.count * STREAMS, sizeof(*watched));
 	AUTO_CLOSE int signals = children_adopt();
-	struct commands all = { .server = server, .items = items, .watched = watched };
+	struct commands all = { .job = job, .items = items, .watched = watched };
 
 	watched[WATCH_SIGNALS] = (struct pollfd){ signals, POLLIN, 0 };
 	watched[WATCH_LOGIN_NODE] = (struct pollfd){ STDIN_FILENO, POLLIN, 0 };
-	report_begun(server);
-	report_unknown_tasks(server, &ranks);
+	report_begun(job);
+	report_unknown_tasks(job, &ranks);
 	for (size_t i = 0; i < ranks.count; i++)
 		if (ranks.items[i].rank != RANK_NONE)
 			start(&all, &ranks.items[i], command);
@@ -280,6 +280,6 @@ int exec_on_ranks(struct server *server, uint32_t step, char *const *command, st
 	for (size_t i = 0; i < all.count; i++)
 		if (all.items[i].pid)
 			finish(&all, i);
-	report_done(server, NEVER);
+	report_done(job, NEVER);
 	return 0;
 }

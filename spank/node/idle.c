@@ -24,7 +24,7 @@ static void die_if_late(void)
 	alarm(LAUNCHER_ANSWER_MS / 1000);
 }
 
-int idle_answer(struct server *server, uint32_t step, char *const *words, struct error *err)
+int idle_answer(struct job_context *job, uint32_t step, char *const *words, struct error *err)
 {
 	const char *node_text = getenv("SLURM_NODEID");
 	uint32_t node;
@@ -36,11 +36,11 @@ int idle_answer(struct server *server, uint32_t step, char *const *words, struct
 				 "Slurm has not set SLURM_NODEID; ask the admin what unsets it");
 	die_if_late();
 
-	const struct usage usage = usage_read(server->job);
+	const struct usage usage = usage_read(job->id);
 	uint64_t numbers[ANSWER_COUNT] = {
 		[ANSWER_NODE] = node,
 		[ANSWER_LOGIN_AGO] =
-			usage.runs_exec_all ? 0 : (uint64_t)other_servers_last_login(server->job),
+			usage.runs_exec_all ? 0 : (uint64_t)other_servers_last_login(job->id),
 		[ANSWER_AWAITS_DEVICE] = usage.awaits_device,
 	};
 

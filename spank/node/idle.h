@@ -2,6 +2,6 @@
 #pragma once
 
 #include "common/util/error.h"
-#include "spank/server/base/server.h"
+#include "spank/job/process/job_context.h"
 
-int idle_answer(struct server *server, uint32_t step, char *const *words, struct error *err);
+int idle_answer(struct job_context *job, uint32_t step, char *const *words, struct error *err);

@@ -23,7 +23,7 @@ enum { WORD_VERB = 1, WORD_JOB, WORD_STEP, WORD_DASHES, WORD_REST };
 static const struct verb {
 	const char *name;
 	/* `words` are those after the "--". */
-	int (*run)(struct server *server, uint32_t step, char *const *words, struct error *err);
+	int (*run)(struct job_context *job, uint32_t step, char *const *words, struct error *err);
 	enum shield_ending ending;
 	bool is_from_login_node; /* so it gets the site's settings, which may forbid it */
 } verbs[] = {
@@ -45,56 +45,55 @@ static const struct verb *find_verb(const char *name)
 }
 
 /* Slurm gives every task the SLURM_CONF of its own node, wherever its srun runs. */
-static int ask_site(struct server *server, struct error *err)
+static int ask_site(struct job_context *job, struct error *err)
 {
 	static struct list words; /* which the settings point into */
 
-	cluster_open(&server->cluster);
+	cluster_open(&job->cluster);
 	if (site_check_denial(err) < 0 || site_add_settings(&words, err) < 0 ||
-	    settings_parse(&server->settings, (int)words.count, words.items, err) < 0)
+	    settings_parse(&job->settings, (int)words.count, words.items, err) < 0)
 		return -1;
-	if (!server->settings.attach)
+	if (!job->settings.attach)
 		return error_set(
 			err,
 			"this site sets attach=no, so only a published port can be reached; start the job with --devssh");
 	return 0;
 }
 
-static int run(struct server *server, int count, char **words, struct error *err)
+static int run(struct job_context *job, int count, char **words, struct error *err)
 {
 	const struct verb *verb = count > WORD_DASHES ? find_verb(words[WORD_VERB]) : NULL;
 	uint32_t step = STEP_NONE;
 
-	if (!verb || !text_to_number(words[WORD_JOB], &server->job) ||
+	if (!verb || !text_to_number(words[WORD_JOB], &job->id) ||
 	    (strcmp(words[WORD_STEP], NODE_NUMBERED_STEPS) != 0 &&
 	     !step_parse(&step, words[WORD_STEP])) ||
 	    strcmp(words[WORD_DASHES], "--") != 0)
 		return error_set(err, NOT_FOR_USERS);
-	if (shield_raise(verb->ending, server->job, err) < 0 ||
-	    owner_look_up(&server->owner, err) < 0)
+	if (shield_raise(verb->ending, job->id, err) < 0 || owner_look_up(&job->owner, err) < 0)
 		return -1;
-	server->last_program = -1;
-	server->task.job_environment = list_write(environ);
-	if (verb->is_from_login_node ? ask_site(server, err) < 0 :
-				       settings_parse(&server->settings, 0, NULL, err) < 0)
+	job->last_program = -1;
+	job->environment = list_write(environ);
+	if (verb->is_from_login_node ? ask_site(job, err) < 0 :
+				       settings_parse(&job->settings, 0, NULL, err) < 0)
 		return -1;
-	return verb->run(server, step, words + WORD_REST, err);
+	return verb->run(job, step, words + WORD_REST, err);
 }
 
 int main(int argc, char **argv)
 {
-	static struct server server;
+	static struct job_context job;
 	struct error err;
 	sigset_t all;
 
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
-	server.node = getenv("SLURMD_NODENAME");
-	if (!server.node) {
+	job.node = getenv("SLURMD_NODENAME");
+	if (!job.node) {
 		text_print(STDERR_FILENO, "devssh: " NOT_FOR_USERS);
 		return EXIT_FAILURE;
 	}
-	if (run(&server, argc, argv, &err) < 0)
+	if (run(&job, argc, argv, &err) < 0)
 		text_print(STDERR_FILENO, "devssh: %s", err.text);
 	return EXIT_SUCCESS;
 }

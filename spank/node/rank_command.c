@@ -34,23 +34,23 @@ static void enter_directory(const struct target *target, struct list *environmen
 	variables_set(environment, "PWD", directory);
 }
 
-static int run(const struct server *server, const struct ranked_process *rank, char *const *command,
-	       struct error *err)
+static int run(const struct job_context *job, const struct ranked_process *rank,
+	       char *const *command, struct error *err)
 {
 	AUTO_LIST struct list environment = { 0 };
 	struct target target;
 
-	choose_target_of_rank(&target, server, rank);
+	choose_target_of_rank(&target, job, rank);
 	*err = target.facts.refusal;
 	if (*err->text)
 		return CANNOT_ENTER;
 
-	const struct gpus gpus = gpus_of_target(server, &target);
+	const struct gpus gpus = gpus_of_target(job, &target);
 	AUTO_FREE char *pid = memory_format("%d", process_inner_pid(target.facts.pid));
 
-	running_program_follow(&target, server);
+	running_program_follow(&target, job);
 	list_read(&environment, target.fds[TARGET_ENVIRONMENT]);
-	gpus_select(server, &environment, gpus, STDERR_FILENO);
+	gpus_select(job, &environment, gpus, STDERR_FILENO);
 	if (namespaces_join(&target, err) < 0)
 		return CANNOT_ENTER;
 	sched_setaffinity(0, sizeof(target.facts.cpus), &target.facts.cpus);
@@ -66,11 +66,11 @@ static int run(const struct server *server, const struct ranked_process *rank, c
 	return errno == ENOENT ? NOT_FOUND : CANNOT_RUN;
 }
 
-pid_t beside_start(const struct server *server, const struct ranked_process *rank,
-		   char *const *command, int output, int errors)
+pid_t rank_command_start(const struct job_context *job, const struct ranked_process *rank,
+			 char *const *command, int output, int errors)
 {
 	AUTO_CLOSE int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	const int kept[] = { input, output, errors, server->task.job_environment };
+	const int kept[] = { input, output, errors, job->environment };
 	const pid_t pid = children_fork(NULL, "devssh-exec", kept, COUNT_OF(kept));
 	struct error err;
 
@@ -84,7 +84,7 @@ pid_t beside_start(const struct server *server, const struct ranked_process *ran
 	dup2(output, STDOUT_FILENO);
 	dup2(errors, STDERR_FILENO);
 
-	const int status = run(server, rank, command, &err);
+	const int status = run(job, rank, command, &err);
 
 	text_print(STDERR_FILENO, "devssh: %s", err.text);
 	_exit(status);

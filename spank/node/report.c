@@ -16,12 +16,12 @@
 
 static uint32_t lines_written;
 
-void report_bytes(const struct server *server, enum node_line kind, uint32_t rank,
+void report_bytes(const struct job_context *job, enum node_line kind, uint32_t rank,
 		  const char *bytes, size_t length)
 {
 	char line[NODE_TEXT_MAX + 320];
 	const size_t start = (size_t)snprintf(line, sizeof(line), NODE_MARK " %.255s %c %u ",
-					      server->node, kind, rank);
+					      job->node, kind, rank);
 
 	memcpy(line + start, bytes, length);
 	line[start + length] = '\n';
@@ -29,7 +29,7 @@ void report_bytes(const struct server *server, enum node_line kind, uint32_t ran
 	lines_written++;
 }
 
-void report_text(const struct server *server, enum node_line kind, uint32_t rank,
+void report_text(const struct job_context *job, enum node_line kind, uint32_t rank,
 		 const char *format, ...)
 {
 	char text[NODE_TEXT_MAX];
@@ -40,17 +40,17 @@ void report_text(const struct server *server, enum node_line kind, uint32_t rank
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	text_escape(escaped, sizeof(escaped), text);
-	report_bytes(server, kind, rank, escaped, strlen(escaped));
+	report_bytes(job, kind, rank, escaped, strlen(escaped));
 }
 
-void report_begun(const struct server *server)
+void report_begun(const struct job_context *job)
 {
 	const char *own_step = getenv("SLURM_STEP_ID");
 
-	report_text(server, NODE_BEGUN, RANK_NONE, "%s", own_step ? own_step : "");
+	report_text(job, NODE_BEGUN, RANK_NONE, "%s", own_step ? own_step : "");
 }
 
-void report_done(const struct server *server, int64_t deadline)
+void report_done(const struct job_context *job, int64_t deadline)
 {
 	sigset_t term;
 
@@ -61,21 +61,21 @@ void report_done(const struct server *server, int64_t deadline)
 	struct pollfd watched[] = { { STDIN_FILENO, POLLIN, 0 }, { signals, POLLIN, 0 } };
 	char orders[512];
 
-	report_text(server, NODE_DONE, RANK_NONE, "%u", lines_written);
+	report_text(job, NODE_DONE, RANK_NONE, "%u", lines_written);
 	/* Orders that are left unread would in the end hold up those to the other nodes. */
 	while (poll(watched, COUNT_OF(watched), clock_timeout(deadline)) > 0 &&
 	       !watched[1].revents && read(STDIN_FILENO, orders, sizeof(orders)) > 0)
 		continue;
 }
 
-void report_unknown_tasks(const struct server *server, const struct ranks *ranks)
+void report_unknown_tasks(const struct job_context *job, const struct ranks *ranks)
 {
 	for (size_t i = 0; i < ranks->count; i++) {
 		const struct job_process *member = &ranks->items[i].member;
 
 		if (ranks->items[i].is_unknown && process_runs(&member->process))
 			report_text(
-				server, NODE_TROUBLE, RANK_NONE,
+				job, NODE_TROUBLE, RANK_NONE,
 				"the rank of process %d (%s) in step %s is not known, as it is still starting, or has hidden or cleared its environment; try again soon, or start it from a shell script",
 				member->process.pid, member->process.name,
 				step_text(member->step).text);

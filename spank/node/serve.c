@@ -18,28 +18,28 @@
 /* A little less than the shield allows. */
 #define LEAVING_MS 750
 
-static int start_server(const struct server *server, int hold, int task_end, struct error *err)
+static int start_server(const struct job_context *job, int hold, int task_end, struct error *err)
 {
 	const char *own_step = getenv("SLURM_STEP_ID");
 	AUTO_LIST struct list arguments = { 0 };
 	AUTO_LIST struct list environment = { 0 };
 	AUTO_CLOSE int exec_pipe = -1;
 
-	list_add(&arguments, "--job=%u", server->job);
+	list_add(&arguments, "--job=%u", job->id);
 	list_add(&arguments, "--step=%s", own_step ? own_step : "");
-	list_add(&arguments, "--node=%s", server->node);
+	list_add(&arguments, "--node=%s", job->node);
 	list_add(&arguments, "--" ATTACH_OPTION "=yes");
 	list_add(&arguments, "--");
 	if (site_add_settings(&arguments, err) < 0)
 		return -1;
-	list_read(&environment, server->task.job_environment);
+	list_read(&environment, job->environment);
 
 	const struct launch launch = { arguments.items, environment.items, true, hold, task_end };
 
 	return launch_run(&launch, &exec_pipe, err);
 }
 
-int serve_step(struct server *server, uint32_t step, char *const *words, struct error *err)
+int serve_step(struct job_context *job, uint32_t step, char *const *words, struct error *err)
 {
 	int hold[2];
 	int task_end[2];
@@ -51,9 +51,9 @@ int serve_step(struct server *server, uint32_t step, char *const *words, struct 
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, task_end) < 0)
 		return error_set(err, "cannot make a socket: %s", strerror(errno));
 	/* In a job that runs nothing else, sessions take this for their task's directory. */
-	if (chdir(server->owner.home) < 0 && chdir("/tmp") < 0)
+	if (chdir(job->owner.home) < 0 && chdir("/tmp") < 0)
 		return error_set(err, "cannot enter the home or /tmp: %s", strerror(errno));
-	if (start_server(server, hold[1], task_end[1], err) < 0)
+	if (start_server(job, hold[1], task_end[1], err) < 0)
 		return -1;
 	close(hold[1]);
 	close(task_end[1]);

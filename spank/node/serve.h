@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/util/error.h"
-#include "spank/server/base/server.h"
+#include "spank/job/process/job_context.h"
 
 /* Returns when the server lets the step end. */
-int serve_step(struct server *server, uint32_t step, char *const *words, struct error *err);
+int serve_step(struct job_context *job, uint32_t step, char *const *words, struct error *err);

@@ -66,11 +66,11 @@ static bool has_writer(int lifeline)
 	return read(lifeline, &(char){ 0 }, 1) < 0 && errno == EAGAIN;
 }
 
-int sessions_serve(struct server *server, uint32_t step, char *const *words, struct error *err)
+int sessions_serve(struct job_context *job, uint32_t step, char *const *words, struct error *err)
 {
 	const char *task = getenv("SLURM_LOCALID");
 
-	(void)server;
+	(void)job;
 	(void)step;
 	/* Slurm binds a task to some of a step's GPUs only if the step has a second task. */
 	if (task && strcmp(task, "0") != 0)

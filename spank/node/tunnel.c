@@ -24,7 +24,7 @@
 #define ABANDONED_MS 60000
 
 struct far_end {
-	const struct server *server;
+	const struct job_context *job;
 	_Atomic uint16_t *last_port; /* shared with the channels' processes; 0 until one gets in */
 	bool was_asked;
 };
@@ -62,7 +62,7 @@ static void serve_channel(const struct far_end *end, int channel)
 		text_print(channel, TUNNEL_CLOSED "%s", err.text);
 		return;
 	}
-	fd = dial_introduce(fd, &endpoint, end->server->job, purpose, &end->server->cluster, &err);
+	fd = dial_introduce(fd, &endpoint, end->job->id, purpose, &end->job->cluster, &err);
 	if (fd < 0) {
 		text_print(channel, "%s%s", errno == ECONNRESET ? TUNNEL_CLOSED : TUNNEL_FAILED,
 			   err.text);
@@ -121,10 +121,10 @@ static void carry(struct far_end *end, int signals)
 	mux_free(&mux);
 }
 
-int tunnel_serve(struct server *server, uint32_t step, char *const *words, struct error *err)
+int tunnel_serve(struct job_context *job, uint32_t step, char *const *words, struct error *err)
 {
 	AUTO_CLOSE int signals = children_adopt();
-	struct far_end end = { .server = server };
+	struct far_end end = { .job = job };
 
 	(void)step;
 	(void)words;

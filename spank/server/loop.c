@@ -67,12 +67,12 @@ struct loop {
 
 static bool is_open(const struct loop *loop)
 {
-	return loop->prepared && loop->server->task.exec_watch < 0;
+	return loop->prepared && loop->server->job.task.exec_watch < 0;
 }
 
 static void watch_fixed(const struct loop *loop, struct pollfd *watched, bool accepts)
 {
-	const struct task *task = &loop->server->task;
+	const struct task *task = &loop->server->job.task;
 	const int fds[WATCH_FIXED] = {
 		[WATCH_EXEC] = task->exec_watch,
 		[WATCH_TASK] = task->ended,
@@ -114,7 +114,7 @@ static bool attend_signals(struct loop *loop)
 	int startup_status = 0;
 
 	children_reap(&loop->startup.worker.pid, &startup_status);
-	if (terminated && !task_has_ended(&loop->server->task))
+	if (terminated && !task_has_ended(&loop->server->job.task))
 		log_to_job("the server was told to stop");
 	if (startup_status != 0 && startup_status != STARTUP_GAVE_UP)
 		explain_lost_startup(loop, startup_status);
@@ -125,15 +125,15 @@ static void see_task_begin(struct loop *loop)
 {
 	struct server *server = loop->server;
 
-	task_snapshot(&server->task);
+	task_snapshot(&server->job.task, server->job.environment);
 	hold_timer_task_began(&loop->hold_timer, server);
-	startup_tell_task_began(&loop->startup, server->task.target.facts.in_container);
-	if (server->attach)
+	startup_tell_task_began(&loop->startup, server->job.task.target.facts.in_container);
+	if (server->job.attach)
 		return;
-	loop->watcher = children_fork(NULL, "devssh-look", &server->last_program, 1);
+	loop->watcher = children_fork(NULL, "devssh-look", &server->job.last_program, 1);
 	if (loop->watcher == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		running_program_watch(server);
+		running_program_watch(&server->job);
 		_exit(EXIT_SUCCESS);
 	}
 }
@@ -144,13 +144,13 @@ static bool begin_to_serve(struct loop *loop)
 	struct server *server = loop->server;
 	struct error err;
 
-	loop->listener = tcp_listen(server->settings.ports, &server->port, &err);
+	loop->listener = tcp_listen(server->job.settings.ports, &server->port, &err);
 	if (loop->listener < 0 || startup_start(&loop->startup, server, &err) < 0) {
-		log_to_job("rank %u has failed, and cannot be held: %s", server->task.number,
+		log_to_job("rank %u has failed, and cannot be held: %s", server->job.task.number,
 			   err.text);
 		return false;
 	}
-	startup_tell_task_began(&loop->startup, server->task.target.facts.in_container);
+	startup_tell_task_began(&loop->startup, server->job.task.target.facts.in_container);
 	return true;
 }
 
@@ -179,7 +179,7 @@ static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 	}
 	if (watched[WATCH_CONTAINER_NOTES].revents &&
 	    container_note_take(loop->server->container_notes))
-		evidence_add_container(loop->server);
+		evidence_add_container(&loop->server->job);
 	if (watched[WATCH_LISTENER].revents)
 		waiting_accept(&loop->waiting, loop->listener);
 	return true;
@@ -192,7 +192,7 @@ static int64_t attend_timers(struct loop *loop)
 	const int64_t admission = admission_admit(&loop->admission, &loop->waiting, server);
 	const bool connected = admission_has_connected(&loop->admission);
 	/* An attach step also stays for what its sessions left running. */
-	const bool in_use = server->attach ? admission_has_owner(&loop->admission) : connected;
+	const bool in_use = server->job.attach ? admission_has_owner(&loop->admission) : connected;
 	const int64_t idleness =
 		is_open(loop) ? idle_attend(&loop->idle, server, connected) : NEVER;
 	const int64_t hold = hold_timer_attend(&loop->hold_timer, server, in_use, loop->clock.now);
@@ -208,7 +208,7 @@ static bool turn(struct loop *loop)
 {
 	int64_t deadline = attend_timers(loop);
 
-	if (loop->server->task.number > 0 && loop->hold_timer.socket < 0)
+	if (loop->server->job.task.number > 0 && loop->hold_timer.socket < 0)
 		return false;
 
 	const size_t count = WATCH_FIXED + loop->waiting.count + loop->admission.count;
@@ -226,7 +226,7 @@ static bool turn(struct loop *loop)
 	admission_watch(&loop->admission, admitted);
 	if (poll(watched, count, clock_timeout(deadline)) < 0)
 		return errno == EINTR;
-	run_clock_advance(&loop->clock, loop->server->task.pid);
+	run_clock_advance(&loop->clock, loop->server->job.task.pid);
 	waiting_attend(&loop->waiting, clients, loop->server);
 	admission_attend(&loop->admission, admitted, loop->server);
 	if (loop->connected || loop->admission.logins > logins)
@@ -245,22 +245,22 @@ static void wind_down(struct loop *loop)
 	struct server *server = loop->server;
 
 	if (admission_has_owner(&loop->admission)) {
-		const struct notice farewell = farewell_make(server);
+		const struct notice notice = end_notice_make(server);
 
-		admission_tell(&loop->admission, &farewell);
+		admission_tell(&loop->admission, &notice);
 	}
 	fd_close(&server->lifeline[1]);
 	if (children_runs(&loop->watcher))
 		kill(loop->watcher, SIGKILL);
 	admission_close(&loop->admission);
-	runtime_directory_remove(server->directory.path);
+	runtime_directory_remove(server->job.directory.path);
 	if (loop->admission.logins > 0)
 		session_directory_sweep();
 	fd_close(&loop->listener);
 	fd_close(&loop->other_servers);
 	fd_close(&server->container_notes);
 	fd_close(&server->job_stdout);
-	target_close(&server->task.target);
+	target_close(&server->job.task.target);
 	waiting_close(&loop->waiting);
 	fd_close(&loop->hold_timer.socket);
 	idle_stop(&loop->idle);

@@ -56,7 +56,7 @@ static void raise_file_limit(void)
 
 static bool refer_to_other_server(struct server *server)
 {
-	server->port = other_servers_find(server, &server->step);
+	server->port = other_servers_find(server, &server->job.step);
 	if (server->port)
 		publish_to_stdout(server);
 	return server->port;
@@ -67,35 +67,35 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	const int hold_socket = adopt(LAUNCH_HOLD);
 	int listener = -1;
 
-	server->task.exec_watch = adopt(LAUNCH_EXEC_WATCH);
-	server->task.job_environment = adopt(LAUNCH_ENVIRONMENT);
-	server->task.ended = adopt(LAUNCH_TASK_END);
+	server->job.task.exec_watch = adopt(LAUNCH_EXEC_WATCH);
+	server->job.environment = adopt(LAUNCH_ENVIRONMENT);
+	server->job.task.ended = adopt(LAUNCH_TASK_END);
 	/* slurmstepd reports only task 0's end. For any other, the hold's socket closes. */
-	if (server->task.number > 0)
-		fd_close(&server->task.ended);
+	if (server->job.task.number > 0)
+		fd_close(&server->job.task.ended);
 	if (getuid() == 0)
 		return error_set(err, "root's jobs get no server; submit as an ordinary user");
-	if (owner_look_up(&server->owner, err) < 0)
+	if (owner_look_up(&server->job.owner, err) < 0)
 		return -1;
-	task_follow(&server->task, getppid(), server->holder);
-	if (server->attach && refer_to_other_server(server))
+	task_follow(&server->job.task, getppid(), server->holder);
+	if (server->job.attach && refer_to_other_server(server))
 		return 0;
 
-	if (server->task.number == 0) {
-		listener = tcp_listen(server->settings.ports, &server->port, err);
+	if (server->job.task.number == 0) {
+		listener = tcp_listen(server->job.settings.ports, &server->port, err);
 		if (listener < 0)
 			return -1;
 	}
-	server->library = open(ENTER_LIBRARY, O_RDONLY | O_CLOEXEC);
+	server->job.library = open(ENTER_LIBRARY, O_RDONLY | O_CLOEXEC);
 	server->key_lock = fd_from_bytes("", 0);
-	server->last_program = fd_from_bytes("", 0);
+	server->job.last_program = fd_from_bytes("", 0);
 	server->session_steps = fd_from_bytes("", 0);
 	if (pipe2(server->lifeline, O_CLOEXEC) < 0)
 		return error_set(err, "cannot make a pipe: %s", strerror(errno));
-	server->container_notes = container_note_listen(server->job);
-	evidence_open(server);
+	server->container_notes = container_note_listen(server->job.id);
+	evidence_open(&server->job);
 	server->refusals = refusals_open();
-	server->directory = runtime_directory_name();
+	server->job.directory = runtime_directory_name();
 	raise_file_limit();
 
 	/* The task goes on once its child has ended; a child of its own would upset its wait(). */
@@ -124,9 +124,9 @@ int main(int argc, char **argv)
 	const int job_stderr = adopt(LAUNCH_STDERR);
 	const int result = run(&server, job_stderr, &err);
 
-	if (result < 0 && server.task.number == 0)
+	if (result < 0 && server.job.task.number == 0)
 		text_print(job_stderr, LAUNCH_FAILURE, err.text);
 	/* Under contain_spank, slurmstepd keeps a copy of our end, so closing would not show. */
-	shutdown(server.task.ended, SHUT_RDWR);
+	shutdown(server.job.task.ended, SHUT_RDWR);
 	return result < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

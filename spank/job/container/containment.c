@@ -11,7 +11,7 @@ static bool is_among(const char *name, const char *const *names)
 	return *names;
 }
 
-bool place_is_runtime(const char *name)
+bool containment_is_runtime(const char *name)
 {
 	static const char *const runtimes[] = { "apptainer",	"singularity", "starter",
 						"starter-suid", "ch-run",      "podman",
@@ -21,7 +21,7 @@ bool place_is_runtime(const char *name)
 	return is_among(name, runtimes) || text_after(name, "enroot-") || text_after(name, "runc:");
 }
 
-enum place place_of(const struct process_facts *facts)
+enum containment containment_of(const struct process_facts *facts)
 {
 	/* All that runs in an Apptainer instance which has no program. */
 	static const char *const inits[] = { "appinit", "sinit", NULL };
@@ -29,12 +29,12 @@ enum place place_of(const struct process_facts *facts)
 	/* Namespaces say nothing: sites and runtimes make them around the host's own files. */
 	if (facts->root == LOOK_HOSTS ||
 	    (facts->root == LOOK_FAILED && facts->root_mount == LOOK_HOSTS))
-		return place_is_runtime(facts->name) ? PLACE_UNKNOWN : PLACE_HOST;
+		return containment_is_runtime(facts->name) ? CONTAINMENT_UNKNOWN : ON_HOST;
 	if (facts->root == LOOK_FAILED)
-		return PLACE_UNKNOWN;
+		return CONTAINMENT_UNKNOWN;
 	/* With a program of the host's, it is a runtime's helper, and the container may be half
 	 * made. */
 	if (facts->program == LOOK_OTHER || (facts->is_idle && is_among(facts->name, inits)))
-		return PLACE_CONTAINER;
-	return PLACE_UNKNOWN;
+		return IN_CONTAINER;
+	return CONTAINMENT_UNKNOWN;
 }

@@ -14,9 +14,10 @@ struct process_facts {
 	bool is_idle;	      /* it has no children, and is not new */
 };
 
-enum place { PLACE_HOST, PLACE_CONTAINER, PLACE_UNKNOWN };
+enum containment { ON_HOST, IN_CONTAINER, CONTAINMENT_UNKNOWN };
 
-/* PLACE_UNKNOWN is never to be taken for the host: a container may be there, or be on its way. */
-enum place place_of(const struct process_facts *facts);
+/* CONTAINMENT_UNKNOWN is never to be taken for the host: a container may be there, or be on its
+ * way. */
+enum containment containment_of(const struct process_facts *facts);
 /* Whether a program of this name makes containers. */
-bool place_is_runtime(const char *name);
+bool containment_is_runtime(const char *name);

@@ -19,30 +19,30 @@ struct evidence_record {
 	_Atomic int64_t next_question;
 };
 
-void evidence_open(struct server *server)
+void evidence_open(struct job_context *job)
 {
 	AUTO_LIST struct list environment = { 0 };
 
-	server->evidence = memory_share(sizeof(*server->evidence));
-	server->evidence->place = server->place;
-	list_read(&environment, server->task.job_environment);
-	evidence_add_variable(server, signs_in_environment(environment.items));
+	job->evidence = memory_share(sizeof(*job->evidence));
+	job->evidence->place = job->place;
+	list_read(&environment, job->environment);
+	evidence_add_variable(job, signs_in_environment(environment.items));
 }
 
-void evidence_add_container(const struct server *server)
+void evidence_add_container(const struct job_context *job)
 {
-	server->evidence->had_container = true;
+	job->evidence->had_container = true;
 }
 
-void evidence_add_variable(const struct server *server, struct sign variable)
+void evidence_add_variable(const struct job_context *job, struct sign variable)
 {
-	if (*variable.text && !*server->evidence->variable.text)
-		server->evidence->variable = variable;
+	if (*variable.text && !*job->evidence->variable.text)
+		job->evidence->variable = variable;
 }
 
-static void add_intent(const struct server *server, const struct intent *intent)
+static void add_intent(const struct job_context *job, const struct intent *intent)
 {
-	struct evidence_record *record = server->evidence;
+	struct evidence_record *record = job->evidence;
 
 	if (record->place == SAID_NOTHING)
 		record->place = intent->place;
@@ -54,20 +54,21 @@ static void add_intent(const struct server *server, const struct intent *intent)
 		record->is_complete = true;
 }
 
-void evidence_exchange(const struct server *server, const struct job *job, struct comment_tag *own)
+void evidence_exchange(const struct job_context *job, const struct job *published,
+		       struct comment_tag *own)
 {
-	const struct intent intent = intent_of(job, server->node);
-	const struct evidence_record *record = server->evidence;
+	const struct intent intent = intent_of(published, job->node);
+	const struct evidence_record *record = job->evidence;
 
-	add_intent(server, &intent);
+	add_intent(job, &intent);
 	own->place = record->place;
 	/* Any server can read the script, but not our variables. */
 	own->has_container = record->had_container || *record->variable.text;
 }
 
-struct evidence evidence_so_far(const struct server *server)
+struct evidence evidence_so_far(const struct job_context *job)
 {
-	const struct evidence_record *record = server->evidence;
+	const struct evidence_record *record = job->evidence;
 	struct evidence evidence = { .is_complete = record->is_complete };
 	const size_t size = sizeof(evidence.reason);
 
@@ -86,7 +87,7 @@ struct evidence evidence_so_far(const struct server *server)
 /* In a worker, which shares the record. */
 static void ask_controller(void *data)
 {
-	const struct server *server = *(const struct server **)data;
+	const struct job_context *job = *(const struct job_context **)data;
 	AUTO_JOBS struct jobs jobs = { 0 };
 	struct intent intent = { 0 };
 	struct cluster cluster;
@@ -94,25 +95,25 @@ static void ask_controller(void *data)
 
 	cluster_open(&cluster);
 	/* The script does not change, so later only the tag is read. */
-	if (!server->evidence->is_complete)
-		intent_load(&intent, server->job, server->node, &unused);
-	else if (cluster_load_job(&jobs, server->job, &unused) == 0 && jobs.count > 0)
+	if (!job->evidence->is_complete)
+		intent_load(&intent, job->id, job->node, &unused);
+	else if (cluster_load_job(&jobs, job->id, &unused) == 0 && jobs.count > 0)
 		intent = intent_of(jobs.items, NULL);
-	add_intent(server, &intent);
+	add_intent(job, &intent);
 }
 
-struct evidence evidence_gather(const struct server *server)
+struct evidence evidence_gather(const struct job_context *job)
 {
-	struct evidence_record *record = server->evidence;
-	const struct evidence known = evidence_so_far(server);
+	struct evidence_record *record = job->evidence;
+	const struct evidence known = evidence_so_far(job);
 	/* Another server may have seen a container since, and said so in the tag. */
 	const bool may_be_stale = !*known.reason;
 
 	if (known.place != SAID_NOTHING || (known.is_complete && !may_be_stale) ||
 	    clock_now() < record->next_question)
 		return known;
-	worker_run(ask_controller, &server, sizeof(const struct server *),
+	worker_run(ask_controller, &job, sizeof(const struct job_context *),
 		   clock_now() + CONTROLLER_MS);
 	record->next_question = clock_now() + ASK_EVERY_MS;
-	return evidence_so_far(server);
+	return evidence_so_far(job);
 }

@@ -7,7 +7,7 @@
 #include "common/slurm/comment_tag.h"
 #include "common/slurm/place_option.h"
 #include "common/slurm/signs.h"
-#include "spank/server/base/server.h"
+#include "spank/job/process/job_context.h"
 
 struct evidence {
 	enum place_option place;
@@ -16,16 +16,17 @@ struct evidence {
 };
 
 /* Call it before the server forks. */
-void evidence_open(struct server *server);
+void evidence_open(struct job_context *job);
 
 /* What is known already. */
-struct evidence evidence_so_far(const struct server *server);
+struct evidence evidence_so_far(const struct job_context *job);
 
 /* The same, after asking the controller if the job's record or script has yet to be read. */
-struct evidence evidence_gather(const struct server *server);
+struct evidence evidence_gather(const struct job_context *job);
 
-void evidence_add_container(const struct server *server);
-void evidence_add_variable(const struct server *server, struct sign variable);
+void evidence_add_container(const struct job_context *job);
+void evidence_add_variable(const struct job_context *job, struct sign variable);
 
 /* For the child that publishes, which has the job's record: takes from its tag, and adds to ours. */
-void evidence_exchange(const struct server *server, const struct job *job, struct comment_tag *own);
+void evidence_exchange(const struct job_context *job, const struct job *published,
+		       struct comment_tag *own);

@@ -1,4 +1,4 @@
-/* Looking at a process, for place.h. */
+/* Looking at a process, for containment.h. */
 #pragma once
 
 #include "containment.h"

@@ -108,23 +108,23 @@ static void sort_in(struct found *found, struct job_process *closed,
 		    const struct job_process *member, uint32_t own_step)
 {
 	const struct process_facts facts = facts_of(&member->process);
-	const enum place place = place_of(&facts);
+	const enum containment place = containment_of(&facts);
 
-	if (place == PLACE_CONTAINER)
+	if (place == IN_CONTAINER)
 		add_container(found, member);
-	else if (place == PLACE_UNKNOWN && facts.root_mount == LOOK_OTHER)
+	else if (place == CONTAINMENT_UNKNOWN && facts.root_mount == LOOK_OTHER)
 		*closed = *member;
-	else if (place == PLACE_UNKNOWN ?
-			 process_runs(&member->process) || place_is_runtime(facts.name) :
+	else if (place == CONTAINMENT_UNKNOWN ?
+			 process_runs(&member->process) || containment_is_runtime(facts.name) :
 			 facts_may_start_a_step(&member->process))
 		found->unknown = *member;
-	if (place == PLACE_HOST)
+	if (place == ON_HOST)
 		add_host_process(found, member, own_step);
 }
 
-struct found find_containers(const struct server *server, struct purpose purpose)
+struct found find_containers(const struct job_context *job, struct purpose purpose)
 {
-	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job);
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(job->id);
 	struct step_facts step = { .step = STEP_NONE };
 	struct job_process closed = { 0 }; /* setuid or unreadable, and not on the host */
 	struct found found = { 0 };
@@ -143,7 +143,7 @@ struct found find_containers(const struct server *server, struct purpose purpose
 		if (step.has_task_before_exec)
 			found.unknown = *member;
 		else
-			sort_in(&found, &closed, member, server->step);
+			sort_in(&found, &closed, member, job->step);
 	}
 	/* It counts, lest a session land in another; unless it is a runtime's own helper. */
 	if (closed.process.pid && !(found.unknown.process.pid && found.unknown.step == closed.step))

@@ -3,8 +3,8 @@
 
 #include "common/auth/hello.h"
 #include "common/slurm/signs.h"
+#include "spank/job/process/job_context.h"
 #include "spank/job/process/job_processes.h"
-#include "spank/server/base/server.h"
 
 #define FOUND_MAX 16
 
@@ -22,4 +22,4 @@ struct found {
 };
 
 /* Looks at the one step that `purpose` names, or else at all. */
-struct found find_containers(const struct server *server, struct purpose purpose);
+struct found find_containers(const struct job_context *job, struct purpose purpose);

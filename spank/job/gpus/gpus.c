@@ -31,7 +31,7 @@ struct slurm_task {
 };
 
 struct question {
-	const struct server *server;
+	const struct job_context *job;
 	uint32_t step;
 	struct gpus answer;
 };
@@ -83,15 +83,15 @@ static bool is_of_step(const struct list *environment, uint32_t step)
 }
 
 /* devssh-node is a task itself. devsshd has a bare environment, and keeps its task's. */
-static struct slurm_task own_task(const struct server *server)
+static struct slurm_task own_task(const struct job_context *job)
 {
 	const char *step = getenv("SLURM_STEP_ID");
-	struct slurm_task task = { .step = server->step };
+	struct slurm_task task = { .step = job->step };
 
 	if (step && step_parse(&task.step, step))
 		list_add_all(&task.environment, environ);
 	else
-		list_read(&task.environment, server->task.job_environment);
+		list_read(&task.environment, job->environment);
 	return task;
 }
 
@@ -117,7 +117,7 @@ static struct slurm_task task_above(const struct target *target)
 static void answer_from_record(void *data)
 {
 	struct question *question = data;
-	const uint32_t job = question->server->job;
+	const uint32_t job = question->job->id;
 	AUTO_JOBS struct jobs jobs = { 0 };
 	struct cluster cluster;
 	struct error unused;
@@ -126,27 +126,27 @@ static void answer_from_record(void *data)
 	if (cluster_load_job_detail(&jobs, job, &unused) < 0 || jobs.count == 0)
 		return;
 
-	AUTO_GRES struct gres gres = cluster_gres_on(&jobs, job, question->server->node);
+	AUTO_GRES struct gres gres = cluster_gres_on(&jobs, job, question->job->node);
 
 	if (question->step == STEP_NONE || cluster_step_has_all_gpus(&jobs, job, question->step))
 		question->answer = (struct gpus){ .devices = gres.gpus, .known = true };
 }
 
 /* The GPUs that a step's tasks have on this node, or with STEP_NONE those that the job has. */
-static struct gpus ask_controller(const struct server *server, uint32_t step)
+static struct gpus ask_controller(const struct job_context *job, uint32_t step)
 {
-	struct question question = { server, step, { .step = step, .local_id = RANK_NONE } };
+	struct question question = { job, step, { .step = step, .local_id = RANK_NONE } };
 
 	worker_run(answer_from_record, &question, sizeof(question), clock_now() + CONTROLLER_MS);
 	return question.answer;
 }
 
 /* Most steps of ours have all that the job has on the node, which spares the controller. */
-static struct gpus gpus_of_job(const struct server *server)
+static struct gpus gpus_of_job(const struct job_context *job)
 {
-	struct slurm_task own = own_task(server);
+	struct slurm_task own = own_task(job);
 	const char *listed = variables_get(&own.environment, JOB_GPUS_VARIABLE);
-	const bool has_all = getenv("SLURM_STEP_ID") || server->attach || step_is_named(own.step);
+	const bool has_all = getenv("SLURM_STEP_ID") || job->attach || step_is_named(own.step);
 	struct gpus gpus = { 0 };
 
 	if (has_all && listed && !step_is_named(own.step))
@@ -155,10 +155,10 @@ static struct gpus gpus_of_job(const struct server *server)
 		gpus = binding_gpus(&(struct binding_facts){ .environment = &own.environment,
 							     .step = own.step });
 	list_free(&own.environment);
-	return gpus.known ? gpus : ask_controller(server, STEP_NONE);
+	return gpus.known ? gpus : ask_controller(job, STEP_NONE);
 }
 
-static struct gpus gpus_by_binding(const struct server *server, const struct slurm_task *task)
+static struct gpus gpus_by_binding(const struct job_context *job, const struct slurm_task *task)
 {
 	struct binding_facts facts = { .environment = &task->environment,
 				       .step = task->step,
@@ -168,24 +168,24 @@ static struct gpus gpus_by_binding(const struct server *server, const struct slu
 
 	if (gpus.known)
 		return gpus;
-	facts.of_job = gpus_of_job(server);
+	facts.of_job = gpus_of_job(job);
 	return binding_gpus(&facts);
 }
 
 /* For a task that has no environment to read. */
-static struct gpus gpus_by_record(const struct server *server, const struct slurm_task *task)
+static struct gpus gpus_by_record(const struct job_context *job, const struct slurm_task *task)
 {
-	const struct gpus of_job = gpus_of_job(server);
+	const struct gpus of_job = gpus_of_job(job);
 
 	if (of_job.known && (of_job.devices == 0 || step_is_named(task->step)))
 		return of_job;
-	return ask_controller(server, task->step);
+	return ask_controller(job, task->step);
 }
 
-static struct gpus gpus_of_task(const struct server *server, const struct slurm_task *task)
+static struct gpus gpus_of_task(const struct job_context *job, const struct slurm_task *task)
 {
-	struct gpus gpus = task->environment.count ? gpus_by_binding(server, task) :
-						     gpus_by_record(server, task);
+	struct gpus gpus =
+		task->environment.count ? gpus_by_binding(job, task) : gpus_by_record(job, task);
 
 	if (gpus.known)
 		return gpus;
@@ -204,15 +204,15 @@ static struct gpus gpus_of_task(const struct server *server, const struct slurm_
 }
 
 /* They never change, and finding them may have cost a request. */
-static struct gpus own_gpus(const struct server *server)
+static struct gpus own_gpus(const struct job_context *job)
 {
 	static struct gpus ours = { .known = true };
 	static bool is_found;
 
 	if (!is_found && site_constrains_devices()) {
-		struct slurm_task own = own_task(server);
+		struct slurm_task own = own_task(job);
 
-		ours = gpus_of_task(server, &own);
+		ours = gpus_of_task(job, &own);
 		list_free(&own.environment);
 	}
 	is_found = true;
@@ -229,21 +229,21 @@ static bool is_own_task(const struct slurm_task *task, struct gpus ours)
 		(text && text_to_number(text, &local_id) && local_id == ours.local_id));
 }
 
-struct gpus gpus_of_target(const struct server *server, const struct target *target)
+struct gpus gpus_of_target(const struct job_context *job, const struct target *target)
 {
 	const pid_t pid = target->facts.pid;
-	struct gpus gpus = own_gpus(server);
+	struct gpus gpus = own_gpus(job);
 
 	if (!site_constrains_devices())
 		return gpus;
 
 	struct slurm_task task = task_above(target);
 	/* A target that stands in for the server's task has the pid of one of the server's. */
-	const bool is_at_own_task = target->facts.step == server->step && server->task.pid &&
-				    (pid == server->task.pid || target->facts.start == 0);
+	const bool is_at_own_task = target->facts.step == job->step && job->task.pid &&
+				    (pid == job->task.pid || target->facts.start == 0);
 
 	if (!is_at_own_task && !is_own_task(&task, gpus))
-		gpus = gpus_of_task(server, &task);
+		gpus = gpus_of_task(job, &task);
 	list_free(&task.environment);
 	if (target->facts.in_container && gpus.devices) {
 		const struct device_files files = list_device_files();
@@ -253,20 +253,20 @@ struct gpus gpus_of_target(const struct server *server, const struct target *tar
 	return gpus;
 }
 
-bool gpus_are_ours(const struct server *server, struct gpus gpus)
+bool gpus_are_ours(const struct job_context *job, struct gpus gpus)
 {
-	return gpus_are_same(gpus, own_gpus(server));
+	return gpus_are_same(gpus, own_gpus(job));
 }
 
-void gpus_select(const struct server *server, struct list *environment, struct gpus wanted,
+void gpus_select(const struct job_context *job, struct list *environment, struct gpus wanted,
 		 int errors)
 {
-	if (gpus_are_ours(server, wanted))
+	if (gpus_are_ours(job, wanted))
 		return;
 
 	const bool is_amd = access("/dev/kfd", F_OK) == 0 && list_device_files().count == 0;
 
-	if (visible_translate(environment, wanted, own_gpus(server),
+	if (visible_translate(environment, wanted, own_gpus(job),
 			      is_amd ? GPU_MAKER_AMD : GPU_MAKER_OTHER))
 		return;
 	if (wanted.known)

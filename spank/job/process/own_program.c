@@ -8,8 +8,8 @@
 #include "common/proto/node.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "job_context.h"
 #include "processes.h"
-#include "spank/server/base/server.h"
 
 static bool is_installation(const char *directory)
 {

@@ -96,16 +96,16 @@ static bool is_first_of_step(const struct job_processes *in_job, size_t index)
 	return true;
 }
 
-struct ranks ranks_list(const struct server *server, uint32_t step)
+struct ranks ranks_list(const struct job_context *job, uint32_t step)
 {
-	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job);
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(job->id);
 	struct ranks ranks = { memory_resize(NULL, in_job.count + 1, sizeof(*ranks.items)), 0 };
 
 	for (size_t i = 0; i < in_job.count; i++) {
 		const uint32_t its = in_job.items[i].step;
 
 		if (its != STEP_EXTERN && is_first_of_step(&in_job, i))
-			add_step(&ranks, &in_job, its, server->node,
+			add_step(&ranks, &in_job, its, job->node,
 				 step == STEP_NONE ? !step_is_named(its) : its == step);
 	}
 	return ranks;
@@ -117,34 +117,34 @@ void ranks_free(struct ranks *ranks)
 	*ranks = (struct ranks){ 0 };
 }
 
-static enum place place_of_process(const struct process *process)
+static enum containment place_of_process(const struct process *process)
 {
 	const struct process_facts facts = facts_of(process);
 
-	return place_of(&facts);
+	return containment_of(&facts);
 }
 
 int ranks_find_program(struct job_process *program, const struct job_process *rank,
 		       struct error *err)
 {
-	const enum place own = place_of_process(&rank->process);
-	const struct process *unknown = own == PLACE_UNKNOWN ? &rank->process : NULL;
+	const enum containment own = place_of_process(&rank->process);
+	const struct process *unknown = own == CONTAINMENT_UNKNOWN ? &rank->process : NULL;
 	const struct process *oldest = NULL;
 
 	*program = *rank;
-	if (own == PLACE_CONTAINER)
+	if (own == IN_CONTAINER)
 		return 0;
 
 	AUTO_PROCESSES struct processes below = processes_below(rank->process.pid);
 
 	for (size_t i = 0; i < below.count; i++) {
 		const struct process *process = &below.items[i];
-		const enum place place = place_of_process(process);
+		const enum containment place = place_of_process(process);
 
-		if (place == PLACE_CONTAINER && (!oldest || process->start < oldest->start))
+		if (place == IN_CONTAINER && (!oldest || process->start < oldest->start))
 			oldest = process;
-		else if (place == PLACE_UNKNOWN ? process_runs(process) :
-						  facts_may_start_a_step(process))
+		else if (place == CONTAINMENT_UNKNOWN ? process_runs(process) :
+							facts_may_start_a_step(process))
 			unknown = process;
 	}
 	if (oldest)

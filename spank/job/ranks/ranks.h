@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/util/error.h"
+#include "spank/job/process/job_context.h"
 #include "spank/job/process/job_processes.h"
-#include "spank/server/base/server.h"
 
 #define AUTO_RANKS __attribute__((cleanup(ranks_free)))
 
@@ -17,7 +17,7 @@ struct ranks {
 };
 
 /* Only `step` has ranks; or with STEP_NONE, each of the numbered steps. */
-struct ranks ranks_list(const struct server *server, uint32_t step);
+struct ranks ranks_list(const struct job_context *job, uint32_t step);
 void ranks_free(struct ranks *ranks);
 
 /*

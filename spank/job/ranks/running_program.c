@@ -26,11 +26,10 @@ bool running_program_is_script(pid_t pid)
 }
 
 /* srun is a wrapper whose program is no descendant of it. The session is still the script's. */
-static void follow_srun(struct seen_process *srun, const struct server *server)
+static void follow_srun(struct seen_process *srun, const struct job_context *job)
 {
 	const struct process task =
-		find_containers(server, (struct purpose){ .kind = PURPOSE_HOST })
-			.latest_task.process;
+		find_containers(job, (struct purpose){ .kind = PURPOSE_HOST }).latest_task.process;
 	struct seen_process program = { 0 };
 
 	if (task.pid && task.start >= srun->process.start)
@@ -45,11 +44,11 @@ static void follow_srun(struct seen_process *srun, const struct server *server)
 
 /* Returns true for a program; else `seen` is a script, or nothing. */
 static bool search(struct seen_process *seen, const struct target_facts *facts,
-		   const struct server *server)
+		   const struct job_context *job)
 {
 	program_search(seen, facts);
 	if (!facts->in_container && facts_is_srun(&seen->process))
-		follow_srun(seen, server);
+		follow_srun(seen, job);
 	return seen->process.pid && !seen->is_script;
 }
 
@@ -89,9 +88,9 @@ static bool recall(struct seen_process *seen, int record, const struct target_fa
 }
 
 /* Opened afresh, for an offset of our own. Closing it drops the lock. */
-static int open_record(const struct server *server)
+static int open_record(const struct job_context *job)
 {
-	return open(fd_path(server->last_program).text, O_RDWR | O_CLOEXEC);
+	return open(fd_path(job->last_program).text, O_RDWR | O_CLOEXEC);
 }
 
 /* As it was at the snapshot, before it could change anything. */
@@ -121,16 +120,16 @@ static bool add_lost_functions(struct list *environment, int earlier_file)
 	return has_functions(environment);
 }
 
-void running_program_follow(struct target *target, const struct server *server)
+void running_program_follow(struct target *target, const struct job_context *job)
 {
 	struct target_facts *facts = &target->facts;
-	AUTO_CLOSE int record = open_record(server);
+	AUTO_CLOSE int record = open_record(job);
 	struct seen_process seen = { 0 };
 
 	if (facts->start == 0)
 		return;
 
-	const bool runs = search(&seen, facts, server);
+	const bool runs = search(&seen, facts, job);
 	const bool is_first = is_first_program(&seen, facts);
 
 	if (runs && !is_first)
@@ -140,7 +139,7 @@ void running_program_follow(struct target *target, const struct server *server)
 	const bool is_newer = facts->program_has_ended || (seen.process.pid && !is_first);
 	int *environment = &target->fds[TARGET_ENVIRONMENT];
 	/* Our task may have gone on to its program before the snapshot. */
-	const bool is_our_task = facts->pid == server->task.pid && !server->attach;
+	const bool is_our_task = facts->pid == job->task.pid && !job->attach;
 
 	if (is_newer) {
 		text_copy(facts->program, sizeof(facts->program), seen.process.name);
@@ -148,8 +147,7 @@ void running_program_follow(struct target *target, const struct server *server)
 		list_free(&seen.environment);
 		list_read(&seen.environment, *environment);
 	}
-	if (add_lost_functions(&seen.environment,
-			       is_our_task ? server->task.job_environment : *environment) ||
+	if (add_lost_functions(&seen.environment, is_our_task ? job->environment : *environment) ||
 	    is_newer) {
 		fd_close(environment);
 		*environment = list_write(seen.environment.items);
@@ -157,24 +155,24 @@ void running_program_follow(struct target *target, const struct server *server)
 	list_free(&seen.environment);
 }
 
-void running_program_watch(const struct server *server)
+void running_program_watch(const struct job_context *job)
 {
-	const struct target_facts *facts = &server->task.target.facts;
+	const struct target_facts *facts = &job->task.target.facts;
 	pid_t before = 0;
 
-	for (int64_t pause = FIRST_PAUSE_MS; pause <= LONGEST_PAUSE_MS || server->hold;
+	for (int64_t pause = FIRST_PAUSE_MS; pause <= LONGEST_PAUSE_MS || job->hold;
 	     pause += pause <= LONGEST_PAUSE_MS ? pause : 0) {
 		struct seen_process seen = { 0 };
-		const bool runs = search(&seen, facts, server);
+		const bool runs = search(&seen, facts, job);
 
 		if (runs && !is_first_program(&seen, facts)) {
-			AUTO_CLOSE int record = open_record(server);
+			AUTO_CLOSE int record = open_record(job);
 
 			remember(record, facts, &seen);
 		}
 		list_free(&seen.environment);
 		/* The task has ended, or has come to a program that lasts. */
-		if (!seen.process.pid || (runs && seen.process.pid == before && !server->hold))
+		if (!seen.process.pid || (runs && seen.process.pid == before && !job->hold))
 			return;
 		before = seen.process.pid;
 		clock_sleep(clock_earlier(pause, LONGEST_PAUSE_MS));

@@ -4,14 +4,14 @@
  */
 #pragma once
 
-#include "spank/server/base/server.h"
+#include "spank/job/process/job_context.h"
 
 /* Gives the target that environment or, while its script is between commands, the last one seen. */
-void running_program_follow(struct target *target, const struct server *server);
+void running_program_follow(struct target *target, const struct job_context *job);
 
 /* For a child of the server: looks at the task's script as it starts, and all along if it may be
  * held. */
-void running_program_watch(const struct server *server);
+void running_program_watch(const struct job_context *job);
 
 /* True for a shell, and for the like that only run other programs. */
 bool running_program_is_script(pid_t pid);

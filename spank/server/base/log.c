@@ -46,14 +46,14 @@ static void write_to_syslog(int fd, const char *line)
 	closelog();
 }
 
-static struct outlet job_outlet = { .deliver = write_to_job };
-static struct outlet syslog_outlet = { .deliver = write_to_syslog, .fd = -1 };
+static struct log_queue job_outlet = { .deliver = write_to_job };
+static struct log_queue syslog_outlet = { .deliver = write_to_syslog, .fd = -1 };
 
 int log_open(int job_stderr, struct error *err)
 {
 	server_pid = getpid();
 	job_outlet.fd = job_stderr;
-	if (outlet_open(&job_outlet) < 0 || outlet_open(&syslog_outlet) < 0)
+	if (log_queue_open(&job_outlet) < 0 || log_queue_open(&syslog_outlet) < 0)
 		return error_set(err, "cannot make a socket: %s", strerror(errno));
 	return 0;
 }
@@ -65,8 +65,8 @@ int log_descriptor(void)
 
 int log_deliver(void)
 {
-	outlet_attend(&syslog_outlet);
-	return outlet_attend(&job_outlet);
+	log_queue_attend(&syslog_outlet);
+	return log_queue_attend(&job_outlet);
 }
 
 void log_to_job(const char *format, ...)
@@ -77,7 +77,7 @@ void log_to_job(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	outlet_add(&job_outlet, text);
+	log_queue_add(&job_outlet, text);
 	journal_inform(text);
 }
 
@@ -118,7 +118,7 @@ static void write_line(struct allowance *allowance, const char *text)
 	journal_audit(counted);
 	line[0] = (char)('0' + allowance->priority);
 	text_escape(line + 1, sizeof(line) - 1, counted);
-	outlet_add(&syslog_outlet, line);
+	log_queue_add(&syslog_outlet, line);
 }
 
 static void audit(struct allowance *allowance, const char *text)
@@ -139,9 +139,9 @@ static int64_t count_left_out(struct allowance *allowance, const struct server *
 	if (!last_call && clock_now() < allowance->quiet_at)
 		return allowance->quiet_at;
 
-	AUTO_FREE char *user = as_field(server->owner.name);
-	AUTO_FREE char *text =
-		memory_format("flood user=%s job=%u kind=%s", user, server->job, allowance->kind);
+	AUTO_FREE char *user = as_field(server->job.owner.name);
+	AUTO_FREE char *text = memory_format("flood user=%s job=%u kind=%s", user, server->job.id,
+					     allowance->kind);
 
 	write_line(allowance, text);
 	return NEVER;
@@ -155,18 +155,18 @@ int64_t log_attend(const struct server *server, bool last_call)
 
 void log_login(const struct server *server, const char *peer, const char *method)
 {
-	AUTO_FREE char *user = as_field(server->owner.name);
+	AUTO_FREE char *user = as_field(server->job.owner.name);
 	AUTO_FREE char *text = memory_format("login user=%s job=%u peer=%s method=%s", user,
-					     server->job, peer, method);
+					     server->job.id, peer, method);
 
 	audit(&logins, text);
 }
 
 void log_refusal(const struct server *server, const char *peer, const char *reason)
 {
-	AUTO_FREE char *user = as_field(server->owner.name);
+	AUTO_FREE char *user = as_field(server->job.owner.name);
 	AUTO_FREE char *text = memory_format("refused user=%s job=%u peer=%s method=munge: %s",
-					     user, server->job, peer, reason);
+					     user, server->job.id, peer, reason);
 
 	audit(&refusals, text);
 }

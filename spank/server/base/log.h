@@ -11,7 +11,7 @@ int log_open(int job_stderr, struct error *err);
 void log_to_job(const char *format, ...) PRINTF_LIKE(1, 2);
 int log_descriptor(void);
 
-/* Has the lines so far written. Returns what to watch for more, as outlet_attend() does. */
+/* Has the lines so far written. Returns what to watch for more, as log_queue_attend() does. */
 int log_deliver(void);
 
 /* These are rate-limited, each by itself, so only the main process calls them. */

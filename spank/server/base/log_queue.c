@@ -10,37 +10,38 @@
 #include "common/util/fd.h"
 #include "spank/job/process/children.h"
 
-int outlet_open(struct outlet *outlet)
+int log_queue_open(struct log_queue *log_queue)
 {
-	return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, outlet->queue);
+	return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0,
+			  log_queue->queue);
 }
 
-void outlet_add(const struct outlet *outlet, const char *line)
+void log_queue_add(const struct log_queue *log_queue, const char *line)
 {
-	send(outlet->queue[1], line, strlen(line), MSG_NOSIGNAL);
+	send(log_queue->queue[1], line, strlen(line), MSG_NOSIGNAL);
 }
 
-static void drain(const struct outlet *outlet)
+static void drain(const struct log_queue *log_queue)
 {
 	char line[2048];
 
-	for (ssize_t got; (got = recv(outlet->queue[0], line, sizeof(line) - 1, 0)) > 0;) {
+	for (ssize_t got; (got = recv(log_queue->queue[0], line, sizeof(line) - 1, 0)) > 0;) {
 		line[got] = '\0';
-		outlet->deliver(outlet->fd, line);
+		log_queue->deliver(log_queue->fd, line);
 	}
 }
 
-int outlet_attend(struct outlet *outlet)
+int log_queue_attend(struct log_queue *log_queue)
 {
-	const int kept[] = { outlet->queue[0], outlet->fd };
+	const int kept[] = { log_queue->queue[0], log_queue->fd };
 
-	if (children_runs(&outlet->writer))
+	if (children_runs(&log_queue->writer))
 		return -1;
-	if (fd_wait(outlet->queue[0], POLLIN, 0) < 0)
-		return outlet->queue[0];
-	outlet->writer = children_fork(NULL, "devssh-log", kept, COUNT_OF(kept));
-	if (outlet->writer == 0) {
-		drain(outlet);
+	if (fd_wait(log_queue->queue[0], POLLIN, 0) < 0)
+		return log_queue->queue[0];
+	log_queue->writer = children_fork(NULL, "devssh-log", kept, COUNT_OF(kept));
+	if (log_queue->writer == 0) {
+		drain(log_queue);
 		_exit(EXIT_SUCCESS);
 	}
 	return -1;

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-struct outlet {
+struct log_queue {
 	void (*deliver)(int fd, const char *line);
 	int fd; /* kept open for that; may be -1 */
 	int queue[2];
@@ -14,13 +14,13 @@ struct outlet {
 };
 
 /* `deliver` and `fd` are filled in already. Returns 0, or -1 with errno. */
-int outlet_open(struct outlet *outlet);
+int log_queue_open(struct log_queue *log_queue);
 
 /* From the main process, or a child that has kept `queue[1]`. */
-void outlet_add(const struct outlet *outlet, const char *line);
+void log_queue_add(const struct log_queue *log_queue, const char *line);
 
 /*
  * For the main process: starts the child if it is needed. Returns a descriptor that turns readable
  * when to call again, or -1 if that is when a child ends.
  */
-int outlet_attend(struct outlet *outlet);
+int log_queue_attend(struct log_queue *log_queue);

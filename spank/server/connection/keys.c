@@ -91,7 +91,7 @@ static int copy_option_file(int all, const char *path, const char *home)
 
 static int copy_files(int all, const struct server *server)
 {
-	const char *home = server->owner.home;
+	const char *home = server->job.owner.home;
 
 	for (size_t i = 0; i < server->key_files.count; i++) {
 		const char *path = server->key_files.items[i];
@@ -125,7 +125,7 @@ int keys_gather(const struct server *server, int patience_ms)
 
 void keys_warn(const struct server *server)
 {
-	const char *home = server->owner.home;
+	const char *home = server->job.owner.home;
 
 	for (size_t i = 0; i < server->key_files.count; i++) {
 		const char *path = server->key_files.items[i];

@@ -26,7 +26,7 @@
 
 static void choose(struct target *target, const struct landing *landing, int64_t wait_ms)
 {
-	choose_target(target, landing->server, landing->client->purpose, wait_ms);
+	choose_target(target, &landing->server->job, landing->client->purpose, wait_ms);
 	if (!*target->facts.refusal.text)
 		target->facts.home_is_unmounted = home_is_unmounted(target);
 }
@@ -63,7 +63,7 @@ void landing_choose(struct landing *landing, struct target *target)
 	landing->chosen.facts = target->facts;
 	landing->chosen.fds[TARGET_ENVIRONMENT] =
 		fcntl(target->fds[TARGET_ENVIRONMENT], F_DUPFD_CLOEXEC, 0);
-	running_program_follow(target, landing->server);
+	running_program_follow(target, &landing->server->job);
 	if (*refusal && !landing->client->proved)
 		landing->refused = fcntl(landing->client->fd, F_DUPFD_CLOEXEC, 0);
 	refusals_keep(landing->server->refusals, landing->client->peer, refusal);
@@ -80,17 +80,18 @@ static void check_host(const struct landing *landing, struct error *refusal)
 
 	/* Only a step that may turn out to be on the host is worth a wait. */
 	do {
-		choose_target(&now, server, landing->client->purpose, LOOK_AGAIN_MS);
+		choose_target(&now, &server->job, landing->client->purpose, LOOK_AGAIN_MS);
 		target_close(&now);
-	} while (now.facts.may_come && !*evidence_so_far(server).reason && clock_now() < deadline);
+	} while (now.facts.may_come && !*evidence_so_far(&server->job).reason &&
+		 clock_now() < deadline);
 	if (!now.facts.in_container && !*now.facts.refusal.text)
 		return;
-	if (*evidence_so_far(server).reason)
+	if (*evidence_so_far(&server->job).reason)
 		error_set(
 			refusal,
 			"this connection is on the host, and job %u has since turned out to use a container; " CONNECT_AGAIN
 			", " OR_THE_HOST " (%u.host.%s)",
-			server->job, server->job, server->cluster.name);
+			server->job.id, server->job.id, server->job.cluster.name);
 	else
 		*refusal = now.facts.refusal;
 }
@@ -103,7 +104,7 @@ static void check_place(const struct landing *landing, struct error *refusal)
 		error_set(
 			refusal,
 			"step %s of job %u has ended since this connection was made; " CONNECT_AGAIN,
-			step_text(chosen->step).text, landing->server->job);
+			step_text(chosen->step).text, landing->server->job.id);
 	else if (landing->client->purpose.kind == PURPOSE_SSH && !chosen->in_container &&
 		 clock_now() >= landing->chosen_holds_until)
 		check_host(landing, refusal);
@@ -122,7 +123,7 @@ int landing_for_session(const struct landing *landing, struct session_facts *fac
 	now.facts = landing->chosen.facts;
 	now.fds[TARGET_ENVIRONMENT] =
 		fcntl(landing->chosen.fds[TARGET_ENVIRONMENT], F_DUPFD_CLOEXEC, 0);
-	running_program_follow(&now, landing->server);
+	running_program_follow(&now, &landing->server->job);
 	memcpy(facts->program, now.facts.program, sizeof(facts->program));
 	facts->program_has_ended = now.facts.program_has_ended;
 	return fd_take(&now.fds[TARGET_ENVIRONMENT]);

@@ -34,16 +34,16 @@ static void close_offer(struct offer *offer)
 
 static struct runner_setup setup_for(const struct server *server, const struct target *target)
 {
-	struct runner_setup setup = { .job = server->job,
-				      .owner = server->owner,
-				      .cluster = server->cluster,
-				      .directory = server->directory,
-				      .slurm_commands = server->settings.slurm_commands,
-				      .ptrace = server->settings.ptrace,
+	struct runner_setup setup = { .job = server->job.id,
+				      .owner = server->job.owner,
+				      .cluster = server->job.cluster,
+				      .directory = server->job.directory,
+				      .slurm_commands = server->job.settings.slurm_commands,
+				      .ptrace = server->job.settings.ptrace,
 				      .may_trace = target->facts.may_trace,
-				      .gpus = gpus_of_target(server, target) };
+				      .gpus = gpus_of_target(&server->job, target) };
 
-	text_copy(setup.node, sizeof(setup.node), server->node);
+	text_copy(setup.node, sizeof(setup.node), server->job.node);
 	return setup;
 }
 
@@ -51,7 +51,7 @@ static struct runner_setup setup_for(const struct server *server, const struct t
 static struct offer set_up(int channel, const struct runner_setup *setup,
 			   const struct server *server)
 {
-	const int sent[RUNNER_SETUP_FD_COUNT] = { server->library, server->task.job_environment };
+	const int sent[RUNNER_SETUP_FD_COUNT] = { server->job.library, server->job.environment };
 	AUTO_CLOSE int owned = channel;
 	int fds[RUNNER_REPLY_FD_COUNT];
 	struct runner_reply reply;
@@ -83,7 +83,7 @@ static struct offer offer_of_step(const struct runner_setup *setup, const struct
 
 	if (offer.channel < 0)
 		error_set(err, "the step does not answer, or devssh was upgraded under the job");
-	else if (!offer.has_those_gpus && gpus_are_ours(server, setup->gpus))
+	else if (!offer.has_those_gpus && gpus_are_ours(&server->job, setup->gpus))
 		error_set(err, "Slurm gives no step with just the task's GPUs");
 	/* No user can join a mount namespace that the site has made, as for a private /tmp. */
 	else if (!offer.has_our_mounts && !target->facts.in_container)
@@ -113,10 +113,10 @@ int runner_choice_start(struct runner *runner, const struct server *server,
 	struct error cause = { "" };
 
 	/* An attach step is no task's already. */
-	if (!server->attach || !gpus_are_ours(server, setup.gpus))
+	if (!server->job.attach || !gpus_are_ours(&server->job, setup.gpus))
 		offer = offer_of_step(&setup, server, target, &cause);
 	*runner = (struct runner){ .channel = -1, .memory_events = -1 };
-	if (offer.channel < 0 && !server->attach)
+	if (offer.channel < 0 && !server->job.attach)
 		error_set(
 			&runner->no_own_step,
 			"sessions have no step of their own (%.300s), so one that runs out of memory makes Slurm record the task's step as OUT_OF_MEMORY, and may end it; use little memory here, or srun --overlap for more",

@@ -58,13 +58,13 @@ static struct attempt last_attempt(const struct server *server, struct gpus gpus
 static int launch(struct launcher *launcher, const struct server *server, pid_t main_process,
 		  struct gpus gpus, struct error *err)
 {
-	AUTO_FREE char *job = memory_format("%u", server->job);
+	AUTO_FREE char *job = memory_format("%u", server->job.id);
 	AUTO_FREE char *lifeline =
 		memory_format("/proc/%d/fd/%d", main_process, server->lifeline[0]);
 	char *const argv[] = { NODE_PROGRAM, "sessions", job, NODE_NUMBERED_STEPS,
 			       "--",	     lifeline,	 NULL };
-	const struct launcher_request request = { .job = server->job,
-						  .nodes = server->node,
+	const struct launcher_request request = { .job = server->job.id,
+						  .nodes = server->job.node,
 						  .name = SESSION_STEP_NAME,
 						  .argv = argv,
 						  .gpus = LAUNCHER_THESE_GPUS,
@@ -151,7 +151,7 @@ static void set_lock(const struct server *server, short type)
 
 int session_step_connect(const struct server *server, struct gpus gpus, struct error *err)
 {
-	if (!server->settings.attach)
+	if (!server->job.settings.attach)
 		return error_set(err, "this site sets attach=no");
 	/* Logins that come together take turns, and so share one step. */
 	set_lock(server, F_WRLCK);

@@ -19,12 +19,12 @@
 
 int sshd_check_files(const struct server *server, struct error *err)
 {
-	if (access(server->settings.sshd, X_OK) < 0)
+	if (access(server->job.settings.sshd, X_OK) < 0)
 		return error_set(
 			err,
 			"cannot run %s: %s; ask the admin to install the OpenSSH server, or to mend the sshd= setting",
-			server->settings.sshd, strerror(errno));
-	if (server->library < 0 || access(ENTER_LIBRARY, R_OK) < 0)
+			server->job.settings.sshd, strerror(errno));
+	if (server->job.library < 0 || access(ENTER_LIBRARY, R_OK) < 0)
 		return error_set(err, ENTER_LIBRARY
 				 " is missing; ask the admin to install devssh again");
 	return 0;
@@ -44,12 +44,12 @@ static char *effective_settings(const struct server *server, struct error *err)
 {
 	AUTO_LIST struct list argv = { 0 };
 
-	list_add(&argv, "%s", server->settings.sshd);
+	list_add(&argv, "%s", server->job.settings.sshd);
 	list_add(&argv, "-T");
 	list_add(&argv, "-h%s", fd_path(server->host_key).text);
 	/* There is no quoting a comma here, and part of a name could match another user's block. */
 	list_add(&argv, "-Cuser=%s,host=localhost,addr=127.0.0.1",
-		 strchr(server->owner.name, ',') ? "" : server->owner.name);
+		 strchr(server->job.owner.name, ',') ? "" : server->job.owner.name);
 	sshd_options_for_client(&argv, false);
 	list_add_all(&argv, server->sshd_options.items);
 
@@ -59,19 +59,19 @@ static char *effective_settings(const struct server *server, struct error *err)
 		return output;
 
 	const struct error complaint = *err;
-	AUTO_FREE char *public_key = host_key_public(server->owner.home, err);
+	AUTO_FREE char *public_key = host_key_public(server->job.owner.home, err);
 
 	if (public_key)
 		error_set(
 			err,
 			"%s does not start (%s); ask the admin to check the sshd= and sshd_config= settings",
-			server->settings.sshd, complaint.text);
+			server->job.settings.sshd, complaint.text);
 	return NULL;
 }
 
 static int copy_host_key(struct server *server, struct error *err)
 {
-	AUTO_FREE char *path = host_key_path(server->owner.home);
+	AUTO_FREE char *path = host_key_path(server->job.owner.home);
 	size_t length;
 	AUTO_FREE char *key = fd_read_path(AT_FDCWD, path, HOST_KEY_MAX, &length);
 
@@ -84,7 +84,7 @@ static int copy_host_key(struct server *server, struct error *err)
 
 int sshd_prepare(struct server *server, struct error *err)
 {
-	if (sshd_check_files(server, err) < 0 || host_key_ensure(server->owner.home, err) < 0 ||
+	if (sshd_check_files(server, err) < 0 || host_key_ensure(server->job.owner.home, err) < 0 ||
 	    copy_host_key(server, err) < 0 ||
 	    sshd_options_for_job(&server->sshd_options, server, err) < 0)
 		return -1;
@@ -103,9 +103,9 @@ int sshd_prepare(struct server *server, struct error *err)
 		return error_set(
 			err,
 			"%s was built without PAM; ask the admin to name one that has it in the sshd= setting",
-			server->settings.sshd);
+			server->job.settings.sshd);
 	text_to_number(probe_seconds, &server->probe_seconds);
-	keys_add_files(&server->key_files, key_files, &server->owner);
+	keys_add_files(&server->key_files, key_files, &server->job.owner);
 	if (server->keys)
 		list_add(&server->key_files, "%s", server->keys);
 	return 0;
@@ -116,17 +116,17 @@ pid_t sshd_start(const struct server *server, const struct sshd_client *client, 
 	AUTO_LIST struct list argv = { 0 };
 	AUTO_LIST struct list environment = { 0 };
 
-	list_add(&argv, "%s", server->settings.sshd);
+	list_add(&argv, "%s", server->job.settings.sshd);
 	list_add(&argv, "-ie");
 	list_add(&argv, "-h%s", fd_path(server->host_key).text);
 	sshd_options_for_client(&argv, client->keyless);
 	list_add(&argv, "-oAuthorizedKeysFile=%s", fd_path(client->keys).text);
 	list_add_all(&argv, server->sshd_options.items);
 
-	variables_set(&environment, "LD_PRELOAD", fd_path(server->library).text);
+	variables_set(&environment, "LD_PRELOAD", fd_path(server->job.library).text);
 	variables_set(&environment, ENTER_CONNECTION, "1");
 	variables_set(&environment, ENTER_CONTROL, client->control);
-	variables_set(&environment, ENTER_USER, server->owner.name);
+	variables_set(&environment, ENTER_USER, server->job.owner.name);
 	variables_set(&environment, ENTER_PROVED, client->proved ? "1" : NULL);
 	variables_set(&environment, ENTER_KEYLESS, client->keyless ? "1" : NULL);
 

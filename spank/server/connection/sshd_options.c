@@ -131,7 +131,7 @@ static int add_crypto_policy(struct list *options, const char *site, struct erro
 
 int sshd_options_for_job(struct list *options, const struct server *server, struct error *err)
 {
-	const char *site_file = server->settings.sshd_config;
+	const char *site_file = server->job.settings.sshd_config;
 	AUTO_FREE char *site = site_file ? fd_read_path(AT_FDCWD, site_file, CONFIG_MAX, NULL) :
 					   memory_format("%s", "");
 

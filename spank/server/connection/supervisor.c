@@ -71,7 +71,7 @@ static void report(const struct supervisor *self, enum news news)
 static int start_sshd(struct supervisor *self, const struct client *client, struct error *err)
 {
 	const struct local_name control = local_random_name();
-	const bool keyless = client->proved && self->server->settings.keyless;
+	const bool keyless = client->proved && self->server->job.settings.keyless;
 	const struct sshd_client sshd_client = {
 		.connection = self->connection,
 		.keys = keys_gather(self->server, keyless ? KEYLESS_KEYS_MS : KEYS_MS),
@@ -221,7 +221,7 @@ static void watch_target(struct supervisor *self)
 		return;
 	snprintf(self->ending.text, sizeof(self->ending.text),
 		 "step %s of job %u has ended, and this session with it",
-		 step_text(self->landing.chosen.facts.step).text, self->server->job);
+		 step_text(self->landing.chosen.facts.step).text, self->server->job.id);
 	self->ends_at = clock_now() + REASON_FOR_STEP_MS;
 }
 
@@ -233,16 +233,16 @@ static void lose_runner(struct supervisor *self)
 		return;
 
 	const struct job_news news =
-		job_news_ask(self->server->job, false, clock_now() + REASON_FOR_SIGNAL_MS);
+		job_news_ask(self->server->job.id, false, clock_now() + REASON_FOR_SIGNAL_MS);
 
 	if (*news.ending.text)
 		snprintf(self->ending.text, sizeof(self->ending.text),
-			 "job %u is ending, and this session with it: %.150s", self->server->job,
+			 "job %u is ending, and this session with it: %.150s", self->server->job.id,
 			 news.ending.text);
 	else
 		snprintf(self->ending.text, sizeof(self->ending.text),
 			 "the sessions' step of job %u was ended, and this session with it",
-			 self->server->job);
+			 self->server->job.id);
 	self->ends_at = clock_now();
 }
 
@@ -303,13 +303,14 @@ static void report_findings(const struct server *server, const struct client *cl
 {
 	struct target target;
 
-	choose_target(&target, server, purpose_asked_about(client->purpose), CHOOSE_TARGET_WAIT_MS);
+	choose_target(&target, &server->job, purpose_asked_about(client->purpose),
+		      CHOOSE_TARGET_WAIT_MS);
 	if (*target.facts.refusal.text) {
 		text_print(client->fd, "fail %s", target.facts.refusal.text);
 	} else {
 		runner_choice_report(server, &target, client->fd);
 		/* Last, since it joins the container's user namespace. */
-		inspect_target(server, &target, client->fd);
+		inspect_target(&server->job, &target, client->fd);
 	}
 	target_close(&target);
 }
@@ -334,7 +335,7 @@ static int supervise(const struct server *server, const struct client *client, i
 	for (int i = 0; i < WATCH_COUNT; i++)
 		self.watched[i] = (struct pollfd){ -1, POLLIN, 0 };
 	self.watched[WATCH_SERVER].fd = channel;
-	snprintf(self.ending.text, sizeof(self.ending.text), SERVER_STOPPED, server->job);
+	snprintf(self.ending.text, sizeof(self.ending.text), SERVER_STOPPED, server->job.id);
 	/* Until it has logged in, a connection may be a stranger's. */
 	oom_go_first();
 	if (start_sshd(&self, client, &err) < 0) {
@@ -357,15 +358,15 @@ static int supervise(const struct server *server, const struct client *client, i
 int supervisor_start(const struct server *server, const struct client *client)
 {
 	int kept[TARGET_FD_COUNT + 7] = { [TARGET_FD_COUNT] = client->fd,
-					  server->library,
+					  server->job.library,
 					  server->host_key,
 					  server->key_lock,
-					  server->last_program,
+					  server->job.last_program,
 					  server->session_steps,
-					  server->task.job_environment };
+					  server->job.environment };
 	struct worker worker;
 
-	memcpy(kept, server->task.target.fds, sizeof(server->task.target.fds));
+	memcpy(kept, server->job.task.target.fds, sizeof(server->job.task.target.fds));
 	if (children_fork(&worker, "devssh-conn", kept, COUNT_OF(kept)) == 0)
 		_exit(supervise(server, client, worker.channel));
 	return worker.channel;

@@ -18,8 +18,8 @@ static const int64_t warnings_ms[] = { 600000, 60000 };
 /* Where the controller is silent, what it said before stands. */
 static void ask(struct time_limit *limit, const struct server *server)
 {
-	const struct job_news news = job_news_ask_of_steps(server->job, server->step, limit->step,
-							   clock_now() + CONTROLLER_MS);
+	const struct job_news news = job_news_ask_of_steps(
+		server->job.id, server->job.step, limit->step, clock_now() + CONTROLLER_MS);
 
 	limit->question_due = 0;
 	if (!news.is_known)
@@ -51,7 +51,7 @@ void time_limit_follow(struct time_limit *limit, const struct server *server, ui
 {
 	limit->step = step;
 	/* Slurm forgets a step as it ends. Only of the server's own can it still be asked why. */
-	if (step != server->step && !step_is_named(step))
+	if (step != server->job.step && !step_is_named(step))
 		limit->question_due = clock_now() + BRIEF_CONNECTION_MS;
 }
 
@@ -68,7 +68,7 @@ static void warn(const struct time_limit *limit, const struct server *server)
 	AUTO_FREE char *step = memory_format("step %s of ", step_text(limit->limited_step).text);
 	AUTO_FREE char *text = memory_format(
 		"%sjob %u reaches its time limit in %s, and this session will end with it",
-		limit->is_of_step ? step : "", server->job,
+		limit->is_of_step ? step : "", server->job.id,
 		time_left_text(seconds_left(limit)).text);
 
 	sessions_tell_terminals(text);
@@ -100,5 +100,5 @@ void time_limit_explain(const struct time_limit *limit, const struct server *ser
 		snprintf(
 			text, size,
 			"step %s of job %u has ended, and this session with it: " JOB_NEWS_TIMED_OUT,
-			step_text(limit->limited_step).text, server->job);
+			step_text(limit->limited_step).text, server->job.id);
 }

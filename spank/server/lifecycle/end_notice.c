@@ -23,17 +23,17 @@ static struct error reason_of(const struct server *server)
 	struct error reason = { "" };
 	int wait_status = 0;
 	const bool reported =
-		fd_wait(server->task.ended, POLLIN,
-			clock_now() + (task_has_ended(&server->task) ? CONTROLLER_MS / 3 : 0)) ==
-			0 &&
-		recv(server->task.ended, &wait_status, sizeof(wait_status),
+		fd_wait(server->job.task.ended, POLLIN,
+			clock_now() +
+				(task_has_ended(&server->job.task) ? CONTROLLER_MS / 3 : 0)) == 0 &&
+		recv(server->job.task.ended, &wait_status, sizeof(wait_status),
 		     MSG_PEEK | MSG_DONTWAIT) == (ssize_t)sizeof(wait_status) &&
-		!server->attach;
+		!server->job.attach;
 	const int status = child_exit_status(wait_status);
 	AUTO_CLOSE int memory_events = cgroup_open_memory_events();
 
 	if (!reported || status > 128)
-		reason = job_news_ask_of_steps(server->job, server->step, STEP_NONE,
+		reason = job_news_ask_of_steps(server->job.id, server->job.step, STEP_NONE,
 					       clock_now() + CONTROLLER_MS)
 				 .ending;
 	if (*reason.text || !reported)
@@ -48,17 +48,17 @@ static struct error reason_of(const struct server *server)
 	return reason;
 }
 
-struct notice farewell_make(const struct server *server)
+struct notice end_notice_make(const struct server *server)
 {
 	const struct error reason = reason_of(server);
 	struct notice notice;
 
-	if (*reason.text || task_has_ended(&server->task))
+	if (*reason.text || task_has_ended(&server->job.task))
 		snprintf(notice.text, sizeof(notice.text),
 			 "step %s of job %u has ended, and this session with it%s%.150s",
-			 step_text(server->step).text, server->job, *reason.text ? ": " : "",
+			 step_text(server->job.step).text, server->job.id, *reason.text ? ": " : "",
 			 reason.text);
 	else
-		snprintf(notice.text, sizeof(notice.text), SERVER_STOPPED, server->job);
+		snprintf(notice.text, sizeof(notice.text), SERVER_STOPPED, server->job.id);
 	return notice;
 }

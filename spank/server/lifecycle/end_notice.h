@@ -4,4 +4,4 @@
 #include "spank/server/connection/supervisor.h"
 
 /* It may ask the controller, for less time than Slurm gives a step to end. */
-struct notice farewell_make(const struct server *server);
+struct notice end_notice_make(const struct server *server);

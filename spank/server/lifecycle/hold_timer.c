@@ -12,7 +12,8 @@
 
 struct hold_timer hold_timer_begin(const struct server *server, int hold_socket)
 {
-	struct hold_timer timer = { .socket = server->attach || server->hold ? hold_socket : -1,
+	struct hold_timer timer = { .socket = server->job.attach || server->job.hold ? hold_socket :
+										       -1,
 				    .until = NEVER };
 
 	hold_timer_renew(&timer, server, 0);
@@ -21,20 +22,20 @@ struct hold_timer hold_timer_begin(const struct server *server, int hold_socket)
 
 void hold_timer_task_began(const struct hold_timer *timer, const struct server *server)
 {
-	if (server->hold)
+	if (server->job.hold)
 		send(timer->socket, "", 1, MSG_NOSIGNAL);
 }
 
 bool hold_timer_hear(struct hold_timer *timer, struct server *server, int64_t now)
 {
 	if (recv(timer->socket, &timer->untold_status, 1, MSG_DONTWAIT) != 1 ||
-	    *server->task.target.facts.refusal.text) {
+	    *server->job.task.target.facts.refusal.text) {
 		timer->untold_status = 0;
 		fd_close(&timer->socket);
 		return false;
 	}
-	timer->until = now + (int64_t)server->hold * 1000;
-	server->is_holding = true;
+	timer->until = now + (int64_t)server->job.hold * 1000;
+	server->job.is_holding = true;
 	return true;
 }
 
@@ -43,14 +44,15 @@ static void announce(struct hold_timer *timer, const struct server *server)
 {
 	log_to_job(
 		"the task failed with status %u; holding job %u open for %s, and then for as long as someone is connected; connect with: ssh %u.%s.rank%u.%s",
-		timer->untold_status, server->job, duration_text(server->hold).text, server->job,
-		server->node, server->task.number, server->cluster.name);
+		timer->untold_status, server->job.id, duration_text(server->job.hold).text,
+		server->job.id, server->job.node, server->job.task.number,
+		server->job.cluster.name);
 	timer->untold_status = 0;
 }
 
 void hold_timer_renew(struct hold_timer *timer, const struct server *server, int64_t now)
 {
-	if (server->attach)
+	if (server->job.attach)
 		timer->until = now + ATTACH_LINGERS_MS;
 }
 
@@ -58,9 +60,9 @@ int64_t hold_timer_attend(struct hold_timer *timer, const struct server *server,
 			  int64_t now)
 {
 	/* The cluster's name comes when start-up has found that a login can work. */
-	if (timer->untold_status && *server->cluster.name)
+	if (timer->untold_status && *server->job.cluster.name)
 		announce(timer, server);
-	if (server->attach && in_use)
+	if (server->job.attach && in_use)
 		timer->until = NEVER;
 	else if (timer->until == NEVER)
 		hold_timer_renew(timer, server, now);

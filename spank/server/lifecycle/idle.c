@@ -19,12 +19,12 @@
 
 static bool fork_child(struct worker *worker, struct server *server)
 {
-	const int kept[] = { log_descriptor(), server->task.job_environment };
+	const int kept[] = { log_descriptor(), server->job.environment };
 
 	if (children_fork(worker, "devssh-idle", kept, COUNT_OF(kept)) != 0)
 		return false;
 	guard_arm("devssh", CONTROLLER_PATIENCE_S);
-	cluster_open(&server->cluster);
+	cluster_open(&server->job.cluster);
 	return true;
 }
 
@@ -33,11 +33,11 @@ static void end_job(const struct server *server)
 	AUTO_JOBS struct jobs jobs = { 0 };
 	struct error err;
 
-	if (cluster_load_job(&jobs, server->job, &err) == 0) {
+	if (cluster_load_job(&jobs, server->job.id, &err) == 0) {
 		if (jobs.count == 0)
 			return;
 		log_to_job("ending job %s, as nobody has been connected for %s (--devssh-idle)",
-			   job_label(jobs.items).text, duration_text(server->idle).text);
+			   job_label(jobs.items).text, duration_text(server->job.idle).text);
 		/* For the line to be written before Slurm kills its writer. */
 		clock_sleep(100);
 		if (cluster_cancel(jobs.items, &err) == 0)
@@ -53,7 +53,7 @@ void idle_stop(struct idle *idle)
 
 int64_t idle_attend(struct idle *idle, struct server *server, bool connected)
 {
-	if (server->idle == 0 || connected) {
+	if (server->job.idle == 0 || connected) {
 		idle_stop(idle);
 		return NEVER;
 	}

@@ -35,12 +35,12 @@ struct watch {
 
 static uint32_t notice_of(const struct server *server)
 {
-	return (uint32_t)clock_earlier((server->idle + 1) / 2, NOTICE_MAX_S);
+	return (uint32_t)clock_earlier((server->job.idle + 1) / 2, NOTICE_MAX_S);
 }
 
 static int64_t quiet_before_warning(const struct server *server)
 {
-	return (int64_t)(server->idle - notice_of(server)) * 1000;
+	return (int64_t)(server->job.idle - notice_of(server)) * 1000;
 }
 
 /* The time starts again, from `ago`. All that was suspended is taken to have come since then. */
@@ -58,7 +58,7 @@ static void restart(struct watch *watch, int64_t ago)
 /* Returns whether it found no sign of work. It asks the controller only if this node shows none. */
 static bool look(struct watch *watch)
 {
-	const struct usage usage = usage_read(watch->server->job);
+	const struct usage usage = usage_read(watch->server->job.id);
 
 	if (!work_meter_add(&watch->here, &usage, watch->clock.now) && !usage.runs_exec_all &&
 	    !other_nodes_steps_changed(&watch->others, watch->server))
@@ -70,7 +70,7 @@ static bool look(struct watch *watch)
 
 static int64_t deadline_of(const struct watch *watch)
 {
-	return watch->since + (watch->warned ? (int64_t)watch->server->idle * 1000 :
+	return watch->since + (watch->warned ? (int64_t)watch->server->job.idle * 1000 :
 					       quiet_before_warning(watch->server));
 }
 
@@ -85,7 +85,7 @@ static int64_t next_question(const struct watch *watch)
 
 	const int64_t due = watch->others.meters ?
 				    deadline_of(watch) :
-				    watch->since + (int64_t)watch->server->idle * 1000 / 4;
+				    watch->since + (int64_t)watch->server->job.idle * 1000 / 4;
 
 	return due > watch->paused_until ? due : watch->paused_until;
 }
@@ -104,7 +104,7 @@ static int ask_other_nodes(struct watch *watch, struct other_nodes_answer *answe
 static bool ask(struct watch *watch)
 {
 	const int64_t asked_at = clock_now();
-	const int64_t login_here = other_servers_last_login(watch->server->job);
+	const int64_t login_here = other_servers_last_login(watch->server->job.id);
 	struct other_nodes_answer answer = { .login_ago = NEVER };
 	struct error err;
 
@@ -114,7 +114,7 @@ static bool ask(struct watch *watch)
 		log_to_job(IDLE_SPARING, "be sure that nobody is in", err.text);
 		answer.worked = true;
 	}
-	run_clock_advance(&watch->clock, watch->server->task.pid);
+	run_clock_advance(&watch->clock, watch->server->job.task.pid);
 
 	const int64_t ago = answer.worked ? 0 : clock_earlier(login_here, answer.login_ago);
 
@@ -131,7 +131,7 @@ static void warn(struct watch *watch)
 
 	log_to_job(
 		"nobody is connected, so the job will end in %s (--devssh-idle=%s); connect to keep it",
-		duration_text(notice_of(server)).text, duration_text(server->idle).text);
+		duration_text(notice_of(server)).text, duration_text(server->job.idle).text);
 	watch->warned = true;
 	watch->since = watch->clock.now - quiet_before_warning(server);
 }
@@ -142,13 +142,13 @@ static bool sleep_on(struct watch *watch, int channel)
 	const int64_t now = watch->clock.now;
 	const int64_t question = next_question(watch);
 	const int64_t interval = clock_earlier(
-		(int64_t)watch->server->idle * 1000 / LOOKS_PER_IDLE_TIME, LOOK_EVERY_MAX_MS);
+		(int64_t)watch->server->job.idle * 1000 / LOOKS_PER_IDLE_TIME, LOOK_EVERY_MAX_MS);
 	const int64_t due = clock_earlier(now + interval, question > now ? question : NEVER);
 
 	while (watch->clock.now < due) {
 		if (fd_wait(channel, POLLIN, run_clock_wake(&watch->clock, due)) == 0)
 			return false;
-		run_clock_advance(&watch->clock, watch->server->task.pid);
+		run_clock_advance(&watch->clock, watch->server->job.task.pid);
 	}
 	/* Such as an srun that we gave up on. */
 	children_reap(NULL, NULL);
@@ -159,7 +159,7 @@ bool idle_watch(const struct server *server, int channel)
 {
 	struct watch watch = { .server = server, .pause = FIRST_PAUSE_MS };
 
-	run_clock_advance(&watch.clock, server->task.pid);
+	run_clock_advance(&watch.clock, server->job.task.pid);
 	other_nodes_steps_changed(&watch.others, server);
 	do {
 		if (!look(&watch) || watch.clock.now < next_question(&watch) || !ask(&watch) ||

@@ -15,7 +15,7 @@
 static int load_parts(struct jobs *parts, const struct server *server, struct error *err)
 {
 	cluster_free_jobs(parts);
-	if (cluster_load_job(parts, server->job, err) < 0)
+	if (cluster_load_job(parts, server->job.id, err) < 0)
 		return -1;
 
 	const uint32_t leader = parts->count > 0 ? parts->items->het_id : 0;
@@ -28,7 +28,7 @@ static int load_parts(struct jobs *parts, const struct server *server, struct er
 
 static bool is_elsewhere(const struct job *part, const char *nodes, const struct server *server)
 {
-	return part->id != server->job || strcmp(nodes, server->node) != 0;
+	return part->id != server->job.id || strcmp(nodes, server->job.node) != 0;
 }
 
 /* Returns whether the part has steps elsewhere, or -1. Adds the user's steps to `digest`. */

@@ -42,7 +42,7 @@ bool other_servers_answer(const struct server *server, int listener, int64_t las
 	if (!server->idle_is_off)
 		answer.login_ago = last_login ? clock_now() - last_login : NEVER;
 	answer.port = server->port;
-	answer.is_holding = server->is_holding;
+	answer.is_holding = server->job.is_holding;
 	return asker >= 0 && local_send(asker, &answer, sizeof(answer), NULL, 0) == 0;
 }
 
@@ -66,7 +66,7 @@ static bool is_other_server(const struct job_process *member)
 
 uint16_t other_servers_find(const struct server *server, uint32_t *step)
 {
-	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job);
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job.id);
 
 	for (size_t i = in_job.count; i-- > 0;) {
 		const struct job_process *member = &in_job.items[i];

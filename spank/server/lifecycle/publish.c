@@ -19,7 +19,7 @@
 
 static int load(struct jobs *jobs, const struct server *server, struct error *err)
 {
-	if (cluster_load_job(jobs, server->job, err) < 0)
+	if (cluster_load_job(jobs, server->job.id, err) < 0)
 		return -1;
 	return jobs->count > 0 ? 0 : error_set(err, "the controller does not list the job");
 }
@@ -36,7 +36,7 @@ static bool is_scontrol(pid_t pid)
 
 static bool scontrol_runs(const struct server *server)
 {
-	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job);
+	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job.id);
 
 	for (size_t i = 0; i < in_job.count; i++)
 		if (is_scontrol(in_job.items[i].process.pid))
@@ -65,7 +65,7 @@ static bool holds_our_tag(const struct job *job, const struct server *server,
 			  struct comment_tag *tag)
 {
 	return comment_tag_find(tag, job->comment, job->id, job->restarts) &&
-	       tag->step == server->step && tag->port == server->port;
+	       tag->step == server->job.step && tag->port == server->port;
 }
 
 /* Finds the published server of another step that still runs. */
@@ -76,22 +76,22 @@ static bool find_other(struct comment_tag *other, const struct job *job,
 	struct error err;
 
 	if (!comment_tag_find(other, job->comment, job->id, job->restarts) ||
-	    (other->step == server->step && !other->earlier.port))
+	    (other->step == server->job.step && !other->earlier.port))
 		return false;
 	return cluster_load_steps(&steps, job->id, &err) == 0 &&
-	       comment_tag_keep_live(other, &steps, server->step);
+	       comment_tag_keep_live(other, &steps, server->job.step);
 }
 
 static struct comment_tag own_tag(const struct server *server)
 {
 	AUTO_LIST struct list environment = { 0 };
 	struct comment_tag tag = { .port = server->port,
-				   .job = server->job,
-				   .step = server->step,
-				   .has_seen = server->idle > 0 };
+				   .job = server->job.id,
+				   .step = server->job.step,
+				   .has_seen = server->job.idle > 0 };
 
-	list_read(&environment, server->task.job_environment);
-	text_copy(tag.node, sizeof(tag.node), server->node);
+	list_read(&environment, server->job.environment);
+	text_copy(tag.node, sizeof(tag.node), server->job.node);
 	tcp_own_address(tag.address, sizeof(tag.address),
 			variables_get(&environment, "SLURM_LAUNCH_NODE_IPADDR"));
 	return tag;
@@ -139,7 +139,7 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 	if (load_to_change(&jobs, server, err) < 0)
 		return PUBLISH_UNREACHED;
 	*label = job_label(jobs.items);
-	evidence_exchange(server, jobs.items, &own);
+	evidence_exchange(&server->job, jobs.items, &own);
 	own.restart = jobs.items->restarts;
 	own.starting = starting;
 	if (is_published(jobs.items, server, &own))
@@ -150,7 +150,7 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 	if (find_other(&other, jobs.items, server)) {
 		if (server->inherited)
 			return PUBLISH_OUTRANKED;
-		if (step_is_newer(other.step, server->step)) {
+		if (step_is_newer(other.step, server->job.step)) {
 			if (!starting)
 				stand_behind(&other, &own, jobs.items);
 			return PUBLISH_OUTRANKED;
@@ -167,7 +167,7 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 		error_set(err, "the job's comment is too full");
 		return PUBLISH_REFUSED;
 	}
-	cluster_set_comment(server->job, comment, &refusal);
+	cluster_set_comment(server->job.id, comment, &refusal);
 	/* Only reading it back tells a refusal from an outage, or shows what a site's hook did. */
 	if (load(&jobs, server, err) < 0)
 		return PUBLISH_UNREACHED;
@@ -198,7 +198,7 @@ void publish_withdraw(const struct server *server, uint32_t last_login)
 	struct error err;
 
 	if (load_to_change(&jobs, server, &err) < 0 || jobs.items->phase == PHASE_ENDED ||
-	    !comment_tag_find(&tag, jobs.items->comment, server->job, jobs.items->restarts))
+	    !comment_tag_find(&tag, jobs.items->comment, server->job.id, jobs.items->restarts))
 		return;
 
 	const bool ours = holds_our_tag(jobs.items, server, &tag);
@@ -211,5 +211,5 @@ void publish_withdraw(const struct server *server, uint32_t last_login)
 	const bool stays = !ours || comment_tag_fall_back(&tag) || informs_next_server(&tag);
 	AUTO_FREE char *comment = comment_tag_replace(jobs.items->comment, stays ? &tag : NULL);
 
-	cluster_set_comment(server->job, comment, &err);
+	cluster_set_comment(server->job.id, comment, &err);
 }

@@ -43,12 +43,12 @@ static int prepare(struct server *server, int channel, struct error *err)
 {
 	if (sshd_prepare(server, err) < 0)
 		return -1;
-	cluster_open(&server->cluster);
+	cluster_open(&server->job.cluster);
 
 	AUTO_CLOSE int options = list_write(server->sshd_options.items);
 	AUTO_CLOSE int key_files = list_write(server->key_files.items);
 	const int fds[SENT_COUNT] = { options, key_files, server->host_key };
-	const struct sent sent = { server->cluster, server->probe_seconds };
+	const struct sent sent = { server->job.cluster, server->probe_seconds };
 
 	if (local_send(channel, &sent, sizeof(sent), fds, SENT_COUNT) < 0)
 		return error_set(err, "cannot reach devsshd: %s", strerror(errno));
@@ -67,7 +67,7 @@ int startup_receive(struct startup *startup, struct server *server)
 	AUTO_CLOSE int options = fds[SENT_SSHD_OPTIONS];
 	AUTO_CLOSE int key_files = fds[SENT_KEY_FILES];
 
-	server->cluster = sent.cluster;
+	server->job.cluster = sent.cluster;
 	server->probe_seconds = sent.probe_seconds;
 	server->host_key = fds[SENT_HOST_KEY];
 	return list_read(&server->sshd_options, options) < 0 ?
@@ -105,20 +105,20 @@ static bool is_spare(const struct server *server, enum publish_result result)
 
 static bool publishes(const struct server *server)
 {
-	return !server->attach && server->task.number == 0;
+	return !server->job.attach && server->job.task.number == 0;
 }
 
 static void explain_host(const struct server *server, const struct job_label *label)
 {
-	const struct evidence evidence = evidence_so_far(server);
+	const struct evidence evidence = evidence_so_far(&server->job);
 
 	if (evidence.place == SAID_HOST)
 		return;
 	if (*evidence.reason)
 		log_to_job(
 			"that name leads to the job's container, once the script has started one; for the host, use %s.host.%s",
-			label->text, server->cluster.name);
-	else if (running_program_is_script(server->task.pid))
+			label->text, server->job.cluster.name);
+	else if (running_program_is_script(server->job.task.pid))
 		log_to_job(
 			"so far that is the batch script, on the host; once the script has started a container, sessions land there");
 }
@@ -139,8 +139,8 @@ static int announce(struct server *server, int channel)
 	if (read(channel, &in_container, sizeof(in_container)) != 1)
 		return STARTUP_GAVE_UP;
 	if (in_container)
-		evidence_add_container(server);
-	if (server->attach)
+		evidence_add_container(&server->job);
+	if (server->job.attach)
 		publish_to_stdout(server);
 	if (!publishes(server))
 		return EXIT_SUCCESS;
@@ -153,14 +153,14 @@ static int announce(struct server *server, int channel)
 	if (result == PUBLISH_REFUSED)
 		log_to_job(
 			"job %s is ready on %s:%u, but not published, as %s; only --connect can find it: ssh %s.%s",
-			label.text, server->node, server->port, err.text, label.text,
-			server->cluster.name);
+			label.text, server->job.node, server->port, err.text, label.text,
+			server->job.cluster.name);
 	else
 		log_to_job("job %s is ready on %s:%u; connect with: ssh %s.%s", label.text,
-			   server->node, server->port, label.text, server->cluster.name);
-	if (server->step == STEP_BATCH && !in_container)
+			   server->job.node, server->port, label.text, server->job.cluster.name);
+	if (server->job.step == STEP_BATCH && !in_container)
 		explain_host(server, &label);
-	if (result == PUBLISH_REFUSED || !(server->inherited || step_is_newer(server->step, 0)))
+	if (result == PUBLISH_REFUSED || !(server->inherited || step_is_newer(server->job.step, 0)))
 		return EXIT_SUCCESS;
 	/* A step that started at the same moment may have written over the tag. */
 	clock_sleep(SECOND_LOOK_MS);
@@ -170,7 +170,7 @@ static int announce(struct server *server, int channel)
 
 int startup_start(struct startup *startup, struct server *server, struct error *err)
 {
-	const int kept[] = { server->job_stdout, log_descriptor(), server->task.job_environment };
+	const int kept[] = { server->job_stdout, log_descriptor(), server->job.environment };
 
 	if (children_fork(&startup->worker, "devssh-announce", kept, COUNT_OF(kept)) == 0) {
 		/* It must not outlive the server, and publish a port that is closed. */
@@ -198,10 +198,9 @@ int64_t startup_restore_tag(struct startup *startup, struct server *server)
 		return startup->next_restore;
 	startup->tag_is_doubted = false;
 	startup->next_restore = clock_now() + RESTORE_EVERY_MS;
-	startup->restorer =
-		children_fork(NULL, "devssh-announce", &server->task.job_environment, 1);
+	startup->restorer = children_fork(NULL, "devssh-announce", &server->job.environment, 1);
 	if (startup->restorer == 0) {
-		cluster_open(&server->cluster);
+		cluster_open(&server->job.cluster);
 		publish_tag(server, false, &label, &err);
 		_exit(EXIT_SUCCESS);
 	}
@@ -213,10 +212,10 @@ static bool ends_with_job(const struct server *server)
 {
 	AUTO_LIST struct list environment = { 0 };
 
-	list_read(&environment, server->task.job_environment);
-	return task_has_ended(&server->task) && publishes(server) &&
-	       (step_is_named(server->step) || (server->step == 0 && !server->inherited &&
-						!variables_get(&environment, "ENVIRONMENT")));
+	list_read(&environment, server->job.environment);
+	return task_has_ended(&server->job.task) && publishes(server) &&
+	       (step_is_named(server->job.step) || (server->job.step == 0 && !server->inherited &&
+						    !variables_get(&environment, "ENVIRONMENT")));
 }
 
 void startup_withdraw(struct startup *startup, struct server *server, int64_t last_login)
@@ -228,10 +227,11 @@ void startup_withdraw(struct startup *startup, struct server *server, int64_t la
 		kill(startup->worker.pid, SIGKILL);
 	if (children_runs(&startup->restorer))
 		kill(startup->restorer, SIGKILL);
-	if (!*server->cluster.name || ends_with_job(server) || (!publishes(server) && !last_login))
+	if (!*server->job.cluster.name || ends_with_job(server) ||
+	    (!publishes(server) && !last_login))
 		return;
 	if (children_fork(NULL, "devssh-retract", NULL, 0) == 0) {
-		cluster_open(&server->cluster);
+		cluster_open(&server->job.cluster);
 		publish_withdraw(server, last_login ? (uint32_t)(time(NULL) - seconds_ago) : 0);
 		_exit(EXIT_SUCCESS);
 	}

@@ -76,7 +76,7 @@ static bool refresh_place(struct target *target, pid_t pid)
 	return true;
 }
 
-void task_snapshot(struct task *task)
+void task_snapshot(struct task *task, int job_environment)
 {
 	const int64_t deadline = clock_now() + EXEC_SETTLES_MS;
 	AUTO_LIST struct list environment = { 0 };
@@ -96,7 +96,7 @@ void task_snapshot(struct task *task)
 
 		text_copy(name, sizeof(name), before);
 		/* Its container is at best half made. Each connection will look for the payload. */
-		if (place_is_runtime(before) || place_is_runtime(after)) {
+		if (containment_is_runtime(before) || containment_is_runtime(after)) {
 			placed = refresh_place(&task->target, getpid());
 			intact = false;
 			list_free(&environment);
@@ -110,7 +110,7 @@ void task_snapshot(struct task *task)
 	if (!placed)
 		snapshot_closed_task(task);
 	if (!intact) {
-		list_read(&environment, task->job_environment);
+		list_read(&environment, job_environment);
 		snapshot_image_environment(&environment, &task->target);
 	}
 	task->target.fds[TARGET_ENVIRONMENT] = list_write(environment.items);

@@ -7,6 +7,6 @@
 void task_follow(struct task *task, pid_t pid, pid_t holder);
 
 /* Call it as soon as the task has exec'd, before the program can change what it was given. */
-void task_snapshot(struct task *task);
+void task_snapshot(struct task *task, int job_environment);
 
 bool task_has_ended(const struct task *task);

@@ -33,7 +33,7 @@ static void tell_readiness(const struct server *server, const struct client *cli
 	struct target target;
 	enum answer_code code = ANSWER_READY;
 
-	choose_target(&target, server, purpose_asked_about(client->purpose), 0);
+	choose_target(&target, &server->job, purpose_asked_about(client->purpose), 0);
 	if (*target.facts.refusal.text)
 		code = target.facts.may_come ? ANSWER_NOT_YET : ANSWER_REFUSED;
 	/* The reason names the job's programs, which are the owner's business. */
@@ -43,11 +43,10 @@ static void tell_readiness(const struct server *server, const struct client *cli
 
 int answer_start(const struct server *server, const struct client *client)
 {
-	int kept[TARGET_FD_COUNT + 2] = { [TARGET_FD_COUNT] = client->fd,
-					  server->task.job_environment };
+	int kept[TARGET_FD_COUNT + 2] = { [TARGET_FD_COUNT] = client->fd, server->job.environment };
 	struct worker worker;
 
-	memcpy(kept, server->task.target.fds, sizeof(server->task.target.fds));
+	memcpy(kept, server->job.task.target.fds, sizeof(server->job.task.target.fds));
 	if (children_fork(&worker, "devssh-answer", kept, COUNT_OF(kept)) != 0)
 		return worker.channel;
 	if (!client->proved)

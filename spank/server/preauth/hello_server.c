@@ -36,7 +36,7 @@ static int answer_opening(struct hello_server *exchange, int fd, const struct se
 {
 	struct hello *hello = &exchange->hello;
 
-	hello->job = server->job;
+	hello->job = server->job.id;
 	if (hello_parse_opening(hello, HELLO_CLIENT, exchange->line, err) < 0 ||
 	    hello_begin(hello, HELLO_SERVER, fd, err) < 0)
 		return -1;
@@ -49,7 +49,7 @@ static int answer_opening(struct hello_server *exchange, int fd, const struct se
 static bool needs_proof(struct purpose purpose, const struct server *server)
 {
 	return purpose_needs_proof(purpose) ||
-	       (purpose.kind == PURPOSE_READY && server->cluster.uses_munge);
+	       (purpose.kind == PURPOSE_READY && server->job.cluster.uses_munge);
 }
 
 enum hello_result hello_server_conclude(const struct hello_server *exchange,
@@ -63,7 +63,7 @@ enum hello_result hello_server_conclude(const struct hello_server *exchange,
 	/* With no MUNGE on either side, a client may still log in by key. */
 	if (verdict->kind == VERDICT_FALSE) {
 		error_set(err, "%s", reason);
-	} else if (!proved && server->settings.require_munge) {
+	} else if (!proved && server->job.settings.require_munge) {
 		error_set(err, "%s, and this site sets require_munge=yes", reason);
 	} else if (!proved && needs_proof(purpose, server)) {
 		error_set(err, "%s, and only MUNGE can prove the owner for this", reason);

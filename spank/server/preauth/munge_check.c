@@ -29,7 +29,7 @@ void munge_check_start(struct worker *check, const struct hello *hello, const ch
 		return;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 
-	const struct verdict verdict = judge(hello, credential, server->cluster.munge_socket);
+	const struct verdict verdict = judge(hello, credential, server->job.cluster.munge_socket);
 
 	_exit(send(check->channel, &verdict, sizeof(verdict), MSG_NOSIGNAL) < 0);
 }

@@ -163,7 +163,7 @@ static bool take_verdict(struct pending *pending, const struct server *server)
 static bool admit_without_hello(struct pending *pending, const struct server *server,
 				enum stage stage)
 {
-	if (server->settings.require_munge)
+	if (server->job.settings.require_munge)
 		return refuse(pending, server,
 			      "this site sets require_munge=yes; use devssh-resolve --connect");
 	make_ready(pending, stage);

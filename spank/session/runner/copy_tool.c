@@ -15,17 +15,17 @@
 #include "spank/job/debugger.h"
 #include "spank/job/process/snapshot.h"
 
-static void provide_for_panes(struct target *target, const struct server *server,
+static void provide_for_panes(struct target *target, const struct job_context *job,
 			      const struct command_request *request)
 {
 	target->fds[TARGET_ENVIRONMENT] = list_write(request->environment.items);
-	target->facts.may_trace = debugger_gets_capability(server, target);
-	target->facts.shared = choose_target_directory(target, server);
+	target->facts.may_trace = debugger_gets_capability(job, target);
+	target->facts.shared = choose_target_directory(target, job);
 	target->facts.tmux_caller = process_inner_pid(request->caller);
 }
 
 /* Returns a socket from which the library can read the caller's place. */
-static int offer_place(const struct server *server, const struct command_request *request)
+static int offer_place(const struct job_context *job, const struct command_request *request)
 {
 	struct target target;
 	int ends[2];
@@ -42,7 +42,7 @@ static int offer_place(const struct server *server, const struct command_request
 	const bool placed = snapshot_place(&target, request->caller) == 0;
 
 	if (placed && request->kind == TOOL_TMUX)
-		provide_for_panes(&target, server, request);
+		provide_for_panes(&target, job, request);
 	else
 		/* A copy has no use for the container's process ids. */
 		fd_close(&target.fds[TARGET_PID]);
@@ -70,7 +70,7 @@ static char *find_on_host(const char *name)
 	return search_program(LEND_HOST_PATH, name);
 }
 
-pid_t copy_tool_start(const struct server *server, struct command_request *request,
+pid_t copy_tool_start(const struct job_context *job, struct command_request *request,
 		      struct error *err)
 {
 	static const char *const of_the_image[] = { "LD_", "GCONV_PATH=", "LOCPATH=", "OPENSSL_",
@@ -78,7 +78,7 @@ pid_t copy_tool_start(const struct server *server, struct command_request *reque
 	const char *name = request->argv.items[0];
 	AUTO_FREE char *program = find_on_host(name);
 	AUTO_LIST struct list argv = { 0 };
-	AUTO_CLOSE int place = offer_place(server, request);
+	AUTO_CLOSE int place = offer_place(job, request);
 
 	if (!program)
 		return error_set(err,
@@ -94,9 +94,9 @@ pid_t copy_tool_start(const struct server *server, struct command_request *reque
 	variables_drop(&request->environment, of_the_image);
 	/* For the user's own terminfo. Once tmux has moved, it takes the session's variables back. */
 	if (request->kind == TOOL_TMUX)
-		variables_set(&request->environment, "HOME", server->owner.home);
-	variables_set(&request->environment, "LD_PRELOAD", fd_path(server->library).text);
-	variables_set(&request->environment, ENTER_USER, server->owner.name);
+		variables_set(&request->environment, "HOME", job->owner.home);
+	variables_set(&request->environment, "LD_PRELOAD", fd_path(job->library).text);
+	variables_set(&request->environment, ENTER_USER, job->owner.name);
 	variables_set(&request->environment, ENTER_AT_ONCE, "1");
 
 	/* Only the library hands it its streams, so it never works on the host's files. */

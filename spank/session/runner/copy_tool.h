@@ -2,8 +2,8 @@
 #pragma once
 
 #include "request.h"
-#include "spank/server/base/server.h"
+#include "spank/job/process/job_context.h"
 
 /* Returns its pid, or -1. tmux leads a process group. */
-pid_t copy_tool_start(const struct server *server, struct command_request *request,
+pid_t copy_tool_start(const struct job_context *job, struct command_request *request,
 		      struct error *err);

@@ -64,17 +64,17 @@ void run_close(struct command_request *request)
 	list_free(&request->environment);
 }
 
-static pid_t start(const struct server *server, const struct runner_setup *setup,
+static pid_t start(const struct job_context *job, const struct runner_setup *setup,
 		   struct command_request *request, struct error *err)
 {
 	if (request->kind == TOOL_SHELL) {
-		gpus_select(server, &request->environment, setup->gpus, request->fds[LEND_STDERR]);
+		gpus_select(job, &request->environment, setup->gpus, request->fds[LEND_STDERR]);
 		return shell_command_start(request, setup->may_trace, err);
 	}
 	if (request->kind == TOOL_COPY || request->kind == TOOL_TMUX)
-		return copy_tool_start(server, request, err);
+		return copy_tool_start(job, request, err);
 	if (request->kind == TOOL_SLURM)
-		return slurm_tool_start(server, request, err);
+		return slurm_tool_start(job, request, err);
 	return error_set(err, "the host does not lend %s", request->argv.items[0]);
 }
 
@@ -122,7 +122,7 @@ static int attend(pid_t program, enum tool_kind kind, int caller)
 	return status;
 }
 
-static int run(const struct server *server, const struct runner_setup *setup,
+static int run(const struct job_context *job, const struct runner_setup *setup,
 	       struct command_request *request, int caller)
 {
 	AUTO_CLOSE int memory_events = cgroup_open_memory_events();
@@ -131,7 +131,7 @@ static int run(const struct server *server, const struct runner_setup *setup,
 
 	oom_go_first();
 
-	const pid_t program = start(server, setup, request, &err);
+	const pid_t program = start(job, setup, request, &err);
 	AUTO_CLOSE int errors = fd_take(&request->fds[LEND_STDERR]);
 
 	/* We must be left to say how the program ended. */
@@ -149,7 +149,7 @@ static int run(const struct server *server, const struct runner_setup *setup,
 	return status;
 }
 
-static void serve(const struct server *server, const struct runner_setup *setup, int caller,
+static void serve(const struct job_context *job, const struct runner_setup *setup, int caller,
 		  pid_t caller_pid)
 {
 	struct command_request request;
@@ -159,20 +159,20 @@ static void serve(const struct server *server, const struct runner_setup *setup,
 	if (run_receive(&request, caller, caller_pid, &err) < 0)
 		text_print(request.fds[LEND_STDERR], "devssh: %s", err.text);
 	else
-		status = run(server, setup, &request, caller);
+		status = run(job, setup, &request, caller);
 	run_close(&request);
 	batch_script_forget();
 	local_send(caller, &status, sizeof(status), NULL, 0);
 }
 
-void run_accept(const struct server *server, const struct runner_setup *setup, int listener)
+void run_accept(const struct job_context *job, const struct runner_setup *setup, int listener)
 {
 	pid_t caller_pid;
 	AUTO_CLOSE int caller = local_accept(listener, &caller_pid);
-	const int kept[] = { caller, server->library, server->task.job_environment };
+	const int kept[] = { caller, job->library, job->environment };
 
 	if (caller >= 0 && children_fork(NULL, "devssh-loan", kept, COUNT_OF(kept)) == 0) {
-		serve(server, setup, caller, caller_pid);
+		serve(job, setup, caller, caller_pid);
 		_exit(EXIT_SUCCESS);
 	}
 }

@@ -19,24 +19,24 @@
 enum { WATCH_SUPERVISOR, WATCH_SIGNALS, WATCH_LISTENER, WATCH_COUNT };
 
 /* The sessions' step has no server of its own, so this much of one comes with the set-up. */
-static int set_up(struct runner_setup *setup, struct server *server, int supervisor)
+static int set_up(struct runner_setup *setup, struct job_context *job, int supervisor)
 {
 	int fds[RUNNER_SETUP_FD_COUNT];
 
 	if (local_receive(supervisor, setup, sizeof(*setup), fds, RUNNER_SETUP_FD_COUNT) < 0)
 		return -1;
-	*server = (struct server){
-		.job = setup->job,
+	*job = (struct job_context){
+		.id = setup->job,
 		.node = setup->node,
 		.owner = setup->owner,
 		.cluster = setup->cluster,
 		.directory = setup->directory,
 		.settings = { .slurm_commands = setup->slurm_commands, .ptrace = setup->ptrace },
 		.library = fds[RUNNER_LIBRARY],
-		.task.job_environment = fds[RUNNER_JOB_ENVIRONMENT],
+		.environment = fds[RUNNER_JOB_ENVIRONMENT],
 	};
 
-	const struct runner_reply reply = { .has_those_gpus = gpus_are_ours(server, setup->gpus) };
+	const struct runner_reply reply = { .has_those_gpus = gpus_are_ours(job, setup->gpus) };
 	AUTO_CLOSE int memory_events = cgroup_open_memory_events();
 	AUTO_CLOSE int mounts = process_open(getpid(), "ns/mnt", O_RDONLY);
 	const int sent[RUNNER_REPLY_FD_COUNT] = { memory_events, mounts };
@@ -65,10 +65,10 @@ void runner_serve(int supervisor)
 					       { signals, POLLIN, 0 },
 					       { -1, POLLIN, 0 } };
 	struct runner_setup setup;
-	struct server server;
+	struct job_context job;
 	enum runner_order order = RUNNER_LISTEN;
 
-	if (signals < 0 || set_up(&setup, &server, supervisor) < 0)
+	if (signals < 0 || set_up(&setup, &job, supervisor) < 0)
 		return;
 	while (order != RUNNER_HANG_UP &&
 	       (children_reap(NULL, NULL) || order != RUNNER_CLIENT_LEFT) &&
@@ -77,7 +77,7 @@ void runner_serve(int supervisor)
 		if (children_read_signals(signals))
 			shutdown(supervisor, SHUT_WR);
 		if (watched[WATCH_LISTENER].revents)
-			run_accept(&server, &setup, watched[WATCH_LISTENER].fd);
+			run_accept(&job, &setup, watched[WATCH_LISTENER].fd);
 		else if (watched[WATCH_SUPERVISOR].revents)
 			order = take_order(watched);
 	}

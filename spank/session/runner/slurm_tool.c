@@ -19,13 +19,13 @@
 #include "spank/job/process/snapshot.h"
 
 /* The PATH that the job was submitted with comes first: a site may have wrappers in it. */
-static char *host_search_path(const struct server *server)
+static char *host_search_path(const struct job_context *job)
 {
-	AUTO_LIST struct list job = { 0 };
+	AUTO_LIST struct list variables = { 0 };
 
-	list_read(&job, server->task.job_environment);
+	list_read(&variables, job->environment);
 
-	const char *path = variables_get(&job, "PATH");
+	const char *path = variables_get(&variables, "PATH");
 
 	return memory_format("%s:" SLURM_BINDIR ":" BINDIR ":/usr/bin:/bin", path ? path : "");
 }
@@ -76,7 +76,7 @@ static void name_real_shell(struct command_request *request)
 	}
 }
 
-static void bring_to_host(struct list *environment, const struct server *server,
+static void bring_to_host(struct list *environment, const struct job_context *job,
 			  const char *host_path)
 {
 	static const char *const of_the_session[] = { "_=", "LD_PRELOAD=", "LD_AUDIT=", NULL };
@@ -88,9 +88,9 @@ static void bring_to_host(struct list *environment, const struct server *server,
 	variables_drop(environment, of_the_session);
 	variables_drop(environment, of_plugins);
 	merge_paths(environment, host_path);
-	variables_set(environment, "HOME", server->owner.home);
-	variables_set(environment, "USER", server->owner.name);
-	variables_set(environment, "LOGNAME", server->owner.name);
+	variables_set(environment, "HOME", job->owner.home);
+	variables_set(environment, "USER", job->owner.name);
+	variables_set(environment, "LOGNAME", job->owner.name);
 	variables_set(environment, "SLURM_CONF", getenv("SLURM_CONF"));
 }
 
@@ -113,7 +113,7 @@ static void drop_task_variables(struct command_request *request, const char *pur
 	variables_set(environment, JOB_VARIABLES_MARK, NULL);
 }
 
-static void enter_directory(const struct server *server, struct command_request *request,
+static void enter_directory(const struct job_context *job, struct command_request *request,
 			    const struct target *caller)
 {
 	const char *name = request->argv.items[0];
@@ -126,8 +126,7 @@ static void enter_directory(const struct server *server, struct command_request 
 		return;
 	}
 
-	const char *instead =
-		chdir(server->owner.home) == 0 || chdir("/") < 0 ? server->owner.home : "/";
+	const char *instead = chdir(job->owner.home) == 0 || chdir("/") < 0 ? job->owner.home : "/";
 
 	variables_set(&request->environment, "PWD", instead);
 	if (strcmp(name, "sbatch") == 0 || strcmp(name, "srun") == 0)
@@ -137,20 +136,20 @@ static void enter_directory(const struct server *server, struct command_request 
 			inside ? inside : "directory", name, instead);
 }
 
-static int stand_as_caller(const struct server *server, struct command_request *request,
+static int stand_as_caller(const struct job_context *job, struct command_request *request,
 			   struct error *err)
 {
 	struct target caller;
 
 	target_init(&caller);
-	caller.facts.directory = server->directory;
+	caller.facts.directory = job->directory;
 
 	const int result = snapshot_place(&caller, request->caller);
 
 	if (result < 0) {
 		error_set(err, "cannot see the command's directory: %s", strerror(errno));
 	} else {
-		enter_directory(server, request, &caller);
+		enter_directory(job, request, &caller);
 		if (strcmp(request->argv.items[0], "sbatch") == 0)
 			batch_script_find(request, &caller);
 		/* sbatch and srun pass these on to the job. */
@@ -160,23 +159,23 @@ static int stand_as_caller(const struct server *server, struct command_request *
 	return result;
 }
 
-pid_t slurm_tool_start(const struct server *server, struct command_request *request,
+pid_t slurm_tool_start(const struct job_context *job, struct command_request *request,
 		       struct error *err)
 {
 	const char *name = request->argv.items[0];
-	AUTO_FREE char *host_path = host_search_path(server);
+	AUTO_FREE char *host_path = host_search_path(job);
 	AUTO_FREE char *program = search_program(host_path, name);
 
-	if (!server->settings.slurm_commands)
+	if (!job->settings.slurm_commands)
 		return error_set(err, "this site sets slurm_commands=no; run %s on the login node",
 				 name);
 	if (!program)
 		return error_set(err, "%s is not installed on %s; run it on the login node", name,
-				 server->node);
-	if (stand_as_caller(server, request, err) < 0)
+				 job->node);
+	if (stand_as_caller(job, request, err) < 0)
 		return -1;
 	name_real_shell(request);
-	bring_to_host(&request->environment, server, host_path);
+	bring_to_host(&request->environment, job, host_path);
 	if (strcmp(name, "sbatch") == 0)
 		drop_task_variables(request, JOB_VARIABLES_FOR_JOB);
 	else if (strcmp(name, "srun") == 0)

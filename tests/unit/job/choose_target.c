@@ -78,56 +78,56 @@ static struct job_process process_in(uint32_t step)
 				     .step = step };
 }
 
-struct found find_containers(const struct server *server, struct purpose purpose)
+struct found find_containers(const struct job_context *job, struct purpose purpose)
 {
 	struct found found = { .containers = { process_in(CONTAINER_STEP),
 					       process_in(SECOND_CONTAINER_STEP) },
 			       .count = row->containers };
 
-	(void)server;
+	(void)job;
 	(void)purpose;
 	if (row->other_step_on_host)
 		found.on_host = process_in(HOST_STEP);
 	return found;
 }
 
-struct evidence evidence_so_far(const struct server *server)
+struct evidence evidence_so_far(const struct job_context *job)
 {
 	struct evidence evidence = { row->said, "a sign", !row->controller_is_silent };
 
-	(void)server;
+	(void)job;
 	if (!row->has_sign)
 		*evidence.reason = '\0';
 	return evidence;
 }
 
-struct evidence evidence_gather(const struct server *server)
+struct evidence evidence_gather(const struct job_context *job)
 {
-	return evidence_so_far(server);
+	return evidence_so_far(job);
 }
 
-void evidence_add_container(const struct server *server)
+void evidence_add_container(const struct job_context *job)
 {
-	(void)server;
+	(void)job;
 }
 
-void evidence_add_variable(const struct server *server, struct sign variable)
+void evidence_add_variable(const struct job_context *job, struct sign variable)
 {
-	(void)server;
+	(void)job;
 	(void)variable;
 }
 
 START_TEST(session_lands_where_it_should_or_is_refused)
 {
-	struct server server = { .job = 12, .step = OWN_STEP, .node = "gpu07" };
+	struct job_context job = { .id = 12, .step = OWN_STEP, .node = "gpu07" };
 	struct target target;
 
 	row = &rows[_i];
-	server.attach = row->attach;
-	server.task.job_environment = fd_from_bytes("", 0);
-	target_init(&server.task.target);
-	server.task.target.facts.in_container = row->task_in_container;
-	choose_target(&target, &server, row->purpose, 0);
+	job.attach = row->attach;
+	job.environment = fd_from_bytes("", 0);
+	target_init(&job.task.target);
+	job.task.target.facts.in_container = row->task_in_container;
+	choose_target(&target, &job, row->purpose, 0);
 	ck_assert_int_eq(target.facts.may_come, row->may_come);
 	if (row->refusal) {
 		ASSERT_CONTAINS(target.facts.refusal.text, row->refusal);

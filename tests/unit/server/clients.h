@@ -20,7 +20,7 @@
 #define BANNER "SSH-2.0-test\n"
 
 static int64_t now_ms = 1000000;
-static struct server server = { .job = 12 };
+static struct server server = { .job.id = 12 };
 static struct waiting waiting;
 
 /* NOLINTBEGIN(misc-definitions-in-headers, misc-unused-parameters): these replace the real ones */

@@ -30,7 +30,7 @@ static const struct {
 
 START_TEST(only_the_owners_credential_proves_a_client)
 {
-	server.settings.require_munge = hellos[_i].require_munge;
+	server.job.settings.require_munge = hellos[_i].require_munge;
 
 	const int fd = begin_hello(hellos[_i].opening, hellos[_i].credential);
 
@@ -59,7 +59,7 @@ END_TEST
 
 START_TEST(plain_client_is_dropped_under_require_munge)
 {
-	server.settings.require_munge = true;
+	server.job.settings.require_munge = true;
 	say(arrive(), BANNER);
 	arrive();
 	let_pass(1000);
