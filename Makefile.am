@@ -77,6 +77,7 @@ common_sources = \
 	common/util/tcp.c common/util/tcp.h \
 	common/util/text.c common/util/text.h \
 	common/util/time_left.c common/util/time_left.h \
+	common/util/timeouts.h \
 	common/util/variables.c common/util/variables.h \
 	common/util/words.c common/util/words.h \
 	common/util/worker.c common/util/worker.h \

@@ -320,7 +320,7 @@ static enum status run(const struct program *program, int argc, char **argv, str
 
 int run_program(const struct program *program, int argc, char **argv)
 {
-	struct error err = { "" };
+	struct error err = { 0 };
 
 	fill_standard_streams();
 	signal(SIGPIPE, SIG_IGN);

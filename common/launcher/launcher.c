@@ -170,7 +170,7 @@ int launcher_start(struct launcher *launcher, const struct launcher_request *req
 struct error launcher_cause(const char *said)
 {
 	AUTO_FREE char *copy = memory_format("%s", said);
-	struct error cause = { "" };
+	struct error cause = { 0 };
 
 	for (char *rest = copy; rest;) {
 		const char *line = strsep(&rest, "\r\n");

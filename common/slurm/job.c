@@ -52,7 +52,7 @@ struct error job_ending(const struct job *job)
 		{ "OUT_OF_MEMORY", "it ran out of memory" },
 		{ "PENDING", "it was preempted or requeued, and will start again" },
 	};
-	struct error reason = { "" };
+	struct error reason = { 0 };
 
 	if (job->phase > PHASE_QUEUED)
 		return reason;

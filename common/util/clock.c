@@ -32,3 +32,8 @@ void clock_sleep(int64_t milliseconds)
 
 	nanosleep(&pause, NULL);
 }
+
+int64_t clock_back_off(int64_t last, int64_t longest)
+{
+	return clock_earlier(last == 0 ? RETRY_FIRST_MS : 2 * last, longest);
+}

@@ -5,17 +5,33 @@
 #include <stdio.h>
 #include <string.h>
 
-int error_set(struct error *err, const char *format, ...)
+static void fill(struct error *err, enum error_code code, const char *format, va_list arguments)
 {
 	const int saved = errno;
-	struct error formatted = { { 0 } };
+	struct error formatted = { .code = code };
+
+	vsnprintf(formatted.text, sizeof(formatted.text), format, arguments);
+	*err = formatted;
+	errno = saved;
+}
+
+int error_set(struct error *err, const char *format, ...)
+{
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(formatted.text, sizeof(formatted.text), format, arguments);
+	fill(err, ERROR_GENERAL, format, arguments);
 	va_end(arguments);
-	*err = formatted;
-	errno = saved;
+	return -1;
+}
+
+int error_set_code(struct error *err, enum error_code code, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	fill(err, code, format, arguments);
+	va_end(arguments);
 	return -1;
 }
 

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -26,6 +27,16 @@ void *memory_resize(void *old, size_t count, size_t size)
 	return resized;
 }
 
+void *memory_grow(void *items, size_t count, size_t size)
+{
+	size_t room = 1;
+
+	/* realloc() to the size that it has already costs nothing, so no capacity is stored. */
+	while (room <= count)
+		room *= 2;
+	return memory_resize(items, room, size);
+}
+
 void *memory_share(size_t size)
 {
 	void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -45,4 +56,20 @@ char *memory_format(const char *format, ...)
 		out_of_memory();
 	va_end(arguments);
 	return text;
+}
+
+void memory_append(char **text, const char *format, ...)
+{
+	const size_t length = *text ? strlen(*text) : 0;
+	va_list arguments;
+	char *added;
+
+	va_start(arguments, format);
+	const int count = vasprintf(&added, format, arguments);
+	va_end(arguments);
+	if (count < 0)
+		out_of_memory();
+	*text = memory_grow(*text, length + (size_t)count, 1);
+	memcpy(*text + length, added, (size_t)count + 1);
+	free(added);
 }

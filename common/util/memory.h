@@ -7,11 +7,20 @@
 
 #define AUTO_FREE __attribute__((cleanup(memory_release)))
 
+/* Appends to a growing array, which starts as NULL with a count of 0. Gives the new item's address.
+ */
+#define ARRAY_ADD(items, count)                                                                    \
+	((items) = memory_grow(items, count, sizeof(*(items))), &(items)[(count)++])
+
 /* Frees the pointer that `variable` points at. */
 void memory_release(void *variable);
 
 /* These end the process when memory runs out. */
 void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_share(size_t size)
 	__attribute__((returns_nonnull)); /* zeroed, and the same in forks */
 char *memory_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+
+/* Appends to a growing string, which starts as NULL. */
+void memory_append(char **text, const char *format, ...) PRINTF_LIKE(2, 3);

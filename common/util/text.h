@@ -22,6 +22,9 @@ bool text_is_word(const char *text, const char *extra);
 /* Copies `text` if it fits. */
 bool text_copy(char *out, size_t size, const char *text);
 
+/* FNV-1a, for a short name that stands for a text. It is no defence against anyone. */
+uint32_t text_hash(const char *text);
+
 /* Decodes one UTF-8 character. Returns its length in bytes, or 0 if it is not valid. */
 size_t text_decode(const char *text, uint32_t *character);
 

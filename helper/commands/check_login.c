@@ -41,7 +41,7 @@ static int wait_until(pid_t pid, int64_t deadline)
 /* The end of what was written to `fd`, on one line. */
 static struct error last_words(int fd)
 {
-	struct error words = { "" };
+	struct error words = { 0 };
 	const off_t room = sizeof(words.text) - 1;
 	const off_t size = lseek(fd, 0, SEEK_END);
 	const ssize_t length = pread(fd, words.text, room, size > room ? size - room : 0);

@@ -97,7 +97,9 @@ static void try_munge(void *data)
 
 static bool check_munge(struct check *check, const struct cluster *cluster, struct rules rules)
 {
-	struct munge_trial trial = { cluster->munge_socket, false, { "munged does not answer" } };
+	struct munge_trial trial = { cluster->munge_socket,
+				     false,
+				     { .text = "munged does not answer" } };
 
 	if (!cluster->uses_munge) {
 		if (rules.require_munge)

@@ -56,7 +56,7 @@ bool sbatch_has_ended(const struct sbatch *sbatch, int64_t deadline)
 
 static struct error read_as_line(int fd)
 {
-	struct error line = { "" };
+	struct error line = { 0 };
 	ssize_t length = pread(fd, line.text, sizeof(line.text) - 1, 0);
 
 	while (length > 0 && line.text[length - 1] == '\n')

@@ -71,7 +71,7 @@ static void give_tags(const struct launcher *launcher, int starter, int listener
 
 static void give_channel(struct mux *mux, int caller)
 {
-	struct daemon_answer answer = { { TUNNEL_READY }, { "" } };
+	struct daemon_answer answer = { .line.text = TUNNEL_READY };
 	int pair[2] = { -1, -1 };
 
 	if (caller < 0)
@@ -153,7 +153,7 @@ static int start(struct launcher *launcher, const struct kind *kind,
 void step_daemon_run(enum daemon_kind kind, const struct attachment *attachment, int starter,
 		     int listener)
 {
-	struct daemon_answer failed = { { "" }, { "" } };
+	struct daemon_answer failed = { 0 };
 	struct launcher launcher;
 
 	if (start(&launcher, &kinds[kind], attachment, &failed.failure) < 0) {

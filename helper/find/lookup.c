@@ -210,7 +210,7 @@ static const char *split(struct specifier *name, const struct jobs *jobs, const 
 		if (specifier_parse(name, part, "", &unused) == 0 && choice_fits(jobs, name))
 			return end;
 	}
-	specifier_parse(name, text, "", &(struct error){ "" });
+	specifier_parse(name, text, "", &(struct error){ 0 });
 	return "";
 }
 

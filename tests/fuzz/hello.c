@@ -46,7 +46,7 @@ static enum hello_result converse(struct client *client, int peer, const uint8_t
 	const size_t piece = 1 + (size_t)data[1] * data[1] / 32;
 	enum hello_result result = HELLO_UNFINISHED;
 	struct hello_server exchange = { 0 };
-	struct error err = { "" };
+	struct error err = { 0 };
 
 	for (*sent = 2; *sent < size && result == HELLO_UNFINISHED;) {
 		size_t length = size - *sent < piece ? size - *sent : piece;

@@ -87,7 +87,7 @@ static void check_request(const struct request *request)
 	int fds[FDS_MAX];
 	int ends[2];
 	struct command_request received;
-	struct error err = { "" };
+	struct error err = { 0 };
 
 	for (size_t i = 0; i < FDS_MAX; i++)
 		fds[i] = i + 2 == count ? arguments : i + 1 == count ? environment : other;

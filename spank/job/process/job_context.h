@@ -30,15 +30,15 @@ struct job_context {
 	struct settings settings;
 	int environment;  /* a list: the job's variables, before any container changed them */
 	int last_program; /* the record of running_program.c, or -1 */
-	int library; /* held open, so that an upgrade cannot pair us with another release's */
+	int library;	  /* held open, so that an upgrade cannot pair us with another release's */
 	struct runtime_directory directory;
 
 	uint32_t step;
 	struct task task;
-	bool attach;		 /* the step is an attach step */
-	enum place_option place; /* of this step's --devssh-place */
-	uint32_t idle;		 /* seconds; 0 for never */
-	uint32_t hold;		 /* seconds; 0 for none */
-	bool is_holding;	 /* the task has failed, and is held */
+	bool attach;			  /* the step is an attach step */
+	enum place_option place;	  /* of this step's --devssh-place */
+	uint32_t idle;			  /* seconds; 0 for never */
+	uint32_t hold;			  /* seconds; 0 for none */
+	bool is_holding;		  /* the task has failed, and is held */
 	struct evidence_record *evidence; /* in memory that all the server's forks share */
 };

@@ -45,5 +45,5 @@ struct error refusals_find(const struct refusals *refusals, struct tcp_end peer)
 {
 	const uint32_t index = index_of(refusals, &peer);
 
-	return index == REFUSALS_MAX ? (struct error){ "" } : refusals->latest[index].reason;
+	return index == REFUSALS_MAX ? (struct error){ 0 } : refusals->latest[index].reason;
 }

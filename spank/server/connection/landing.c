@@ -20,7 +20,6 @@
 #define EARLY_CHOICE_HOLDS_MS 1000
 /* Too short for a container to start in. It spares a login's first session a second look. */
 #define CHOICE_HOLDS_MS 100
-#define LOOK_AGAIN_MS 50
 #define REASON_ARRIVES_MS 1000
 #define CONNECT_AGAIN "connect again, after ssh -O exit if the connection is a shared one"
 

@@ -110,7 +110,7 @@ int runner_choice_start(struct runner *runner, const struct server *server,
 {
 	const struct runner_setup setup = setup_for(server, target);
 	struct offer offer = { .channel = -1 };
-	struct error cause = { "" };
+	struct error cause = { 0 };
 
 	/* An attach step is no task's already. */
 	if (!server->job.attach || !gpus_are_ours(&server->job, setup.gpus))

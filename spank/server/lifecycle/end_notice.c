@@ -20,7 +20,7 @@
 /* Slurm's reason comes first: its way to end a job is a signal. */
 static struct error reason_of(const struct server *server)
 {
-	struct error reason = { "" };
+	struct error reason = { 0 };
 	int wait_status = 0;
 	const bool reported =
 		fd_wait(server->job.task.ended, POLLIN,

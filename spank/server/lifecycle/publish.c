@@ -161,7 +161,9 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 	}
 
 	AUTO_FREE char *comment = comment_tag_replace(jobs.items->comment, &own);
-	struct error refusal = { "it was changed on the way, perhaps by a job_submit plugin" };
+	struct error refusal = {
+		.text = "it was changed on the way, perhaps by a job_submit plugin"
+	};
 
 	if (strlen(comment) > COMMENT_MAX) {
 		error_set(err, "the job's comment is too full");

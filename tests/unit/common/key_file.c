@@ -48,7 +48,7 @@ static void remove_home(void)
 
 static void assert_accepted(const char *path, size_t expected_length)
 {
-	struct error err = { "" };
+	struct error err = { 0 };
 	size_t length = 0;
 	AUTO_FREE char *bytes = key_file_read(path, "home", &length, &err);
 

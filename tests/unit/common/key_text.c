@@ -28,7 +28,7 @@
 static void assert_cleaned(const char *bytes, size_t length, enum key_text_rule rule,
 			   const char *expected)
 {
-	struct error err = { "" };
+	struct error err = { 0 };
 	AUTO_FREE char *clean = key_text_clean(bytes, length, rule, &err);
 
 	ck_assert_msg(clean, "refused: %s", err.text);
