@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,8 +14,9 @@
 
 #include "clock.h"
 #include "fd.h"
+#include "memory.h"
 
-/* Raised when any packet changes, since a package may be upgraded under a running job. */
+/* Raise it in a release that changes any message: a package may be upgraded under a running job. */
 #define PACKET_VERSION 1
 
 struct header {
@@ -86,7 +88,7 @@ int local_accept(int listener, pid_t *peer)
 int local_connect(const char *name, int type, pid_t *peer)
 {
 	/* A stranger who holds the name and never accepts must not hold us too. */
-	const struct timeval patience = { .tv_sec = 5 };
+	const struct timeval patience = { .tv_sec = LOCAL_PEER_MS / 1000 };
 	const struct timeval forever = { 0 };
 	struct sockaddr_un address;
 	const socklen_t length = make_address(&address, name);
@@ -127,7 +129,8 @@ int local_send(int fd, const void *data, size_t length, const int *fds, size_t f
 int local_receive(int fd, void *data, size_t length, int *fds, size_t fd_count)
 {
 	struct header header = { 0 };
-	struct iovec parts[] = { { &header, sizeof(header) }, { data, length } };
+	AUTO_FREE char *unchecked = memory_resize(NULL, length + 1, 1);
+	struct iovec parts[] = { { &header, sizeof(header) }, { unchecked, length } };
 	union control control = { .space = { 0 } };
 	struct msghdr message = {
 		.msg_iov = parts,
@@ -155,5 +158,13 @@ int local_receive(int fd, void *data, size_t length, int *fds, size_t fd_count)
 	}
 	for (size_t i = fd_count; i-- > 0;)
 		fds[i] = (header.slots >> i & 1) && count > 0 ? received[--count] : -1;
+	if (length > 0)
+		memcpy(data, unchecked, length);
 	return 0;
+}
+
+int local_await(int fd, void *data, size_t length, int *fds, size_t fd_count, int64_t deadline)
+{
+	return fd_wait(fd, POLLIN, deadline) < 0 ? -1 :
+						   local_receive(fd, data, length, fds, fd_count);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #define LOCAL_FDS_MAX 16
@@ -23,8 +24,17 @@ int local_listen(const char *name, int type);
 int local_accept(int listener, pid_t *peer);
 int local_connect(const char *name, int type, pid_t *peer);
 
-/* Sends one packet with descriptors. Slots that hold -1 arrive as -1. */
+/*
+ * Sends the one kind of message that devssh's processes exchange: a packet, with descriptors and a
+ * version. Slots that hold -1 arrive as -1.
+ */
 int local_send(int fd, const void *data, size_t length, const int *fds, size_t fd_count);
 
-/* Receives one packet of exactly `length` bytes. End of file is ECONNRESET, any other EPROTO. */
+/*
+ * Receives one message of exactly `length` bytes. End of file is ECONNRESET. A message of another
+ * version or size, as after an upgrade, is EPROTO. On failure `data` and `fds` are untouched.
+ */
 int local_receive(int fd, void *data, size_t length, int *fds, size_t fd_count);
+
+/* The same, but past `deadline` it is ETIMEDOUT. With a deadline of 0 it never waits. */
+int local_await(int fd, void *data, size_t length, int *fds, size_t fd_count, int64_t deadline);

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/stand_in.h"
 #include "common/util/worker.h"
@@ -68,7 +68,7 @@ static _Noreturn void adopt_orphans(pid_t child, int report)
 	fd_close_from(STDOUT_FILENO);
 	for (pid_t pid; (pid = waitpid(-1, &status, 0)) > 0 || errno == EINTR;)
 		if (pid == child)
-			send(STDIN_FILENO, &status, sizeof(status), MSG_NOSIGNAL);
+			local_send(STDIN_FILENO, &status, sizeof(status), NULL, 0);
 	_exit(EXIT_SUCCESS);
 }
 

@@ -2,14 +2,13 @@
 
 #include <fcntl.h>
 #include <sched.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/variables.h"
-#include "spank/job/process/children.h"
+#include "common/util/worker.h"
 #include "spank/job/process/files.h"
 
 #define LOOK_MS 1000
@@ -60,9 +59,9 @@ bool home_is_unmounted(const struct target *target)
 
 	if (!target->facts.in_container)
 		return false;
-	if (children_fork(&worker, "devssh-home", target->fds, TARGET_FD_COUNT) == 0) {
+	if (worker_start(&worker, "devssh-home", target->fds, TARGET_FD_COUNT) == 0) {
 		is_unmounted = look_for_mount(target);
-		_exit(send(worker.channel, &is_unmounted, sizeof(is_unmounted), MSG_NOSIGNAL) < 0);
+		worker_answer(&worker, &is_unmounted, sizeof(is_unmounted));
 	}
 	return worker_finish(&worker, &is_unmounted, sizeof(is_unmounted), clock_now() + LOOK_MS) &&
 	       is_unmounted;

@@ -27,30 +27,9 @@ int children_adopt(void)
 	return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-static bool is_among(int fd, const int *fds, size_t count)
-{
-	while (count > 0)
-		if (fds[--count] == fd)
-			return true;
-	return false;
-}
-
 pid_t children_fork(struct worker *worker, const char *name, const int *fds, size_t count)
 {
-	const pid_t pid = worker ? worker_fork(worker) : fork();
-	const int channel = worker ? worker->channel : STDERR_FILENO;
-	int last = channel;
-
-	if (pid != 0)
-		return pid;
-	prctl(PR_SET_NAME, name);
-	for (size_t i = 0; i < count; i++)
-		last = fds[i] > last ? fds[i] : last;
-	for (int fd = STDERR_FILENO + 1; fd < last; fd++)
-		if (fd != channel && !is_among(fd, fds, count))
-			close(fd);
-	fd_close_from(last + 1);
-	return 0;
+	return worker_start(worker, name, fds, count);
 }
 
 void children_restore_signals(void)

@@ -114,7 +114,7 @@ int keys_gather(const struct server *server, int patience_ms)
 	if (children_fork(&reader, "devssh-keys", kept, COUNT_OF(kept)) == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		copied = lockf(server->key_lock, F_LOCK, 0) == 0 && copy_files(all, server) == 0;
-		_exit(send(reader.channel, &copied, sizeof(copied), MSG_NOSIGNAL) < 0);
+		worker_answer(&reader, &copied, sizeof(copied));
 	}
 	if (!worker_finish(&reader, &copied, sizeof(copied), clock_now() + patience_ms) || !copied)
 		text_print(STDERR_FILENO,

@@ -61,7 +61,7 @@ int64_t idle_attend(struct idle *idle, struct server *server, bool connected)
 		idle->next_start = clock_now() + START_EVERY_MS;
 		if (fork_child(&idle->watcher, server)) {
 			if (idle_watch(server, idle->watcher.channel))
-				send(idle->watcher.channel, "", 1, MSG_NOSIGNAL);
+				worker_answer(&idle->watcher, "", 1);
 			_exit(EXIT_SUCCESS);
 		}
 	}

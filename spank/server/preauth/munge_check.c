@@ -31,7 +31,7 @@ void munge_check_start(struct worker *check, const struct hello *hello, const ch
 
 	const struct verdict verdict = judge(hello, credential, server->job.cluster.munge_socket);
 
-	_exit(send(check->channel, &verdict, sizeof(verdict), MSG_NOSIGNAL) < 0);
+	worker_answer(check, &verdict, sizeof(verdict));
 }
 
 struct verdict munge_check_finish(struct worker *check)
