@@ -36,6 +36,7 @@ common_sources = \
 	common/proto/attach.h \
 	common/proto/container_note.c common/proto/container_note.h \
 	common/proto/directories.h \
+	common/proto/exec.h \
 	common/proto/hold.h \
 	common/proto/launch.c common/proto/launch.h \
 	common/proto/lend.h \
@@ -83,6 +84,7 @@ common_sources = \
 	common/util/worker.c common/util/worker.h \
 	common/variables/job_variables.c common/variables/job_variables.h \
 	spank/session/environment.c spank/session/environment.h \
+	spank/session/land.c spank/session/land.h \
 	spank/session/namespaces.c spank/session/namespaces.h \
 	spank/session/oom.c spank/session/oom.h \
 	spank/session/runtime_directory.c spank/session/runtime_directory.h \

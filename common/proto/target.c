@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
@@ -22,13 +21,6 @@ void target_close(struct target *target)
 {
 	for (int i = 0; i < TARGET_FD_COUNT; i++)
 		fd_close(&target->fds[i]);
-}
-
-void target_apply_limits(const struct target *target)
-{
-	umask(target->facts.umask);
-	for (int resource = 0; resource < RLIM_NLIMITS; resource++)
-		setrlimit(resource, &target->facts.limits[resource]);
 }
 
 static int write_own(const char *path, const char *text)

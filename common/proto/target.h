@@ -24,9 +24,6 @@
 #define ENTER_AT_ONCE "DEVSSH_AT_ONCE"
 enum { ENTER_STDIN_FD = 3, ENTER_STDOUT_FD, ENTER_TARGET_FD };
 
-/* A command that begins so, which is nothing to a shell, is hung up on when its client goes. */
-#define ENTER_ENDS_WITH_CLIENT ": devssh-exec; "
-
 /* The command that sshd is given for the sftp subsystem. */
 #define ENTER_SFTP "devssh-sftp"
 
@@ -62,7 +59,6 @@ struct target {
 		bool home_is_unmounted; /* so what is put there ends with the container */
 		uint32_t idle_seconds;	/* after which the job is cancelled; 0 for never */
 		bool slurm_commands;
-		struct runtime_directory directory;
 		struct session_directory shared;
 		pid_t tmux_caller; /* only for a lent tmux: the pid of its caller, as seen there */
 		pid_t pid;
@@ -104,9 +100,6 @@ struct session_facts {
 
 void target_init(struct target *target);
 void target_close(struct target *target);
-
-/* Gives this process the target's limits and umask. */
-void target_apply_limits(const struct target *target);
 
 /* For a container with no user namespace: one with the same ids inside as outside, to chroot() by. */
 int target_make_user_namespace(void);

@@ -6,10 +6,11 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "common/proto/target.h"
+#include "common/proto/exec.h"
 #include "common/util/child.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "common/util/words.h"
 #include "config.h"
 #include "ending.h"
@@ -42,11 +43,12 @@ enum status shell_run(const struct outcome *found, int connection, char *const *
 	if (ssh_client_prepare(&client, connection, err) < 0)
 		return STATUS_FAILED;
 	/* The locale is for the user's terminal. A command has the job's alone, as under --all. */
-	list_add(&client.argv, "-oSendEnv=COLORTERM%s", command ? "" : " LANG LC_*");
+	list_add(&client.argv, "-oSendEnv=COLORTERM %s", command ? EXEC_VARIABLES : "LANG LC_*");
+	variables_set(&client.environment, EXEC_ENDS_WITH_CLIENT, "1");
 	list_add(&client.argv, SSH_CLIENT_HOST);
 	/* The shell stays, to turn a signal into a status, where ssh would say only 255. */
 	if (quoted)
-		list_add(&client.argv, ENTER_ENDS_WITH_CLIENT "%s; exit", quoted);
+		list_add(&client.argv, "%s; exit", quoted);
 
 	const pid_t ssh = fork();
 

@@ -68,7 +68,7 @@ static void start(struct commands *all, const struct ranked_process *rank, char 
 	const pid_t pid =
 		pipe2(pipes[0], O_CLOEXEC) < 0 || pipe2(pipes[1], O_CLOEXEC) < 0 ?
 			-1 :
-			rank_command_start(all->job, rank, command, pipes[0][1], pipes[1][1]);
+			rank_command_start(all->job, rank, command, NULL, pipes[0][1], pipes[1][1]);
 
 	if (pid < 0)
 		report_text(

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/exec.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
@@ -15,27 +16,22 @@
 #include "spank/job/process/processes.h"
 #include "spank/job/ranks/running_program.h"
 #include "spank/session/environment.h"
-#include "spank/session/namespaces.h"
+#include "spank/session/land.h"
 #include "spank/session/oom.h"
 
 #define CANNOT_ENTER 255
 #define CANNOT_RUN 126
 #define NOT_FOUND 127
 
-static void enter_directory(const struct target *target, struct list *environment)
+static const char *home_of(const struct target *target, const struct list *environment)
 {
 	const char *home = variables_get(environment, "HOME");
 
-	if (chdir(home && *home ? home : target->facts.home) < 0)
-		namespaces_enter_directory(target);
-
-	AUTO_FREE char *directory = getcwd(NULL, 0);
-
-	variables_set(environment, "PWD", directory);
+	return home && *home ? home : target->facts.home;
 }
 
 static int run(const struct job_context *job, const struct ranked_process *rank,
-	       char *const *command, struct error *err)
+	       char *const *command, const char *directory, struct error *err)
 {
 	AUTO_LIST struct list environment = { 0 };
 	struct target target;
@@ -51,14 +47,16 @@ static int run(const struct job_context *job, const struct ranked_process *rank,
 	running_program_follow(&target, job);
 	list_read(&environment, target.fds[TARGET_ENVIRONMENT]);
 	gpus_select(job, &environment, gpus, STDERR_FILENO);
-	if (namespaces_join(&target, err) < 0)
+	if (land_process(&target, directory ? NULL : home_of(&target, &environment), err) < 0)
 		return CANNOT_ENTER;
-	sched_setaffinity(0, sizeof(target.facts.cpus), &target.facts.cpus);
-	target_apply_limits(&target);
+	if (directory && land_in_chosen_directory(directory, err) < 0)
+		return EXEC_NO_DIRECTORY;
+
+	AUTO_FREE char *here = getcwd(NULL, 0);
+
 	environment_for_session(&environment, (char *const[]){ NULL });
-	enter_directory(&target, &environment);
+	variables_set(&environment, "PWD", here);
 	variables_set(&environment, "DEVSSH_PID", pid);
-	children_restore_signals();
 	environ = environment.items;
 	execvp(command[0], command);
 	error_set(err, "cannot run %s: %s; name a program that is in this rank's PATH", command[0],
@@ -67,7 +65,7 @@ static int run(const struct job_context *job, const struct ranked_process *rank,
 }
 
 pid_t rank_command_start(const struct job_context *job, const struct ranked_process *rank,
-			 char *const *command, int output, int errors)
+			 char *const *command, const char *directory, int output, int errors)
 {
 	AUTO_CLOSE int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	const int kept[] = { input, output, errors, job->environment };
@@ -84,7 +82,7 @@ pid_t rank_command_start(const struct job_context *job, const struct ranked_proc
 	dup2(output, STDOUT_FILENO);
 	dup2(errors, STDERR_FILENO);
 
-	const int status = run(job, rank, command, &err);
+	const int status = run(job, rank, command, directory, &err);
 
 	text_print(STDERR_FILENO, "devssh: %s", err.text);
 	_exit(status);

@@ -1,8 +1,10 @@
 #include "environment.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/exec.h"
 #include "common/proto/lend.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
@@ -147,7 +149,7 @@ static bool takes_from_sshd(const struct list *environment, const char *name, bo
 	for (size_t i = 0; i < COUNT_OF(fallbacks); i++)
 		if (strcmp(name, fallbacks[i]) == 0)
 			return !variables_get(environment, name);
-	return strcmp(name, "MAIL") != 0;
+	return strcmp(name, "MAIL") != 0 && fnmatch(EXEC_VARIABLES, name, 0) != 0;
 }
 
 void environment_for_session(struct list *environment, char *const *from_sshd)

@@ -96,22 +96,14 @@ static int continue_in_child(void)
 	_exit(stand_in_end_like(status));
 }
 
-int namespaces_join(const struct target *target, struct error *err)
+int namespaces_join(const struct target *target)
 {
 	const bool has_user = target->fds[TARGET_OUTER_USER] >= 0;
 	bool one_uid = false;
 
-	if (!target->facts.in_container)
-		return 0;
 	if ((has_user ? join_each(target, &one_uid) : target_make_user_namespace()) < 0 ||
 	    change_root(target) < 0 || (one_uid && seccomp_pretend_ownership() < 0) ||
-	    namespaces_keep_capabilities(target->facts.may_trace) < 0 ||
-	    (target->fds[TARGET_PID] >= 0 && continue_in_child() < 0))
-		return error_set(err, "cannot enter %s: %s", target->facts.place, strerror(errno));
-	return 0;
-}
-
-int namespaces_enter_directory(const struct target *target)
-{
-	return fchdir(target->fds[TARGET_DIRECTORY]) < 0 ? chdir("/") : 0;
+	    namespaces_keep_capabilities(target->facts.may_trace) < 0)
+		return -1;
+	return target->fds[TARGET_PID] >= 0 ? continue_in_child() : 0;
 }

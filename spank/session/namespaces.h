@@ -1,14 +1,13 @@
-/* Moving a single-threaded process into a target's namespaces, root and directory. */
+/* Moving a single-threaded process into a container's namespaces and root. See land.h. */
 #pragma once
 
 #include "common/proto/target.h"
-#include "common/util/error.h"
 
-/* If the target has a PID namespace, this returns in a child, for which the caller waits. */
-int namespaces_join(const struct target *target, struct error *err);
+/* Returns 0, or -1 with errno. With a PID namespace it returns in a child, and the caller waits. */
+int namespaces_join(const struct target *target);
 
-/* The target's, or else the root. Apart from the rest, since a filesystem may hang. */
-int namespaces_enter_directory(const struct target *target);
-
-/* Joining grants them all, and sftp never execs. Root keeps them; others CAP_SYS_PTRACE at most. */
+/*
+ * Drops the capabilities that joining has granted, since sshd and sftp never exec. The container's
+ * root keeps them all. Others keep CAP_SYS_PTRACE if they `may_trace`.
+ */
 int namespaces_keep_capabilities(bool may_trace);

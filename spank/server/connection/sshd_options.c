@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "common/proto/exec.h"
 #include "common/proto/target.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
@@ -27,6 +28,8 @@ static const char *const fixed[] = {
 	"StrictModes=no",
 	"PrintMotd=no",
 	"PrintLastLog=no",
+	/* sshd adds this to any other AcceptEnv. */
+	("AcceptEnv=" EXEC_VARIABLES),
 };
 
 /* The site's file may set these otherwise. */

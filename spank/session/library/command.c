@@ -47,8 +47,6 @@ void command_run(const char *shell, char *const *argv, char *const *environment,
 			   strerror(errno));
 		_exit(SESSION_LOST);
 	}
-	if (command && text_after(command, ENTER_ENDS_WITH_CLIENT))
-		prctl(PR_SET_PDEATHSIG, SIGHUP);
 	/* The client must see the program close these. stderr stays, for the server's notices. */
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);

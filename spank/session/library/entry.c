@@ -20,7 +20,7 @@
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "common/util/worker.h"
-#include "spank/session/namespaces.h"
+#include "spank/session/land.h"
 #include "spank/session/session_directory.h"
 #include "tmux.h"
 #include "tools.h"
@@ -73,23 +73,10 @@ static _Noreturn void give_up(const char *reason)
 	_exit(EXIT_FAILURE);
 }
 
-/* The processes that stay behind, to wait and to adopt, must outlast the program's signals. */
-static void join_with_signals_blocked(void)
-{
-	struct error err;
-	sigset_t all;
-	sigset_t before;
-
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &before);
-	if (namespaces_join(&entry.target, &err) < 0)
-		give_up(err.text);
-	sigprocmask(SIG_SETMASK, &before, NULL);
-}
-
 static void enter_at_once(void)
 {
 	const struct target_facts *facts = &entry.target.facts;
+	struct error err;
 
 	load_name_service();
 	if (target_receive(ENTER_TARGET_FD, &entry.target) < 0)
@@ -103,11 +90,9 @@ static void enter_at_once(void)
 		tmux_prepare();
 	else
 		give_up("cannot read the session's environment");
-	join_with_signals_blocked();
-	namespaces_enter_directory(&entry.target);
+	if (land_process(&entry.target, NULL, &err) < 0)
+		give_up(err.text);
 	target_close(&entry.target);
-	sched_setaffinity(0, sizeof(facts->cpus), &facts->cpus);
-	target_apply_limits(&entry.target);
 	if (facts->tmux_caller) {
 		/* It compares these with its socket's owner, which is root under remap-root. */
 		entry.uid = (uid_t)syscall(SYS_getuid);
@@ -178,8 +163,7 @@ static bool home_hangs(void)
 		entry.target.fds[TARGET_DIRECTORY] =
 			dup2(entry.target.fds[TARGET_DIRECTORY], STDOUT_FILENO);
 		fd_close_from(STDERR_FILENO);
-		_exit(namespaces_enter_directory(&entry.target) < 0 ||
-		      access(entry_home(), W_OK) < 0);
+		_exit(land_in_directory(&entry.target) < 0 || access(entry_home(), W_OK) < 0);
 	}
 
 	AUTO_CLOSE int channel = probe.channel;
@@ -204,14 +188,13 @@ int entry_enter(struct error *err)
 		load_name_service();
 		tools_look_on_host();
 	}
-	if (namespaces_join(target, err) < 0)
+	if (land_join(target, err) < 0)
 		return -1;
 	entry.home_hangs = home_hangs();
-	if ((entry.home_hangs ? chdir("/") : namespaces_enter_directory(target)) < 0)
+	if ((entry.home_hangs ? chdir("/") : land_in_directory(target)) < 0)
 		return error_set(err, "cannot enter its directory: %s", strerror(errno));
 	if (!getcwd(entry.directory, sizeof(entry.directory)))
 		text_copy(entry.directory, sizeof(entry.directory), "/");
-	sched_setaffinity(0, sizeof(target->facts.cpus), &target->facts.cpus);
 	tools_open(target, entry.supervisor);
 	target_close(target);
 	entry.entered = true;

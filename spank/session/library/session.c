@@ -3,11 +3,13 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent.h"
 #include "command.h"
+#include "common/proto/exec.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
@@ -16,6 +18,7 @@
 #include "shell.h"
 #include "shell_hooks.h"
 #include "spank/session/environment.h"
+#include "spank/session/land.h"
 #include "tools.h"
 
 static int real_chdir(const char *path)
@@ -33,7 +36,7 @@ STAND_IN int chdir(const char *path)
 	if (!entry.entered || strcmp(path, ENTRY_PLACEHOLDER) != 0)
 		return real_chdir(path);
 	entry.in_session = true;
-	target_apply_limits(&entry.target);
+	land_take_limits(&entry.target);
 	/* Where there is no home, the session stays in the task's directory. */
 	if (!entry.home_hangs)
 		real_chdir(entry_home());
@@ -70,13 +73,36 @@ static void count_shell_level(struct list *environment)
 		variables_set(environment, "SHLVL", "1");
 }
 
+/* Follows common/proto/exec.h. Returns the command to run. */
+static const char *obey_exec(const struct list *from_sshd, const char *command)
+{
+	const char *directory = variables_get(from_sshd, EXEC_DIRECTORY);
+	const char *real_command = variables_get(from_sshd, EXEC_COMMAND);
+	struct error err;
+
+	if (variables_get(from_sshd, EXEC_ENDS_WITH_CLIENT))
+		prctl(PR_SET_PDEATHSIG, SIGHUP);
+	if (!directory || !real_command || strcmp(command, EXEC_IN_DIRECTORY) != 0)
+		return command;
+	if ((*directory != '/' && land_in_chosen_directory(entry.directory, &err) < 0) ||
+	    land_in_chosen_directory(directory, &err) < 0) {
+		text_print(STDERR_FILENO, "devssh: %s", err.text);
+		_exit(EXEC_NO_DIRECTORY);
+	}
+	return real_command;
+}
+
 STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 {
 	if (!entry.in_session || strcmp(path, ENTRY_SHELL) != 0)
 		return real_execve(path, argv, envp);
 
+	AUTO_LIST struct list from_sshd = { 0 };
+
+	list_add_all(&from_sshd, envp);
+
 	struct list *environment = &entry.environment;
-	const char *command = argv[1] ? argv[2] : NULL;
+	const char *command = argv[1] ? obey_exec(&from_sshd, argv[2]) : NULL;
 	AUTO_FREE char *shell = shell_choose(entry.target.facts.shell, environment);
 	AUTO_FREE char *hooks = tools_shell_hooks();
 	AUTO_LIST struct list arguments = { 0 };

@@ -57,14 +57,16 @@ static bool has_interpreter(int file)
 }
 
 /* Returns NULL if `word` names no file in the container, or is `doubtful` and names no script. */
-static char *path_on_host(const char *word, bool doubtful, pid_t pid, const struct target *caller)
+static char *path_on_host(const char *word, bool doubtful, const struct command_request *request,
+			  const struct runtime_directory *directory)
 {
+	const pid_t pid = request->caller;
 	const char *descriptor = text_after(word, "/dev/fd/");
 
 	if (descriptor)
 		return memory_format("/proc/%d/fd/%s", pid, descriptor);
 
-	AUTO_CLOSE int file = open_inside(word, caller);
+	AUTO_CLOSE int file = open_inside(word, &request->place);
 
 	if (file < 0 || (doubtful && !has_interpreter(file)))
 		return NULL;
@@ -75,7 +77,7 @@ static char *path_on_host(const char *word, bool doubtful, pid_t pid, const stru
 
 	if (!path && inside)
 		path = memory_format("/proc/%d/root%s", pid, inside);
-	return path ? under_name(path, basename(word), &caller->facts.directory) : NULL;
+	return path ? under_name(path, basename(word), directory) : NULL;
 }
 
 static bool may_take_next_word(const char *word)
@@ -101,7 +103,7 @@ static bool takes_name_of_script(const char *word)
  * A word after an option is its value or the script. Knowing for sure would take every option of
  * this release and of its plugins, so it counts as the script if it names a file that starts as one.
  */
-void batch_script_find(struct command_request *request, const struct target *caller)
+void batch_script_find(struct command_request *request, const struct runtime_directory *directory)
 {
 	char **words = request->argv.items;
 
@@ -110,7 +112,7 @@ void batch_script_find(struct command_request *request, const struct target *cal
 			continue;
 
 		const bool doubtful = may_take_next_word(words[i - 1]);
-		char *script = path_on_host(words[i], doubtful, request->caller, caller);
+		char *script = path_on_host(words[i], doubtful, request, directory);
 
 		if (script) {
 			free(words[i]);

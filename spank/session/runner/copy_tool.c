@@ -1,7 +1,6 @@
 #include "copy_tool.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -13,21 +12,12 @@
 #include "config.h"
 #include "spank/job/choose_target.h"
 #include "spank/job/debugger.h"
-#include "spank/job/process/snapshot.h"
-
-static void provide_for_panes(struct target *target, const struct job_context *job,
-			      const struct command_request *request)
-{
-	target->fds[TARGET_ENVIRONMENT] = list_write(request->environment.items);
-	target->facts.may_trace = debugger_gets_capability(job, target);
-	target->facts.shared = choose_target_directory(target, job);
-	target->facts.tmux_caller = process_inner_pid(request->caller);
-}
+#include "spank/job/process/processes.h"
 
 /* Returns a socket from which the library can read the caller's place. */
-static int offer_place(const struct job_context *job, const struct command_request *request)
+static int offer_place(const struct job_context *job, struct command_request *request)
 {
-	struct target target;
+	struct target *place = &request->place;
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
@@ -36,21 +26,17 @@ static int offer_place(const struct job_context *job, const struct command_reque
 	AUTO_CLOSE int ours = ends[0];
 	AUTO_CLOSE int its = ends[1];
 
-	target_init(&target);
-	snprintf(target.facts.place, sizeof(target.facts.place), "the container");
-
-	const bool placed = snapshot_place(&target, request->caller) == 0;
-
-	if (placed && request->kind == TOOL_TMUX)
-		provide_for_panes(&target, job, request);
-	else
+	if (request->kind == TOOL_TMUX) {
+		/* Its panes are like sessions. */
+		place->fds[TARGET_ENVIRONMENT] = list_write(request->environment.items);
+		place->facts.may_trace = debugger_gets_capability(job, place);
+		place->facts.shared = choose_target_directory(place, job);
+		place->facts.tmux_caller = process_inner_pid(request->caller);
+	} else {
 		/* A copy has no use for the container's process ids. */
-		fd_close(&target.fds[TARGET_PID]);
-
-	const bool sent = placed && target_send(ours, &target) == 0;
-
-	target_close(&target);
-	return sent ? fd_take(&its) : -1;
+		fd_close(&place->fds[TARGET_PID]);
+	}
+	return target_send(ours, place) == 0 ? fd_take(&its) : -1;
 }
 
 /* Images seldom name a locale, and tmux would then draw all but ASCII as underscores. */

@@ -14,15 +14,15 @@
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/text.h"
+#include "common/util/timeouts.h"
 #include "copy_tool.h"
 #include "shell_command.h"
 #include "slurm_tool.h"
 #include "spank/job/gpus/gpus.h"
 #include "spank/job/process/cgroup.h"
 #include "spank/job/process/children.h"
+#include "spank/job/process/snapshot.h"
 #include "spank/session/oom.h"
-
-#define REQUEST_MS 5000
 
 /* Makefile.am installs a link for each but the last two. */
 static const struct {
@@ -41,9 +41,10 @@ static const struct {
 int run_receive(struct command_request *request, int channel, pid_t caller, struct error *err)
 {
 	*request = (struct command_request){ .caller = caller };
+	target_init(&request->place);
 	for (int i = 0; i < LEND_FD_COUNT; i++)
 		request->fds[i] = -1;
-	if (fd_wait(channel, POLLIN, clock_now() + REQUEST_MS) < 0 ||
+	if (fd_wait(channel, POLLIN, clock_now() + LOCAL_PEER_MS) < 0 ||
 	    local_receive(channel, &(char){ 0 }, 0, request->fds, LEND_FD_COUNT) < 0 ||
 	    list_read(&request->argv, request->fds[LEND_ARGUMENTS]) < 0 ||
 	    list_read(&request->environment, request->fds[LEND_ENVIRONMENT]) < 0)
@@ -60,6 +61,7 @@ void run_close(struct command_request *request)
 {
 	for (int i = 0; i < LEND_FD_COUNT; i++)
 		fd_close(&request->fds[i]);
+	target_close(&request->place);
 	list_free(&request->argv);
 	list_free(&request->environment);
 }
@@ -67,9 +69,16 @@ void run_close(struct command_request *request)
 static pid_t start(const struct job_context *job, const struct runner_setup *setup,
 		   struct command_request *request, struct error *err)
 {
+	struct target_facts *place = &request->place.facts;
+
+	if (snapshot_place(&request->place, request->caller) < 0)
+		return error_set(err, "cannot see where the session is: %s; connect again",
+				 strerror(errno));
+	text_copy(place->place, sizeof(place->place), "the container");
 	if (request->kind == TOOL_SHELL) {
+		place->may_trace = setup->may_trace;
 		gpus_select(job, &request->environment, setup->gpus, request->fds[LEND_STDERR]);
-		return shell_command_start(request, setup->may_trace, err);
+		return shell_command_start(request, err);
 	}
 	if (request->kind == TOOL_COPY || request->kind == TOOL_TMUX)
 		return copy_tool_start(job, request, err);

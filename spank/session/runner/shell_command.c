@@ -1,63 +1,47 @@
 #include "shell_command.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
 #include "common/util/text.h"
-#include "spank/job/process/children.h"
 #include "spank/job/process/processes.h"
-#include "spank/job/process/snapshot.h"
-#include "spank/session/namespaces.h"
+#include "spank/session/land.h"
 
 enum { WORD_PATH = 1, WORD_ARGUMENTS };
 
 /* Returns only on failure. */
-static int become_shell(const struct command_request *request, const struct target *caller,
-			struct error *err)
+static int become_shell(const struct command_request *request, struct error *err)
 {
 	char *const *words = request->argv.items;
 
 	for (int fd = LEND_STDIN; fd <= LEND_STDERR; fd++)
 		dup2(request->fds[fd], fd);
-	if (namespaces_join(caller, err) < 0)
+	if (land_process(&request->place, NULL, err) < 0)
 		return -1;
-	/* After the join, so that a PID namespace shows the shell its own process group. */
+	/* After the landing, so that a PID namespace shows the shell its own process group. */
 	setsid();
 	ioctl(STDIN_FILENO, TIOCSCTTY, 0);
-	namespaces_enter_directory(caller);
-	sched_setaffinity(0, sizeof(caller->facts.cpus), &caller->facts.cpus);
 	fd_close_from(STDERR_FILENO + 1);
-	target_apply_limits(caller);
-	children_restore_signals();
 	execve(words[WORD_PATH], words + WORD_ARGUMENTS, request->environment.items);
 	return error_set(err,
 			 "cannot run %s: %s; an image needs a shell for all but sftp and forwards",
 			 words[WORD_PATH], strerror(errno));
 }
 
-pid_t shell_command_start(struct command_request *request, bool may_trace, struct error *err)
+pid_t shell_command_start(const struct command_request *request, struct error *err)
 {
-	__attribute__((cleanup(target_close))) struct target caller;
-
-	target_init(&caller);
 	if (request->argv.count <= WORD_ARGUMENTS)
 		return error_set(err, "the command names no shell");
-	if (snapshot_place(&caller, request->caller) < 0)
-		return error_set(err, "cannot see where the session is: %s; connect again",
-				 strerror(errno));
-	if (*caller.facts.refusal.text)
-		return error_set(err, "%s", caller.facts.refusal.text);
-	text_copy(caller.facts.place, sizeof(caller.facts.place), "the container");
-	caller.facts.may_trace = may_trace;
+	if (*request->place.facts.refusal.text)
+		return error_set(err, "%s", request->place.facts.refusal.text);
 
 	const pid_t pid = fork();
 
 	if (pid == 0) {
-		become_shell(request, &caller, err);
+		become_shell(request, err);
 		text_print(STDERR_FILENO, "devssh: %s", err->text);
 		_exit(LEND_CANNOT_RUN);
 	}

@@ -1,6 +1,5 @@
 #include "slurm_tool.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +15,7 @@
 #include "common/variables/job_variables.h"
 #include "config.h"
 #include "spank/job/process/files.h"
-#include "spank/job/process/snapshot.h"
+#include "spank/session/land.h"
 
 /* The PATH that the job was submitted with comes first: a site may have wrappers in it. */
 static char *host_search_path(const struct job_context *job)
@@ -113,11 +112,10 @@ static void drop_task_variables(struct command_request *request, const char *pur
 	variables_set(environment, JOB_VARIABLES_MARK, NULL);
 }
 
-static void enter_directory(const struct job_context *job, struct command_request *request,
-			    const struct target *caller)
+static void enter_directory(const struct job_context *job, struct command_request *request)
 {
 	const char *name = request->argv.items[0];
-	const int directory = caller->fds[TARGET_DIRECTORY];
+	const int directory = request->place.fds[TARGET_DIRECTORY];
 	AUTO_FREE char *on_host = files_host_path(request->caller, directory);
 	AUTO_FREE char *inside = files_inside_path(directory);
 
@@ -136,29 +134,6 @@ static void enter_directory(const struct job_context *job, struct command_reques
 			inside ? inside : "directory", name, instead);
 }
 
-static int stand_as_caller(const struct job_context *job, struct command_request *request,
-			   struct error *err)
-{
-	struct target caller;
-
-	target_init(&caller);
-	caller.facts.directory = job->directory;
-
-	const int result = snapshot_place(&caller, request->caller);
-
-	if (result < 0) {
-		error_set(err, "cannot see the command's directory: %s", strerror(errno));
-	} else {
-		enter_directory(job, request, &caller);
-		if (strcmp(request->argv.items[0], "sbatch") == 0)
-			batch_script_find(request, &caller);
-		/* sbatch and srun pass these on to the job. */
-		target_apply_limits(&caller);
-	}
-	target_close(&caller);
-	return result;
-}
-
 pid_t slurm_tool_start(const struct job_context *job, struct command_request *request,
 		       struct error *err)
 {
@@ -172,8 +147,11 @@ pid_t slurm_tool_start(const struct job_context *job, struct command_request *re
 	if (!program)
 		return error_set(err, "%s is not installed on %s; run it on the login node", name,
 				 job->node);
-	if (stand_as_caller(job, request, err) < 0)
-		return -1;
+	enter_directory(job, request);
+	if (strcmp(name, "sbatch") == 0)
+		batch_script_find(request, &job->directory);
+	/* sbatch and srun pass these on to the job. */
+	land_take_limits(&request->place);
 	name_real_shell(request);
 	bring_to_host(&request->environment, job, host_path);
 	if (strcmp(name, "sbatch") == 0)
