@@ -50,3 +50,23 @@ with_locale() {
 	on "$(job_node "$job")" bob rmdir "$directory"
 	assert_prints mine ssh_job "$job" 'tmux list-sessions -F "#S"'
 }
+
+@test "the variables of exec -C move its own command, and never a forced one" {
+	local own="echo 'devssh: the server of this job does not take -C; use sh -c with cd' >&2; exit 126"
+	local -a ssh=(laptop env DEVSSH_EXEC_DIRECTORY=/etc 'DEVSSH_EXEC_COMMAND=pwd; env | grep ^DEVSSH_EXEC; true'
+		ssh '-oSendEnv=DEVSSH_EXEC*')
+	local endpoint
+
+	start_job --container-image="$DEBIAN" --container-mount-home
+	assert_prints /etc "${ssh[@]}" "$job.lab" "$own"
+	assert_prints /home/alice "${ssh[@]}" "$job.lab" pwd
+	run -126 ssh_job "$job" "$own"
+
+	preserve /home/alice/.ssh/authorized_keys
+	sed -i 's/^/command="echo forced in $PWD" /' /home/alice/.ssh/authorized_keys
+	endpoint=$(job_endpoint "$job")
+	# The login node would obey that line too, so the way there is the test's own.
+	assert_prints 'forced in /home/alice' as_alice env DEVSSH_EXEC_DIRECTORY=/etc DEVSSH_EXEC_COMMAND=pwd \
+		ssh '-oSendEnv=DEVSSH_EXEC*' -i "$LAPTOP_HOME/.ssh/id_ed25519" -oStrictHostKeyChecking=no \
+		-oUserKnownHostsFile=/dev/null -oLogLevel=ERROR -p "${endpoint#*:}" "${endpoint%:*}" "$own"
+}
