@@ -95,7 +95,7 @@ int dial_port(const struct endpoint *endpoint, struct error *err)
 {
 	const int fd = tcp_connect(endpoint->host, endpoint->port, clock_now() + CONNECT_MS, err);
 
-	return fd < 0 ? error_set(err, "%s; %s", err->text, remedy(errno)) : fd;
+	return fd < 0 ? error_add_remedy(err, "%s", remedy(errno)) : fd;
 }
 
 uint16_t dial_near_port(int fd)

@@ -21,7 +21,7 @@
 #include "srun_parent.h"
 #include "step_budget.h"
 
-#define LAST_WORDS_MS 2000
+#define SEE_NODE "see sinfo for the node's state, and try again"
 #define CREATION_MS 3000 /* for srun to get its step */
 
 /* Before 22.05, --overlap lets a step share CPUs, but later steps still lack all that it took. */
@@ -84,11 +84,12 @@ static int run_srun(struct launcher *launcher, const struct srun_command *comman
 	struct worker parent;
 	int pair[2];
 
-	if (!program)
-		return error_set(
+	if (!program) {
+		error_set(err, "cannot run srun: %s", strerror(ENOENT));
+		return error_add_remedy(
 			err,
-			"cannot run srun: %s; print the stanza again with --ssh-config, in a shell that has Slurm's commands",
-			strerror(ENOENT));
+			"print the stanza again with --ssh-config, in a shell that has Slurm's commands");
+	}
 	if (errors < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
 		return error_set(err, "cannot prepare to run srun: %s", strerror(errno));
 
@@ -120,8 +121,10 @@ static int start_on_all(struct launcher *launcher, const struct launcher_request
 		return error_set(err, "before Slurm 22.05, the job's own steps would wait for it");
 	if (cluster_load_job_detail(&jobs, request->job, err) < 0)
 		return guard_explain(err);
-	if (jobs.count == 0 || cluster_count_nodes(jobs.items->nodes) == 0)
-		return error_set(err, "job %u no longer runs; see squeue --me", request->job);
+	if (jobs.count == 0 || cluster_count_nodes(jobs.items->nodes) == 0) {
+		error_set(err, "job %u no longer runs", request->job);
+		return error_add_remedy(err, "see squeue --me");
+	}
 	if (step_budget_take(&turn, request, jobs.items, err) < 0)
 		return -1;
 
@@ -136,9 +139,8 @@ static int start_on_all(struct launcher *launcher, const struct launcher_request
 
 int launcher_explain_left_out(struct error *err)
 {
-	return error_set(
-		err,
-		"slurmd there is down or hangs; see sinfo for the node's state, and try again");
+	error_set(err, "slurmd there is down or hangs");
+	return error_add_remedy(err, SEE_NODE);
 }
 
 /* A launch that a node does not answer fails the whole step, which shows in the job's record. */
@@ -177,7 +179,7 @@ struct error launcher_cause(const char *said)
 		const bool is_ours = text_after(line, "devssh: ");
 
 		if (is_ours || !*cause.text)
-			error_set(&cause, "%s", line);
+			cause = error_from_line(line);
 		if (is_ours)
 			break;
 	}
@@ -202,15 +204,14 @@ void launcher_finish(struct launcher *launcher)
 
 static int explain_silence(struct error *err)
 {
-	return error_set(
-		err, "srun has not answered in %d s; see sinfo for the node's state, and try again",
-		LAUNCHER_ANSWER_MS / 1000);
+	error_set(err, "srun has not answered in %d s", LAUNCHER_ANSWER_MS / 1000);
+	return error_add_remedy(err, SEE_NODE);
 }
 
 int launcher_give_up(struct launcher *launcher, struct error *err)
 {
 	char said[8192] = "";
-	const int status = end(launcher, clock_now() + LAST_WORDS_MS);
+	const int status = end(launcher, clock_now() + LAST_OUTPUT_MS);
 	const ssize_t length = pread(launcher->errors, said, sizeof(said) - 1, 0);
 
 	fd_close(&launcher->errors);
@@ -219,10 +220,8 @@ int launcher_give_up(struct launcher *launcher, struct error *err)
 		return -1;
 	if (status < 0)
 		return explain_silence(err);
-	return error_set(
-		err,
-		"srun ended with status %d and no answer; ask the admin whether the node has devssh",
-		status);
+	error_set(err, "srun ended with status %d and no answer", status);
+	return error_add_remedy(err, "ask the admin whether the node has devssh");
 }
 
 enum launcher_answer launcher_await(struct launcher *launcher, const char *prefix, int64_t deadline,

@@ -54,11 +54,13 @@ int step_budget_take(int *turn, const struct launcher_request *request, const st
 		if (cluster_count_used_steps(&used, job, err) < 0)
 			return guard_explain(err);
 	}
-	if (used >= allowed)
-		return error_set(
+	if (used >= allowed) {
+		error_set(
 			err,
-			"job %s has used %u of the %u steps that MaxStepCount allows, and the rest are left to the job; submit it with --devssh to get in without a step",
+			"job %s has used %u of the %u steps that MaxStepCount allows, and the rest are left to the job",
 			job_label(job).text, used, limit);
+		return error_add_remedy(err, "submit it with --devssh to get in without a step");
+	}
 	*turn = fd_take(&taken);
 	return 0;
 }

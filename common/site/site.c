@@ -33,7 +33,7 @@ int site_add_settings(struct list *words, struct error *err)
 	AUTO_PLUGSTACK struct plugstack stack = { 0 };
 
 	if (read_plugstack(&stack, err) < 0)
-		return error_set(err, "%s; ask the admin to mend that", err->text);
+		return error_add_remedy(err, "ask the admin to mend that");
 	list_add_all(words, stack.settings.items);
 	return 0;
 }
@@ -55,6 +55,6 @@ int site_check_denial(struct error *err)
 			text[i] = ' ';
 	while (length > 0 && text[length - 1] == ' ')
 		text[--length] = '\0';
-	return error_set(err, "this site does not allow devssh (%s); %s", path,
-			 *text ? text : "ask the admin");
+	error_set(err, "this site does not allow devssh (%s)", path);
+	return error_add_remedy(err, "%s", *text ? text : "ask the admin");
 }

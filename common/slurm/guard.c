@@ -112,7 +112,7 @@ int guard_explain(struct error *err)
 {
 	const struct complaint complaint = last_complaint;
 
-	return error_set(
-		err, "cannot ask the Slurm controller: %s%s%s%s; try again once squeue works here",
-		err->text, *complaint.text ? " (" : "", complaint.text, *complaint.text ? ")" : "");
+	error_set(err, "cannot ask the Slurm controller: %s%s%s%s", err->text,
+		  *complaint.text ? " (" : "", complaint.text, *complaint.text ? ")" : "");
+	return error_add_remedy(err, "try again once squeue works here");
 }

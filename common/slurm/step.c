@@ -44,6 +44,14 @@ bool step_is_newer(uint32_t one, uint32_t other)
 	return !step_is_named(one) && (step_is_named(other) || one > other);
 }
 
+const struct running_step *step_find(const struct steps *steps, uint32_t step)
+{
+	for (size_t i = 0; i < steps->count; i++)
+		if (steps->items[i].id == step)
+			return &steps->items[i];
+	return NULL;
+}
+
 bool step_runs(const struct steps *steps, uint32_t job, uint32_t step)
 {
 	for (size_t i = 0; i < steps->count; i++)

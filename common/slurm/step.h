@@ -45,5 +45,8 @@ bool step_is_newer(uint32_t one, uint32_t other);
 /* True for the named steps, which last as long as their job. */
 bool step_is_named(uint32_t step);
 
+/* NULL if that step does not run. `steps` are of one job. */
+const struct running_step *step_find(const struct steps *steps, uint32_t step);
+
 /* `steps` may be empty if `step` is a named one. */
 bool step_runs(const struct steps *steps, uint32_t job, uint32_t step);

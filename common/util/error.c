@@ -35,11 +35,48 @@ int error_set_code(struct error *err, enum error_code code, const char *format, 
 	return -1;
 }
 
+int error_add_remedy(struct error *err, const char *format, ...)
+{
+	const size_t length = strlen(err->text);
+	struct error remedy;
+	va_list arguments;
+
+	va_start(arguments, format);
+	fill(&remedy, ERROR_GENERAL, format, arguments);
+	va_end(arguments);
+	error_set_code(err, err->code, "%s; %s", err->text, remedy.text);
+	err->remedy = (unsigned int)length;
+	return -1;
+}
+
+int error_add_prefix(struct error *err, const char *format, ...)
+{
+	const size_t remedy = err->remedy;
+	struct error prefix;
+	va_list arguments;
+
+	va_start(arguments, format);
+	fill(&prefix, ERROR_GENERAL, format, arguments);
+	va_end(arguments);
+	error_set_code(err, err->code, "%s%s", prefix.text, err->text);
+	err->remedy = remedy ? (unsigned int)(strlen(prefix.text) + remedy) : 0;
+	return -1;
+}
+
 struct error error_cause(struct error message)
 {
-	char *remedy = strrchr(message.text, ';');
-
-	if (remedy)
-		*remedy = '\0';
+	if (message.remedy > 0 && message.remedy < sizeof(message.text))
+		message.text[message.remedy] = '\0';
+	message.remedy = 0;
 	return message;
+}
+
+struct error error_from_line(const char *line)
+{
+	const char *remedy = strrchr(line, ';');
+	struct error err;
+
+	error_set(&err, "%s", line);
+	err.remedy = remedy ? (unsigned int)(remedy - line) : 0;
+	return err;
 }

@@ -11,6 +11,7 @@ enum error_code {
 struct error {
 	char text[768];
 	enum error_code code;
+	unsigned int remedy; /* where "; REMEDY" begins in the text; 0 if none was added */
 };
 
 /* Fills in `err`, whose old text may be among the arguments. Returns -1 and keeps errno. */
@@ -20,5 +21,12 @@ int error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 int error_set_code(struct error *err, enum error_code code, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
-/* A message, less the "; REMEDY" at its end. */
+/* Both add to an error that is filled in, keep its code, and return -1. */
+int error_add_remedy(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+int error_add_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The error less what error_add_remedy() added, for a caller that has a remedy of its own. */
 struct error error_cause(struct error message);
+
+/* An error that another of our programs sent as a line, whose format is CAUSE[; REMEDY]. */
+struct error error_from_line(const char *line);

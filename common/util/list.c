@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,27 +16,15 @@ void list_free(struct list *list)
 	*list = (struct list){ 0 };
 }
 
-static void append(struct list *list, char *item)
-{
-	list->items = memory_resize(list->items, list->count + 2, sizeof(*list->items));
-	list->items[list->count++] = item;
-	list->items[list->count] = NULL;
-}
-
 void list_add(struct list *list, const char *format, ...)
 {
 	va_list arguments;
 
+	list->items = memory_grow(list->items, list->count + 1, sizeof(*list->items));
 	va_start(arguments, format);
-
-	const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-	char *item = memory_resize(NULL, size, 1);
-
+	list->items[list->count++] = memory_vformat(format, arguments);
 	va_end(arguments);
-	va_start(arguments, format);
-	vsnprintf(item, size, format, arguments);
-	va_end(arguments);
-	append(list, item);
+	list->items[list->count] = NULL;
 }
 
 void list_add_all(struct list *list, char *const *items)
@@ -60,12 +47,8 @@ int list_read(struct list *list, int fd)
 			return -1;
 		}
 	}
-	if (count == 0)
-		return 0;
-	list->items = memory_resize(list->items, list->count + count + 1, sizeof(*list->items));
 	for (const char *item = data; count-- > 0; item += strlen(item) + 1)
-		list->items[list->count++] = memory_format("%s", item);
-	list->items[list->count] = NULL;
+		list_add(list, "%s", item);
 	return 0;
 }
 

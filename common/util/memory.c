@@ -46,14 +46,21 @@ void *memory_share(size_t size)
 	return shared;
 }
 
+char *memory_vformat(const char *format, va_list arguments)
+{
+	char *text;
+
+	if (vasprintf(&text, format, arguments) < 0)
+		out_of_memory();
+	return text;
+}
+
 char *memory_format(const char *format, ...)
 {
 	va_list arguments;
-	char *text;
 
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		out_of_memory();
+	char *text = memory_vformat(format, arguments);
 	va_end(arguments);
 	return text;
 }
@@ -62,14 +69,10 @@ void memory_append(char **text, const char *format, ...)
 {
 	const size_t length = *text ? strlen(*text) : 0;
 	va_list arguments;
-	char *added;
 
 	va_start(arguments, format);
-	const int count = vasprintf(&added, format, arguments);
+	AUTO_FREE char *added = memory_vformat(format, arguments);
 	va_end(arguments);
-	if (count < 0)
-		out_of_memory();
-	*text = memory_grow(*text, length + (size_t)count, 1);
-	memcpy(*text + length, added, (size_t)count + 1);
-	free(added);
+	*text = memory_grow(*text, length + strlen(added), 1);
+	memcpy(*text + length, added, strlen(added) + 1);
 }

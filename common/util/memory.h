@@ -1,14 +1,14 @@
 /* Allocation that exits on failure, so the plugin may use it only in task_init. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "error.h"
 
 #define AUTO_FREE __attribute__((cleanup(memory_release)))
 
-/* Appends to a growing array, which starts as NULL with a count of 0. Gives the new item's address.
- */
+/* Grows an array, which starts as NULL with a count of 0, and gives the new item's address. */
 #define ARRAY_ADD(items, count)                                                                    \
 	((items) = memory_grow(items, count, sizeof(*(items))), &(items)[(count)++])
 
@@ -21,6 +21,7 @@ void *memory_grow(void *items, size_t count, size_t size) __attribute__((returns
 void *memory_share(size_t size)
 	__attribute__((returns_nonnull)); /* zeroed, and the same in forks */
 char *memory_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+char *memory_vformat(const char *format, va_list arguments) __attribute__((returns_nonnull));
 
 /* Appends to a growing string, which starts as NULL. */
 void memory_append(char **text, const char *format, ...) PRINTF_LIKE(2, 3);

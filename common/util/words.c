@@ -51,19 +51,13 @@ char *words_quote(char *const *words)
 	AUTO_LIST struct list quoted = { 0 };
 
 	for (; *words; words++) {
-		AUTO_FREE char *word = memory_resize(NULL, strlen(*words) + 1, sizeof("'\\x'"));
-		char *end = word;
+		AUTO_FREE char *word = memory_format("%s", "");
+		const char *rest = *words;
 
-		/* The shells differ on these within quotes, and agree outside them. */
-		for (const char *byte = *words; *byte; byte++) {
-			const bool is_special = strchr("'\\!", *byte);
-
-			end = stpcpy(end, is_special ? "'\\" : "");
-			*end++ = *byte;
-			end = stpcpy(end, is_special ? "'" : "");
-		}
-		*end = '\0';
-		list_add(&quoted, "'%s'", word);
+		/* The shells differ on these characters within quotes, and agree outside them. */
+		for (const char *special; (special = strpbrk(rest, "'\\!")); rest = special + 1)
+			memory_append(&word, "%.*s'\\%c'", (int)(special - rest), rest, *special);
+		list_add(&quoted, "'%s%s'", word, rest);
 	}
 	return words_join(&quoted, " ");
 }

@@ -67,13 +67,12 @@ static enum answer_code ask_server(struct search *search, struct purpose session
 		return ANSWER_REFUSED;
 	if (*line != ANSWER_NOT_YET)
 		return *line == ANSWER_READY ? ANSWER_READY : ANSWER_REFUSED;
-	if (line[1])
-		error_set(&search->obstacle, "%s", line + 1);
-	else
-		error_set(
-			&search->obstacle,
-			"job %s has yet to start its container or step; try again once it has, or add --wait",
-			found->label.text);
+	search->obstacle = error_from_line(line + 1);
+	if (!line[1]) {
+		error_set(&search->obstacle, "job %s has yet to start its container or step",
+			  found->label.text);
+		error_add_remedy(&search->obstacle, "try again once it has, or add --wait");
+	}
 	return ANSWER_NOT_YET;
 }
 
@@ -106,8 +105,9 @@ static bool script_is_the_rank(struct search *search)
 	if (!search->is_patient ||
 	    (found->is_batch && (uses_container || !intent->script.runs_srun)))
 		return true;
-	error_set(&search->obstacle, "job %s runs no step yet, so it has no ranks; try again",
+	error_set(&search->obstacle, "job %s runs no step yet, so it has no ranks",
 		  found->label.text);
+	error_add_remedy(&search->obstacle, "try again");
 	return false;
 }
 
@@ -173,8 +173,7 @@ static bool has_all_ranks(struct search *search, const struct rank_step_summary 
 
 	if (status == STATUS_OK && count >= expected)
 		return true;
-	error_set(&search->obstacle,
-		  "not all the ranks of step %s of job %s have started; try again",
+	error_set(&search->obstacle, "not all the ranks of step %s of job %s have started",
 		  step_text(step->id).text, found->label.text);
 	return count_survey(search) >=
 	       (status == STATUS_OK ? PARTIAL_SURVEYS_MAX : FAILED_SURVEYS_MAX);

@@ -89,8 +89,7 @@ static bool wait_for_turn(struct submission *self)
 			waiter_note(self->waiter, "%s; going on without the lock", err->text);
 			return true;
 		}
-		error_set(err, "another " PROGRAM " is submitting \"%.100s\"; try again",
-			  self->name.text);
+		error_set(err, "another " PROGRAM " is submitting \"%.100s\"", self->name.text);
 		if (!waiter_pause(self->waiter, self->outcome, WAIT_SLOWEST_MS))
 			break;
 	}
@@ -105,7 +104,7 @@ static bool wait_for_sbatch(const struct submission *self, const struct sbatch *
 			return false;
 		if (self->outcome->oldest)
 			return true;
-		error_set(&self->outcome->message, "sbatch has not answered; try again");
+		error_set(&self->outcome->message, "sbatch has not answered");
 		if (!waiter_pause(self->waiter, self->outcome, WAIT_SLOWEST_MS))
 			return false;
 	}

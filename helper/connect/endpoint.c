@@ -32,9 +32,8 @@ int endpoint_among(struct endpoint *endpoint, const struct comment_tag *server,
 		if (resolves(hosts[i]) &&
 		    text_copy(endpoint->host, sizeof(endpoint->host), hosts[i]))
 			return 0;
-	return error_set(
-		err, "this host knows no address for node %s; ask the admin to give it a NodeAddr",
-		server->node);
+	error_set(err, "this host knows no address for node %s", server->node);
+	return error_add_remedy(err, "ask the admin to give it a NodeAddr");
 }
 
 int endpoint_find(struct endpoint *endpoint, const struct comment_tag *server, struct error *err)

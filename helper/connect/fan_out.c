@@ -92,7 +92,8 @@ static void take_report(struct run *run, struct node *node, const struct node_re
 		node->lost_lines = !text_to_number(report->text, &number) || number != node->lines;
 		break;
 	case NODE_TROUBLE:
-		error_set(&run->trouble, "on %s, %s", report->node, report->text);
+		run->trouble = error_from_line(report->text);
+		error_add_prefix(&run->trouble, "on %s, ", report->node);
 		break;
 	default:
 		if (!run->fan_out->take(run->fan_out->context, report) &&
@@ -233,10 +234,13 @@ static int conclude(struct run *run, bool srun_runs, struct error *err)
 	AUTO_FREE char *names = words_join(silent.count > 0 ? &silent : &lossy, ",");
 
 	if (silent.count > 0)
-		return error_set(err, "%.250s did not answer: %s", names, err->text);
-	if (lossy.count > 0)
-		return error_set(err, "lines from %.250s were lost on the way; try again", names);
-	return *run->trouble.text ? error_set(err, "%s", run->trouble.text) : 0;
+		return error_add_prefix(err, "%.250s did not answer: ", names);
+	if (lossy.count > 0) {
+		error_set(err, "lines from %.250s were lost on the way", names);
+		return error_add_remedy(err, "try again");
+	}
+	*err = run->trouble;
+	return *err->text ? -1 : 0;
 }
 
 static int start(struct run *run, const struct rank_step *step, struct error *err)
@@ -260,9 +264,9 @@ static int start(struct run *run, const struct rank_step *step, struct error *er
 	};
 
 	if (node_step_start(&run->launcher, &asking, err) < 0)
-		return left_out.count > 0 ? error_set(err, "%.250s did not answer: %s",
-						      left_out.items[0], err->text) :
-					    -1;
+		return left_out.count > 0 ?
+			       error_add_prefix(err, "%.250s did not answer: ", left_out.items[0]) :
+			       -1;
 	cluster_list_nodes(&run->names, step->nodes);
 	qsort(run->names.items, run->names.count, sizeof(*run->names.items), by_name);
 	run->nodes = memory_resize(NULL, run->names.count, sizeof(*run->nodes));

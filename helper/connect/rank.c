@@ -29,8 +29,7 @@ static bool take(void *context, const struct node_report *report)
 	if (report->kind != NODE_RANK || !step_parse(&step, strsep(&port_text, " ")) ||
 	    !port_text || !text_to_number(port_text, &port))
 		return true;
-	search->ranks = memory_resize(search->ranks, search->count + 1, sizeof(*search->ranks));
-	search->ranks[search->count++] = report->rank;
+	*ARRAY_ADD(search->ranks, search->count) = report->rank;
 	if (report->rank != search->places.rank)
 		return true;
 	search->places.step = step;
@@ -57,9 +56,10 @@ static enum status judge(struct search *search, enum status status, struct error
 	}
 	if (status != STATUS_OK)
 		return status;
-	error_set(err, "job %s has no rank %u%s%s; its ranks%s are: %.400s", found->label.text,
-		  found->places.rank, *found->places.node ? " on " : "", found->places.node,
-		  *found->places.node ? " there" : "", *ranks ? ranks : "none yet");
+	error_set(err, "job %s has no rank %u%s%s", found->label.text, found->places.rank,
+		  *found->places.node ? " on " : "", found->places.node);
+	error_add_remedy(err, "its ranks%s are: %.400s", *found->places.node ? " there" : "",
+			 *ranks ? ranks : "none yet");
 	return STATUS_NO_JOB;
 }
 

@@ -1,25 +1,17 @@
 #include "choice.h"
 
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
+#include "common/util/memory.h"
 #include "common/util/text.h"
 
 #define LISTED_MAX 10
+#define LISTING_MAX 400 /* bytes, so that the remedy after a list of jobs is not cut off */
 
 /* In rising order of merit. */
 enum fit { FIT_NONE, FIT_ENDED_NAME, FIT_NAME_BUT_FOR_CASE, FIT_NAME, FIT_ARRAY, FIT_ID };
-
-struct merit {
-	enum fit fit;
-	enum job_phase phase;
-};
-
-struct listing {
-	char text[512];
-};
 
 /* `tasks` is as Slurm writes it: 1,4-7, or 0-8:2, and perhaps a limit such as %2. */
 static bool lists_task(const char *tasks, uint32_t task)
@@ -54,7 +46,8 @@ static enum fit fit_by_id(const struct job *job, const struct specifier *wanted)
 {
 	switch (wanted->form) {
 	case FORM_ID:
-		/* An array's id is also that of its last task, and means it while that one runs. */
+		/* An array shares its id with its last task. While that task runs, the id means it.
+		 */
 		if (job->id == wanted->id && (!job->array_id || job->phase > PHASE_QUEUED))
 			return FIT_ID;
 		if (job->array_id == wanted->id)
@@ -80,21 +73,18 @@ static enum fit fit_by_name(const struct job *job, const char *name)
 	return strcmp(job->name, name) == 0 ? FIT_NAME : FIT_NAME_BUT_FOR_CASE;
 }
 
-static struct merit merit_of(const struct job *job, const struct specifier *wanted)
+static enum fit fit_of(const struct job *job, const struct specifier *wanted)
 {
 	const enum fit by_id = fit_by_id(job, wanted);
 
-	return (struct merit){ by_id != FIT_NONE ? by_id : fit_by_name(job, wanted->text),
-			       job->phase };
+	return by_id != FIT_NONE ? by_id : fit_by_name(job, wanted->text);
 }
 
 static int compare(const struct job *one, const struct job *other, const struct specifier *wanted)
 {
-	const struct merit first = merit_of(one, wanted);
-	const struct merit second = merit_of(other, wanted);
+	const int by_fit = (int)fit_of(one, wanted) - (int)fit_of(other, wanted);
 
-	return first.fit != second.fit ? (int)first.fit - (int)second.fit :
-					 (int)first.phase - (int)second.phase;
+	return by_fit != 0 ? by_fit : (int)one->phase - (int)other->phase;
 }
 
 /* Among equals, the newest. NULL if none fits. */
@@ -106,7 +96,7 @@ static const struct job *find_best(const struct jobs *jobs, const struct specifi
 		const struct job *job = &jobs->items[i];
 		const int order = best ? compare(job, best, wanted) : 1;
 
-		if (merit_of(job, wanted).fit != FIT_NONE &&
+		if (fit_of(job, wanted) != FIT_NONE &&
 		    (order > 0 || (order == 0 && job->id > best->id)))
 			best = job;
 	}
@@ -114,33 +104,23 @@ static const struct job *find_best(const struct jobs *jobs, const struct specifi
 }
 
 /* Lists as many of the jobs that are as good as `best` as there is room for, and counts all. */
-static size_t list_equals(struct listing *listing, const struct jobs *jobs, const struct job *best,
+static size_t list_equals(char **listing, const struct jobs *jobs, const struct job *best,
 			  const struct specifier *wanted)
 {
-	const size_t room = sizeof(listing->text) - sizeof(" and 18446744073709551615 more");
-	size_t used = 0;
 	size_t listed = 0;
 	size_t count = 0;
 
 	for (size_t i = 0; i < jobs->count; i++) {
 		const struct job *job = &jobs->items[i];
 
-		if (compare(job, best, wanted) != 0 || count++ > listed)
-			continue;
-
-		const struct job_label label = job_label(job);
-		const size_t length = (size_t)snprintf(
-			listing->text + used, room - used, "%s%s (%.60s)", listed ? ", " : "",
-			label.text, job->phase == PHASE_QUEUED ? job->reason : job->nodes);
-
-		if (used + length < room) {
-			used += length;
-			listed++;
-		}
+		if (compare(job, best, wanted) == 0 &&
+		    (count++ == 0 || strlen(*listing) < LISTING_MAX))
+			memory_append(listing, "%s%s (%.60s)", listed++ ? ", " : "",
+				      job_label(job).text,
+				      job->phase == PHASE_QUEUED ? job->reason : job->nodes);
 	}
 	if (listed < count)
-		snprintf(listing->text + used, sizeof(listing->text) - used, " and %zu more",
-			 count - listed);
+		memory_append(listing, " and %zu more", count - listed);
 	return count;
 }
 
@@ -173,7 +153,7 @@ enum status choice_make(struct job *chosen, const struct jobs *jobs,
 			const struct specifier *specifier, struct error *err)
 {
 	const struct job *best = find_best(jobs, specifier);
-	struct listing listing;
+	AUTO_FREE char *listing = NULL;
 
 	if (!best) {
 		error_set(err, "you have no job %s \"%.100s\"; squeue --me lists yours",
@@ -186,13 +166,14 @@ enum status choice_make(struct job *chosen, const struct jobs *jobs,
 	const size_t count = list_equals(&listing, jobs, best, specifier);
 
 	if (count > 1 && best->phase == PHASE_QUEUED) {
-		error_set(err, "\"%.100s\" fits %zu jobs, all queued: %s; try again once one runs",
-			  specifier->text, count, listing.text);
+		error_set(err, "\"%.100s\" fits %zu jobs, all queued: %s", specifier->text, count,
+			  listing);
+		error_add_remedy(err, "try again once one runs");
 		return STATUS_NOT_READY;
 	}
 	if (count > 1 && best->phase != PHASE_ENDED) {
 		error_set(err, "\"%.100s\" fits %zu jobs: %s; use one of these ids instead",
-			  specifier->text, count, listing.text);
+			  specifier->text, count, listing);
 		return STATUS_AMBIGUOUS;
 	}
 	*chosen = *best;

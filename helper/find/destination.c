@@ -23,27 +23,25 @@ void destination_name_places(struct error *err, const struct job *job, const str
 
 	AUTO_FREE char *all = words_join(&words, ", ");
 
-	error_set(
+	error_add_remedy(
 		err,
-		"%.250s; the places of job %s are %.350s, host, and rankN for each rank that devssh ps shows",
-		err->text, job_label(job).text, all);
+		"the places of job %s are %.350s, host, and rankN for each rank that devssh ps shows",
+		job_label(job).text, all);
 }
 
 static const char *nodes_of_step(const struct job *job, const struct steps *steps,
 				 const struct places *places, struct error *err)
 {
+	const struct running_step *step = step_find(steps, places->step);
+	const char *nodes = step && !step->is_ours ? step->nodes : "";
 	const char *node = places->node;
-	const char *nodes = "";
 
-	for (size_t i = 0; i < steps->count; i++)
-		if (steps->items[i].id == places->step && !steps->items[i].is_ours)
-			nodes = steps->items[i].nodes;
 	if (*node ? cluster_lists_node(nodes, node) : *nodes != '\0')
 		return nodes;
 	error_set(err, "step %s of job %s does not run on %.200s", step_text(places->step).text,
 		  job_label(job).text, *node ? node : job->nodes);
 	if (*nodes)
-		error_set(err, "%s; leave out --node, or choose from %.200s", err->text, nodes);
+		error_add_remedy(err, "leave out --node, or choose from %.200s", nodes);
 	else
 		destination_name_places(err, job, steps);
 	return NULL;

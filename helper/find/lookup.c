@@ -55,19 +55,21 @@ static enum finding explain_phase(const struct job *job, struct error *err)
 		return FOUND_ENDED;
 	}
 	if (job->phase == PHASE_QUEUED) {
-		error_set(err, "job %s is queued (%.300s); %s", label.text, job->reason,
-			  remedy_for_queued(job));
+		error_set(err, "job %s is queued (%.300s)", label.text, job->reason);
+		error_add_remedy(err, "%s", remedy_for_queued(job));
 		return FOUND_QUEUED;
 	}
 	if (job->phase == PHASE_SUSPENDED) {
-		error_set(err, "job %s is suspended; try again once it is resumed", label.text);
+		error_set(err, "job %s is suspended", label.text);
+		error_add_remedy(err, "try again once it is resumed");
 		return FOUND_SUSPENDED;
 	}
 
 	const bool booting = strcmp(job->state, "CONFIGURING") == 0;
 
-	error_set(err, "job %s is starting: %s; try again shortly", label.text,
+	error_set(err, "job %s is starting: %s", label.text,
 		  booting ? "its nodes are powering up" : "its prolog is still running");
+	error_add_remedy(err, "try again shortly");
 	return booting ? FOUND_BOOTING : FOUND_STARTING;
 }
 
@@ -125,8 +127,9 @@ static enum finding judge_server(struct outcome *outcome)
 		return FOUND_SERVER;
 	error_set(
 		&outcome->message,
-		"job %s is starting: its container is still being made on %s, which takes a while for a large image; try again shortly",
+		"job %s is starting: its container is still being made on %s, which takes a while for a large image",
 		outcome->label.text, server->node);
+	error_add_remedy(&outcome->message, "try again shortly");
 	return FOUND_STARTING;
 }
 
@@ -156,15 +159,15 @@ static enum finding find_server(struct outcome *outcome, const struct job *job)
 	if (live)
 		return judge_server(outcome);
 	if (published)
-		error_set(
-			err,
-			"job %s has no devssh server any more, as step %s has ended; use --connect, which starts one, or srun --devssh",
-			outcome->label.text, step_text(server->step).text);
+		error_set(err, "job %s has no devssh server any more, as step %s has ended",
+			  outcome->label.text, step_text(server->step).text);
 	else
-		error_set(
-			err,
-			"job %s is running but has no devssh server; use --connect, which starts one, or submit it with --devssh (if you did, look for a \"devssh:\" line in its stderr)",
-			outcome->label.text);
+		error_set(err, "job %s is running but has no devssh server", outcome->label.text);
+	error_add_remedy(
+		err, "use --connect, which starts one, or %s",
+		published ?
+			"srun --devssh" :
+			"submit it with --devssh (if you did, look for a \"devssh:\" line in its stderr)");
 	outcome->tag_is_due = job->age < YOUNG_S && !has_attach_step(&steps);
 	return is_young(job, &steps) ? FOUND_NO_SERVER_YET : FOUND_NO_SERVER;
 }
@@ -184,7 +187,7 @@ static uint32_t oldest_named(const struct jobs *jobs, const char *name)
 	return oldest;
 }
 
-/* All of a user's jobs may be a large answer, which only a name needs. Digits may be one. */
+/* The list of all the user's jobs may be large, so an id is tried first. Digits may be a name too. */
 static int load_candidates(struct jobs *jobs, const struct specifier *specifier, struct error *err)
 {
 	if (specifier->form != FORM_NAME) {
@@ -197,8 +200,8 @@ static int load_candidates(struct jobs *jobs, const struct specifier *specifier,
 }
 
 /*
- * The whole text comes first, then ever shorter parts that end before a dot. Returns what is left
- * of it. If no job fits, the name is the whole text.
+ * Finds the job's name in `text`: the whole text, or else the longest part that ends before a dot
+ * and fits a job. Returns the rest, which names places. If no job fits, the name is the whole text.
  */
 static const char *split(struct specifier *name, const struct jobs *jobs, const char *text)
 {
@@ -214,8 +217,7 @@ static const char *split(struct specifier *name, const struct jobs *jobs, const 
 	return "";
 }
 
-/* Returns false, with the outcome filled in, if `rest` is not a dot before each of the job's
- * places. */
+/* `rest` is as in ".gpu07.host". Returns false, with the outcome filled in, if it is not valid. */
 static bool take_places(struct outcome *outcome, const struct job *job, const char *rest,
 			const char *domain)
 {
@@ -265,7 +267,7 @@ void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 	outcome->is_batch = *job.batch_node;
 	outcome->has_several_nodes = cluster_count_nodes(job.nodes) > 1;
 	outcome->is_unscheduled = is_unscheduled(&job);
-	/* Until it runs, a job has no nodes to tell from a mistake. */
+	/* A job that does not run has no nodes yet, so an unknown place may still be one of them. */
 	if (take_places(outcome, &job, rest, specifier->domain))
 		outcome->oldest = oldest_named(&jobs, name.text);
 	else if (job.phase == PHASE_RUNNING)
@@ -293,9 +295,10 @@ void lookup_until(struct outcome *outcome, const struct specifier *specifier, in
 	struct attempt attempt = { specifier,
 				   { .finding = FOUND_NO_ANSWER, .status = STATUS_FAILED } };
 
-	if (!worker_run(make_attempt, &attempt, sizeof(attempt), deadline))
-		error_set(
-			&attempt.outcome.message,
-			"the Slurm controller does not answer; see scontrol ping, and try again once it is up");
+	/* The worker's answer, if it comes, replaces this. */
+	error_set(&attempt.outcome.message, "the Slurm controller does not answer");
+	error_add_remedy(&attempt.outcome.message,
+			 "see scontrol ping, and try again once it is up");
+	worker_run(make_attempt, &attempt, sizeof(attempt), deadline);
 	*outcome = attempt.outcome;
 }

@@ -34,8 +34,8 @@ struct outcome {
 	uint32_t oldest;	/* of the submissions whose live jobs bear the name; 0 if none */
 	struct places places;	/* of the options and the name together, if it runs */
 	struct destination destination; /* likewise */
-	bool is_held_rank;		/* `server` holds it, so no other will do */
-	bool tag_is_due; /* it has none, but is so new that a connection should give it a moment */
+	bool is_held_rank;		/* `server` holds the failed rank, so no other will do */
+	bool tag_is_due; /* the job has no tag, but is so new that one may come in a moment */
 	bool is_batch, has_several_nodes;
 	bool is_unscheduled; /* it is queued, and the scheduler has yet to look at it */
 	bool step_may_come;  /* the step that was asked for has a higher id than any that runs */
@@ -52,5 +52,5 @@ bool lookup_lacks_server(enum finding finding);
 /* True if the job runs, with or without a server. */
 bool lookup_runs(enum finding finding);
 
-/* Finds the tag of a running job. Its step may have ended, unless it outlasts all others. */
+/* Finds the tag of a running job. If the tag's step is a numbered one, it may have ended. */
 bool lookup_tag(struct comment_tag *server, const struct job *job);

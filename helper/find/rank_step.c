@@ -55,8 +55,8 @@ enum status rank_step_choose(struct rank_step *step, const struct outcome *found
 	const size_t count = find_rank_steps(&chosen, &steps, places->step);
 
 	if (count == 0 && need != NEEDS_NO_STEP) {
-		error_set(err, "job %s runs no step, so it has no ranks; start one with srun",
-			  found->label.text);
+		error_set(err, "job %s runs no step, so it has no ranks", found->label.text);
+		error_add_remedy(err, "start one with srun");
 		return STATUS_NOT_READY;
 	}
 	if (count > 1 && need == NEEDS_ONE_STEP) {

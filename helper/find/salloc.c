@@ -45,7 +45,7 @@ static uint32_t shell_of(const char *process)
 	if (fstat(directory, &st) < 0 || st.st_uid != getuid())
 		return 0;
 
-	/* Only to spare the others: reading a process's environment waits while it is stuck. */
+	/* The name only narrows the search, since reading a stuck process's environment blocks. */
 	AUTO_FREE char *name = fd_read_path(directory, "comm", TEXT_MAX, NULL);
 	AUTO_FREE char *list = memory_format("task/%s/children", basename(process));
 	AUTO_FREE char *children = name && strcmp(name, "salloc\n") == 0 ?

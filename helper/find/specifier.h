@@ -20,7 +20,7 @@ struct specifier {
 		FORM_HET_PART,	 /* 123+1 */
 	} form;
 	uint32_t id, part;
-	struct places places; /* of the options. The text may end in more. */
+	struct places places; /* from the options; `text` may name more */
 	char domain[130];     /* such as ".lab", which may follow those; or empty */
 	bool may_attach;      /* the caller can do without a published server */
 };
@@ -34,5 +34,5 @@ int specifier_parse(struct specifier *specifier, const char *text, const char *s
 
 size_t specifier_length_without(const char *text, const char *suffix);
 
-/* Its places stay. */
+/* Makes it name that job, and keeps its places. */
 void specifier_set_id(struct specifier *specifier, uint32_t id);

@@ -1,23 +1,25 @@
 #include "wait.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "common/util/clock.h"
 #include "common/util/duration.h"
+#include "common/util/memory.h"
 #include "common/util/text.h"
 
 #define SECOND_MS INT64_C(1000)
-#define FIRST_PAUSE_MS 100
-#define LAST_LOOK_MS 2000
-#define STARTING_MS 10000
-#define NO_SERVER_YET_MS 5000
-#define NO_SERVER_MS 10000
-#define ATTACH_GRACE_MS 2000
-#define BRIEF_PAUSE_MS 4
-#define LONGEST_PAUSE_MS 500
-#define RUNNING_PAUSE_MS 2000
+#define LAST_LOOK_MS 2000 /* a lookup gets this long, even if the time limit comes sooner */
+
+/* How long to wait for a server that is on its way. */
+#define STARTING_MS 10000     /* while the job starts; and with --wait, once it runs */
+#define NO_SERVER_YET_MS 5000 /* without --wait, in a job or step that is new */
+#define ATTACH_GRACE_MS 2000  /* the same, if an attach step can be started instead */
+
+/* The pauses between lookups. */
+#define BRIEF_PAUSE_MS 4      /* the first without --wait */
+#define LONGEST_PAUSE_MS 500  /* the longest without --wait */
+#define RUNNING_PAUSE_MS 2000 /* the longest with --wait, once the job runs */
 
 void waiter_begin(struct waiter *waiter, uint32_t limit_seconds)
 {
@@ -27,7 +29,7 @@ void waiter_begin(struct waiter *waiter, uint32_t limit_seconds)
 		.limit_seconds = limit_seconds,
 		.began = now,
 		.deadline = limit_seconds ? now + limit_seconds * SECOND_MS : NEVER,
-		.pause = FIRST_PAUSE_MS,
+		.pause = RETRY_FIRST_MS,
 	};
 	progress_begin(&waiter->progress);
 }
@@ -47,7 +49,7 @@ void waiter_look(const struct waiter *waiter, struct outcome *outcome,
 
 bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longest)
 {
-	/* The remedy, to try again, is what we are doing. */
+	/* The remedy is left out: it says to try again, which this wait does. */
 	const struct error cause = error_cause(outcome->message);
 	const int64_t pause = clock_earlier(waiter->pause, longest);
 	int64_t now = clock_now();
@@ -66,17 +68,16 @@ bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longes
 		progress_show(&waiter->progress, cause.text, waited / SECOND_MS);
 		clock_sleep(clock_earlier(until - now, SECOND_MS - waited % SECOND_MS));
 	}
-	waiter->pause = pause + pause / 2;
+	waiter->pause = clock_back_off(pause, WAIT_SLOWEST_MS);
 	return true;
 }
 
 void waiter_note(struct waiter *waiter, const char *format, ...)
 {
-	char text[1024];
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
+	AUTO_FREE char *text = memory_vformat(format, arguments);
 	va_end(arguments);
 	progress_clear(&waiter->progress);
 	text_print(STDERR_FILENO, PROGRAM ": %s", text);
@@ -109,7 +110,7 @@ void wait_briefly(struct outcome *outcome, const struct specifier *specifier)
 		if (left <= 0)
 			return;
 		clock_sleep(clock_earlier(pause, left));
-		pause = clock_earlier(pause + pause / 2, LONGEST_PAUSE_MS);
+		pause = clock_back_off(pause, LONGEST_PAUSE_MS);
 
 		const bool was_unscheduled = outcome->is_unscheduled;
 
@@ -135,18 +136,18 @@ void wait_patiently(struct outcome *outcome, const struct specifier *specifier,
 		const enum finding finding = outcome->finding;
 
 		if (finding != before)
-			waiter->pause = FIRST_PAUSE_MS;
+			waiter->pause = RETRY_FIRST_MS;
 		before = finding;
 		longest = finding == FOUND_STARTING ? RUNNING_PAUSE_MS : WAIT_SLOWEST_MS;
 		if (lookup_lacks_server(finding)) {
 			const int64_t grace = specifier->may_attach ?
 						      patience_before_attaching(outcome) :
-						      NO_SERVER_MS;
+						      STARTING_MS;
 
 			server_due = clock_earlier(server_due, clock_now() + grace);
 			longest = clock_earlier(RUNNING_PAUSE_MS, server_due - clock_now());
 		} else if (outcome->step_may_come) {
-			error_set(&outcome->message, "step %u of job %s has not started; try again",
+			error_set(&outcome->message, "step %u of job %s has not started",
 				  outcome->places.step, outcome->label.text);
 			server_due = NEVER;
 			longest = RUNNING_PAUSE_MS;

@@ -7,7 +7,7 @@
 #include "helper/base/progress.h"
 #include "lookup.h"
 
-/* The longest that the controller is left alone, and so the longest that news can be late. */
+/* The longest pause between two questions to the controller. */
 #define WAIT_SLOWEST_MS 5000
 
 /* The clock of a long wait: its time limit, pauses that grow, and the progress line. */
@@ -30,12 +30,12 @@ void waiter_look(const struct waiter *waiter, struct outcome *outcome,
  */
 bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longest);
 
-/* Prints a line that stays. */
+/* Prints a line above the progress line. */
 void waiter_note(struct waiter *waiter, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* In silence, and only for as long as that is likely to be soon. */
+/* Waits with no progress line, and only while a server is likely to come soon. */
 void wait_briefly(struct outcome *outcome, const struct specifier *specifier);
 
-/* For as long as it can still happen, and `waiter` has time. */
+/* Waits while a server can still come, and `waiter` has time. */
 void wait_patiently(struct outcome *outcome, const struct specifier *specifier,
 		    struct waiter *waiter);

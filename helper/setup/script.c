@@ -30,16 +30,17 @@ static const struct field *field_at(const char *text, const struct field *fields
 /* In one pass, so that a value that looks like a mark stays as it is. */
 static char *fill(const char *template, const struct field *fields)
 {
-	char *text = memory_format("%s", "");
+	char *text = NULL;
 
 	while (*template) {
-		AUTO_FREE char *before = text;
 		const struct field *field = field_at(template, fields);
 		const size_t taken = field ? strlen(field->mark) : 1 + strcspn(template + 1, "@\n");
 
-		text = memory_format("%s%.*s", before,
-				     field ? length_less_newline(field->value) : (int)taken,
-				     field ? field->value : template);
+		if (field)
+			memory_append(&text, "%.*s", length_less_newline(field->value),
+				      field->value);
+		else
+			memory_append(&text, "%.*s", (int)taken, template);
 		template += taken;
 	}
 	return text;

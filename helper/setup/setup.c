@@ -58,14 +58,14 @@ static void add_configuration(struct list *variables, const struct cluster *clus
 		variables_set(variables, "SLURM_CONF_SERVER", server);
 }
 
-/* Unless they are the build's, which the resolver finds by itself. */
+/* Names the directory of Slurm's commands, unless it is the one that the build found. */
 static void add_commands(struct list *variables)
 {
 	AUTO_FREE char *srun = command_find("srun");
 	AUTO_FREE char *target = srun ? realpath(srun, NULL) : NULL;
 	AUTO_FREE char *built = realpath(SLURM_BINDIR "/srun", NULL);
 
-	/* What is under /proc is lent to one session. */
+	/* An srun under /proc is lent to one session, and goes when that session ends. */
 	if (target && !text_after(srun, "/proc/") && (!built || strcmp(target, built) != 0))
 		variables_set(variables, SLURM_BIN_VARIABLE, dirname(srun));
 }

@@ -12,6 +12,7 @@
 
 #define ALIAS_PREFIX "devssh-"
 #define LOGIN_MARKS "._-+/"
+#define NAME_MARKS "._-"
 #define NAME_LENGTH_MAX 127
 
 /*
@@ -41,11 +42,6 @@ static bool is_plain(const char *what, const char *word, const char *extra, stru
 	return false;
 }
 
-static bool is_plain_cluster(const char *cluster, struct error *err)
-{
-	return is_plain("the cluster's name", cluster, "._-", err);
-}
-
 bool stanza_takes_login(const char *login)
 {
 	struct in6_addr address;
@@ -58,7 +54,7 @@ bool stanza_takes_name(const char *name)
 	const char *dot = strrchr(name, '.');
 	const char *last = dot ? dot + 1 : name;
 
-	return text_is_word(name, "._-") && strlen(name) <= NAME_LENGTH_MAX && *name != '.' &&
+	return text_is_word(name, NAME_MARKS) && strlen(name) <= NAME_LENGTH_MAX && *name != '.' &&
 	       !strstr(name, "..") && last[strspn(last, "0123456789")] != '\0';
 }
 
@@ -67,7 +63,7 @@ const char *stanza_name(const struct stanza *stanza)
 	return stanza->name ? stanza->name : stanza->cluster;
 }
 
-/* By env, as the user's shell on LOGIN may be csh. */
+/* The variables are set with env, since the user's shell on LOGIN may be csh. */
 static char *command_of(const struct stanza *stanza, struct error *err)
 {
 	const bool by_env = stanza->variables && *stanza->variables;
@@ -76,10 +72,7 @@ static char *command_of(const struct stanza *stanza, struct error *err)
 	for (char *const *variable = stanza->variables; by_env && *variable; variable++) {
 		if (!is_plain("the variable", *variable, "._-@/+:,=", err))
 			return NULL;
-
-		AUTO_FREE char *before = words;
-
-		words = memory_format("%s%s ", before, *variable);
+		memory_append(&words, "%s ", *variable);
 	}
 	if (!is_plain("the path", stanza->program, by_env ? "._-@/+:," : "._-@/+:,=", err))
 		return NULL;
@@ -91,7 +84,8 @@ static char *first_hop(const struct stanza *stanza, struct error *err)
 {
 	const char *name = stanza_name(stanza);
 
-	if (!is_plain_cluster(stanza->cluster, err) || !is_plain_cluster(name, err) ||
+	if (!is_plain("the cluster's name", stanza->cluster, NAME_MARKS, err) ||
+	    !is_plain("the cluster's name", name, NAME_MARKS, err) ||
 	    !is_plain("your user name", stanza->user, "._-@", err) ||
 	    !is_plain("the host name", stanza->login, LOGIN_MARKS ":", err))
 		return NULL;
@@ -131,7 +125,7 @@ char *stanza_ssh_config(const struct stanza *stanza, struct error *err)
 
 	if (!settings)
 		return NULL;
-	/* LOGIN is left out, or the way to it would lead through it, without end. */
+	/* If LOGIN matched the pattern, its own ProxyCommand would call itself without end. */
 	if (fnmatch(jobs, stanza->login, FNM_CASEFOLD) == 0)
 		return memory_format("Host %s !%s\n%s", jobs, stanza->login, settings);
 	return memory_format("Host %s\n%s", jobs, settings);
@@ -151,7 +145,7 @@ char *stanza_own_settings(const struct stanza *stanza, struct error *err)
 
 char *stanza_known_host(const char *name, const char *public_key, struct error *err)
 {
-	if (!is_plain_cluster(name, err))
+	if (!is_plain("the cluster's name", name, NAME_MARKS, err))
 		return NULL;
 	return memory_format(ALIAS_PREFIX "%s %s\n", name, public_key);
 }

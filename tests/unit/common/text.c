@@ -133,8 +133,25 @@ START_TEST(printed_text_is_one_line)
 }
 END_TEST
 
+START_TEST(cause_is_an_error_less_its_remedy_whatever_their_words)
+{
+	struct error err;
+
+	error_set(&err, "job \"a;b\" is queued");
+	ck_assert(strcmp(error_cause(err).text, err.text) == 0);
+	error_add_remedy(&err, "wait; or cancel it");
+	error_add_prefix(&err, "on %s, ", "lab");
+	ck_assert_str_eq(err.text, "on lab, job \"a;b\" is queued; wait; or cancel it");
+
+	const struct error cause = error_cause(err);
+
+	ck_assert_str_eq(cause.text, "on lab, job \"a;b\" is queued");
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+	tcase_add_test(tests, cause_is_an_error_less_its_remedy_whatever_their_words);
 	ADD_TABLE(tests, number_is_digits_alone, numbers);
 	ADD_TABLE(tests, word_is_plain_and_no_option, words);
 	ADD_TABLE(tests, only_valid_utf8_is_decoded, characters);

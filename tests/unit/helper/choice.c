@@ -129,7 +129,7 @@ START_TEST(long_list_is_cut_and_keeps_its_remedy)
 		items[i] = (struct job){ JOB(1000 + i, "many", PHASE_RUNNING) };
 	ck_assert_int_eq(choose(&chosen, &jobs, "many", &err), STATUS_AMBIGUOUS);
 	ASSERT_CONTAINS(err.text, "fits 1000 jobs: 1000 (n1), 1001 (n1)");
-	ASSERT_CONTAINS(err.text, "1042 (n1) and 957 more; use one of these ids");
+	ASSERT_CONTAINS(err.text, "1036 (n1) and 963 more; use one of these ids");
 }
 END_TEST
 
