@@ -135,8 +135,10 @@ libserver_a_SOURCES = \
 	spank/job/process/files.c spank/job/process/files.h \
 	spank/job/process/job_context.h \
 	spank/job/process/job_processes.c spank/job/process/job_processes.h \
+	spank/job/process/mounts.c spank/job/process/mounts.h \
 	spank/job/process/own_program.c spank/job/process/own_program.h \
 	spank/job/process/processes.c spank/job/process/processes.h \
+	spank/job/process/programs.c spank/job/process/programs.h \
 	spank/job/process/snapshot.c spank/job/process/snapshot.h \
 	spank/job/ranks/program_search.c spank/job/ranks/program_search.h \
 	spank/job/ranks/rank_choice.c spank/job/ranks/rank_choice.h \
@@ -425,6 +427,7 @@ unit_tests = \
 	tests/unit/job/choose_target \
 	tests/unit/job/containment \
 	tests/unit/job/files \
+	tests/unit/job/proc_files \
 	tests/unit/job/processes \
 	tests/unit/job/rank_choice \
 	tests/unit/job/work_meter \

@@ -15,12 +15,10 @@
 #include "debugger.h"
 #include "spank/job/container/evidence.h"
 #include "spank/job/container/find.h"
-#include "spank/job/process/files.h"
+#include "spank/job/process/mounts.h"
 #include "spank/job/process/snapshot.h"
 #include "spank/job/ranks/ranks.h"
 #include "spank/session/session_directory.h"
-
-#define LOOK_EVERY_MS 50
 
 static void land_at_task(struct target *target, const struct job_context *job)
 {
@@ -32,7 +30,7 @@ static void land_at_task(struct target *target, const struct job_context *job)
 		target->fds[i] = task->fds[i] < 0 ? -1 : fcntl(task->fds[i], F_DUPFD_CLOEXEC, 0);
 }
 
-/* Where the task stood before it entered its container, which is where we stand. */
+/* The server was forked before the task entered its container, so it stands in for the task. */
 static void land_outside_task(struct target *target, const struct job_context *job)
 {
 	const struct target_facts *task = &job->task.target.facts;
@@ -249,7 +247,7 @@ struct session_directory choose_target_directory(const struct target *target,
 	 */
 	AUTO_FREE char *place = memory_format(
 		"%s %s %u%s%s", job->cluster.name, job->node,
-		target->facts.in_container ? files_mount_id(target->fds[TARGET_ROOT]) : 0,
+		target->facts.in_container ? mounts_id_of(target->fds[TARGET_ROOT]) : 0,
 		*gpus.text ? " " : "", gpus.text);
 
 	return session_directory_name(job->id, place);
@@ -303,7 +301,7 @@ static bool should_look_again(struct target *target, int64_t deadline)
 		return false;
 	target_close(target);
 	target_init(target);
-	clock_sleep(LOOK_EVERY_MS);
+	clock_sleep(LOOK_AGAIN_MS);
 	return true;
 }
 

@@ -7,7 +7,6 @@
 #include "common/util/memory.h"
 #include "common/util/worker.h"
 
-#define CONTROLLER_MS 3000
 #define ASK_EVERY_MS 5000
 
 /* It only gains facts, and every writer has the same ones, so it needs no lock. */
@@ -113,7 +112,7 @@ struct evidence evidence_gather(const struct job_context *job)
 	    clock_now() < record->next_question)
 		return known;
 	worker_run(ask_controller, &job, sizeof(const struct job_context *),
-		   clock_now() + CONTROLLER_MS);
+		   clock_now() + CONTROLLER_BRIEF_MS);
 	record->next_question = clock_now() + ASK_EVERY_MS;
 	return evidence_so_far(job);
 }

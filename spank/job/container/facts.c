@@ -6,11 +6,10 @@
 #include <unistd.h>
 
 #include "common/util/fd.h"
-#include "common/util/memory.h"
-#include "common/util/text.h"
 #include "containment.h"
-#include "spank/job/process/files.h"
+#include "spank/job/process/mounts.h"
 #include "spank/job/process/processes.h"
+#include "spank/job/process/programs.h"
 
 #define NEW_MS 1000
 #define SRUN_LAUNCH_MS 2000 /* how long an srun may take before its step shows on the node */
@@ -30,35 +29,27 @@ enum look facts_root(pid_t pid)
 		       LOOK_OTHER;
 }
 
-/* Returns "DEVICE DIRECTORY" of the last mount on /, which is empty if there is none; or NULL. */
-static char *root_mount(pid_t pid)
+/* The last mount on /. A process under chroot() may have none. */
+static struct mount root_mount(const struct mounts *mounts)
 {
-	AUTO_FREE char *table = process_read(pid, "mountinfo");
-	const char *device = "";
-	const char *directory = "";
-
-	for (char *rest = table; rest;) {
-		char *line = strsep(&rest, "\n");
-		const char *fields[5];
-
-		for (size_t i = 0; i < COUNT_OF(fields); i++)
-			fields[i] = strsep(&line, " ");
-		if (fields[4] && strcmp(fields[4], "/") == 0) {
-			device = fields[2];
-			directory = fields[3];
-		}
-	}
-	return table ? memory_format("%s %s", device, directory) : NULL;
+	for (size_t i = mounts->count; i-- > 0;)
+		if (strcmp(mounts->items[i].point, "/") == 0)
+			return mounts->items[i];
+	return (struct mount){ .device = "", .root = "" };
 }
 
 enum look facts_root_mount(pid_t pid)
 {
-	AUTO_FREE char *its = root_mount(pid);
-	AUTO_FREE char *ours = root_mount(getpid());
+	AUTO_MOUNTS struct mounts its_mounts = mounts_of(pid);
+	AUTO_MOUNTS struct mounts our_mounts = mounts_of(getpid());
+	const struct mount its = root_mount(&its_mounts);
+	const struct mount ours = root_mount(&our_mounts);
 
-	if (!its || !ours)
+	if (!its_mounts.text || !our_mounts.text)
 		return LOOK_FAILED;
-	return strcmp(its, ours) == 0 ? LOOK_HOSTS : LOOK_OTHER;
+	return strcmp(its.device, ours.device) == 0 && strcmp(its.root, ours.root) == 0 ?
+		       LOOK_HOSTS :
+		       LOOK_OTHER;
 }
 
 /* The id of the mount through which /proc/PID/LINK was reached; 0 if it cannot be told. */
@@ -66,22 +57,21 @@ static uint32_t mount_of(pid_t pid, const char *link)
 {
 	AUTO_CLOSE int fd = process_open(pid, link, O_PATH);
 
-	return files_mount_id(fd);
+	return mounts_id_of(fd);
 }
 
 /* By mounts and not by files, which overlays renumber and FUSE hides. */
 static enum look program_of(pid_t pid)
 {
 	const uint32_t mount = mount_of(pid, "exe");
-	AUTO_FREE char *table = process_read(pid, "mountinfo");
+	AUTO_MOUNTS struct mounts mounts = mounts_of(pid);
 
-	if (mount == 0 || !table)
+	if (mount == 0 || !mounts.text)
 		return LOOK_FAILED;
-
-	AUTO_FREE char *lines = memory_format("\n%s", table);
-	AUTO_FREE char *its_line = memory_format("\n%u ", mount);
-
-	return strstr(lines, its_line) || mount == mount_of(pid, "root") ? LOOK_OTHER : LOOK_HOSTS;
+	for (size_t i = 0; i < mounts.count; i++)
+		if (mounts.items[i].id == mount)
+			return LOOK_OTHER;
+	return mount == mount_of(pid, "root") ? LOOK_OTHER : LOOK_HOSTS;
 }
 
 static bool is_idle(const struct process *process)
@@ -91,7 +81,7 @@ static bool is_idle(const struct process *process)
 	return below.count == 0 && process_age_ms(process) > NEW_MS;
 }
 
-/* No more than the decision needs, since a job may have thousands of processes. */
+/* Looks at no more than the decision needs, since a job may have thousands of processes. */
 struct process_facts facts_of(const struct process *process)
 {
 	struct process_facts facts = { .name = process->name, .root = facts_root(process->pid) };
@@ -105,14 +95,9 @@ struct process_facts facts_of(const struct process *process)
 	return facts;
 }
 
-bool facts_is_srun(const struct process *process)
-{
-	return strcmp(process->name, "srun") == 0;
-}
-
 bool facts_may_start_a_step(const struct process *process)
 {
-	if (strcmp(process->name, "slurm_script") == 0)
+	if (programs_named(process->name) == PROGRAM_BATCH_SCRIPT)
 		return process_age_ms(process) < SCRIPT_START_MS;
-	return facts_is_srun(process) && process_age_ms(process) < SRUN_LAUNCH_MS;
+	return process_age_ms(process) < SRUN_LAUNCH_MS && programs_is_srun(process);
 }

@@ -9,7 +9,5 @@ struct process_facts facts_of(const struct process *process);
 enum look facts_root(pid_t pid);
 enum look facts_root_mount(pid_t pid);
 
-bool facts_is_srun(const struct process *process);
-
 /* True for a new srun or batch script, whose container may be on its way. */
 bool facts_may_start_a_step(const struct process *process);

@@ -1,10 +1,7 @@
 #include "find.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "common/slurm/step.h"
 #include "common/util/fd.h"
@@ -12,6 +9,7 @@
 #include "common/variables/job_variables.h"
 #include "containment.h"
 #include "facts.h"
+#include "spank/job/process/programs.h"
 #include "spank/job/process/snapshot.h"
 
 static bool has_step(const struct found *found, uint32_t step)
@@ -69,13 +67,14 @@ static struct step_facts look_at_step(uint32_t step, const struct job_processes 
 
 		if (member->step != step || member->is_server)
 			continue;
-		facts.has_task_before_exec |= strcmp(member->process.name, "slurmstepd") == 0;
+		facts.has_task_before_exec |=
+			member->process.is_fork && programs_is_stepd(&member->process);
 		if (member->is_hidden && !first_hidden)
 			first_hidden = member->process.pid;
 		else if (!member->is_hidden && !first)
 			first = member->process.pid;
 	}
-	/* hidepid hides just such a task. */
+	/* hidepid hides a task until its exec. */
 	facts.has_task_before_exec |= first_hidden && first_hidden < first;
 	snapshot_environment(&environment, first);
 	facts.variable = signs_in_environment(environment.items);
@@ -100,7 +99,7 @@ static void add_host_process(struct found *found, const struct job_process *memb
 		known++;
 	if (known == found->step_count && known < FOUND_MAX)
 		found->steps[found->step_count++] = member->step;
-	if (!found->has_srun_for_container && facts_is_srun(&member->process))
+	if (!found->has_srun_for_container && programs_is_srun(&member->process))
 		found->has_srun_for_container = *signs_in_command(member->process.pid).text;
 }
 
@@ -145,7 +144,8 @@ struct found find_containers(const struct job_context *job, struct purpose purpo
 		else
 			sort_in(&found, &closed, member, job->step);
 	}
-	/* It counts, lest a session land in another; unless it is a runtime's own helper. */
+	/* A hidden container counts, or a session might land in another. A runtime's helper is
+	 * none. */
 	if (closed.process.pid && !(found.unknown.process.pid && found.unknown.step == closed.step))
 		add_container(&found, &closed);
 	return found;

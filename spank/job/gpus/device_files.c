@@ -15,7 +15,6 @@
 
 #define PREFIX "/dev/nvidia"
 #define BUSES "proc/driver/nvidia/gpus"
-#define MINOR_LABEL "Device Minor:"
 #define INFORMATION_MAX 4096
 
 struct path {
@@ -47,11 +46,10 @@ static void list_by_bus(struct device_files *files, int root)
 	for (int i = 0; i < count; i++) {
 		AUTO_FREE char *path = memory_format(BUSES "/%s/information", entries[i]->d_name);
 		AUTO_FREE char *text = fd_read_path(root, path, INFORMATION_MAX, NULL);
-		const char *minor = text ? strstr(text, MINOR_LABEL) : NULL;
+		const char *minor = process_field(text, "Device Minor");
 
-		if (minor && files->count < GPUS_MAX)
-			files->numbers[files->count++] =
-				(uint32_t)strtoul(minor + strlen(MINOR_LABEL), NULL, 10);
+		if (*minor && files->count < GPUS_MAX)
+			files->numbers[files->count++] = (uint32_t)strtoul(minor, NULL, 10);
 		free(entries[i]);
 	}
 	free(entries);
@@ -87,18 +85,12 @@ uint64_t device_files_allowed(const struct device_files *files)
 /* By the links' text, since a look at an open file may wait for its file server. */
 static uint64_t open_in(const struct device_files *files, pid_t pid)
 {
-	AUTO_FREE char *path = memory_format("/proc/%d/fd", pid);
-	DIR *fds = opendir(path);
+	AUTO_LIST struct list fds = { 0 };
 	uint64_t found = 0;
 
-	if (!fds)
-		return 0;
-	for (const struct dirent *entry; (entry = readdir(fds));) {
-		struct path link = { "" };
-
-		if (readlinkat(dirfd(fds), entry->d_name, link.text, sizeof(link.text) - 1) < 0)
-			continue;
-
+	process_list_directory(&fds, pid, "fd");
+	for (size_t fd = 0; fd < fds.count; fd++) {
+		const struct process_link link = process_link(pid, fds.items[fd]);
 		const char *digits = text_after(link.text, PREFIX);
 		uint32_t number;
 
@@ -108,7 +100,6 @@ static uint64_t open_in(const struct device_files *files, pid_t pid)
 			if (files->numbers[i] == number)
 				found |= (uint64_t)1 << i;
 	}
-	closedir(fds);
 	return found;
 }
 

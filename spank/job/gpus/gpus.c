@@ -20,7 +20,6 @@
 #include "spank/job/process/snapshot.h"
 #include "visible.h"
 
-#define CONTROLLER_MS 3000
 #define CONF_MAX ((size_t)16 << 20)
 
 /* A task of Slurm's, all of whose processes can open the same devices. */
@@ -137,7 +136,8 @@ static struct gpus ask_controller(const struct job_context *job, uint32_t step)
 {
 	struct question question = { job, step, { .step = step, .local_id = RANK_NONE } };
 
-	worker_run(answer_from_record, &question, sizeof(question), clock_now() + CONTROLLER_MS);
+	worker_run(answer_from_record, &question, sizeof(question),
+		   clock_now() + CONTROLLER_BRIEF_MS);
 	return question.answer;
 }
 
@@ -203,7 +203,7 @@ static struct gpus gpus_of_task(const struct job_context *job, const struct slur
 	return gpus;
 }
 
-/* They never change, and finding them may have cost a request. */
+/* Our GPUs never change, and finding them may cost a request, so the answer is kept. */
 static struct gpus own_gpus(const struct job_context *job)
 {
 	static struct gpus ours = { .known = true };

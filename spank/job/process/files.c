@@ -11,14 +11,9 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "processes.h"
+#include "mounts.h"
 
 #define LINKS_MAX 40 /* as in the kernel */
-
-/* Points into a line of /proc/PID/mountinfo. */
-struct mount {
-	const char *device, *root, *point;
-};
 
 /* By hand, since the kernel can do it only from Linux 5.6 on. */
 int files_open(int root, const char *path, int flags)
@@ -58,35 +53,6 @@ int files_open(int root, const char *path, int flags)
 	return openat(root, walked, flags | O_CLOEXEC);
 }
 
-/* The kernel writes blanks and backslashes as \ooo. */
-static const char *unescape(char *text)
-{
-	char *out = text;
-
-	for (const char *in = text; *in; in++) {
-		if (*in == '\\' && strspn(in + 1, "01234567") >= 3) {
-			*out++ = (char)((in[1] - '0') << 6 | (in[2] - '0') << 3 | (in[3] - '0'));
-			in += 3;
-		} else {
-			*out++ = *in;
-		}
-	}
-	*out = '\0';
-	return text;
-}
-
-static bool next_mount(struct mount *mount, char **table)
-{
-	char *line = strsep(table, "\n");
-	char *fields[5];
-
-	for (size_t i = 0; i < COUNT_OF(fields); i++)
-		if (!(fields[i] = strsep(&line, " ")))
-			return false;
-	*mount = (struct mount){ fields[2], unescape(fields[3]), unescape(fields[4]) };
-	return true;
-}
-
 /* If `path` is in directory `from`, returns it as it would be in `to`. */
 static char *rebase(const char *path, const char *from, const char *to)
 {
@@ -116,12 +82,12 @@ static bool is_same_file(const char *path, int fd)
 
 static char *find_on_host(const char *device, const char *in_filesystem, int fd)
 {
-	AUTO_FREE char *table = process_read(getpid(), "mountinfo");
-	struct mount mount;
+	AUTO_MOUNTS struct mounts mounts = mounts_of(getpid());
 
-	for (char *rest = table; next_mount(&mount, &rest);) {
-		char *path = strcmp(mount.device, device) == 0 ?
-				     rebase(in_filesystem, mount.root, mount.point) :
+	for (size_t i = 0; i < mounts.count; i++) {
+		const struct mount *mount = &mounts.items[i];
+		char *path = strcmp(mount->device, device) == 0 ?
+				     rebase(in_filesystem, mount->root, mount->point) :
 				     NULL;
 
 		if (is_same_file(path, fd))
@@ -133,35 +99,22 @@ static char *find_on_host(const char *device, const char *in_filesystem, int fd)
 
 char *files_host_path(pid_t pid, int fd)
 {
-	AUTO_FREE char *table = process_read(pid, "mountinfo");
+	AUTO_MOUNTS struct mounts mounts = mounts_of(pid);
 	AUTO_FREE char *inside = files_inside_path(fd);
-	struct mount mount;
 
 	if (!inside)
 		return NULL;
 	if (is_same_file(inside, fd))
 		return memory_format("%s", inside);
-	for (char *rest = table; next_mount(&mount, &rest);) {
-		AUTO_FREE char *in_filesystem = strcmp(mount.point, "/") == 0 ?
+	for (size_t i = 0; i < mounts.count; i++) {
+		const struct mount *mount = &mounts.items[i];
+		AUTO_FREE char *in_filesystem = strcmp(mount->point, "/") == 0 ?
 							NULL :
-							rebase(inside, mount.point, mount.root);
-		char *path = in_filesystem ? find_on_host(mount.device, in_filesystem, fd) : NULL;
+							rebase(inside, mount->point, mount->root);
+		char *path = in_filesystem ? find_on_host(mount->device, in_filesystem, fd) : NULL;
 
 		if (path)
 			return path;
 	}
 	return NULL;
-}
-
-uint32_t files_mount_id(int fd)
-{
-	static const char label[] = "mnt_id:\t";
-	AUTO_FREE char *name = memory_format("fdinfo/%d", fd);
-	AUTO_FREE char *info = process_read(getpid(), name);
-	const char *line = info ? strstr(info, label) : NULL;
-	uint32_t id = 0;
-
-	if (line)
-		text_scan_number(line + strlen(label), &id);
-	return id;
 }

@@ -1,7 +1,6 @@
 /* Looking at a container's files from the host. */
 #pragma once
 
-#include <stdint.h>
 #include <sys/types.h>
 
 /* Opens `path` as a process whose root is `root` would, absolute links and all. */
@@ -9,9 +8,6 @@ int files_open(int root, const char *path, int flags);
 
 /* The path of an open file, as seen where it was opened; or NULL. The caller frees it. */
 char *files_inside_path(int fd);
-
-/* The mount through which it was opened, or 0. No two on a node have the same id at one time. */
-uint32_t files_mount_id(int fd);
 
 /*
  * `fd` is a file as process `pid` sees it. If it was mounted in from the host, returns its path

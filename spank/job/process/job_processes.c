@@ -1,6 +1,5 @@
 #include "job_processes.h"
 
-#include <fcntl.h>
 #include <fts.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -9,24 +8,14 @@
 #include "cgroup.h"
 #include "common/proto/attach.h"
 #include "common/slurm/step.h"
-#include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "programs.h"
 #include "snapshot.h"
 
 #define STEP_LABEL "/step_"
 #define STEPD_TITLE "slurmstepd: ["
-#define CGROUP_PROCS_MAX ((size_t)64 << 20)
-
-static void add(struct job_processes *in_job, const struct job_process *member)
-{
-	/* It doubles whenever the count reaches a power of two. */
-	if ((in_job->count & (in_job->count - 1)) == 0)
-		in_job->items =
-			memory_resize(in_job->items, 2 * in_job->count + 1, sizeof(*member));
-	in_job->items[in_job->count++] = *member;
-}
 
 /* A part of a heterogeneous step is named as in 0+1. */
 static bool step_after(uint32_t *step, const char *text, const char *label)
@@ -51,25 +40,25 @@ static void add_pid(struct job_processes *in_job, pid_t pid, uint32_t step)
 			(struct job_process){ .process.pid = pid, .step = step, .is_hidden = true };
 		if (!process_runs(&member.process))
 			return;
-	} else if (strcmp(member.process.name, "slurmstepd") == 0 && kill(pid, 0) < 0) {
-		/* The real one, not a task that has yet to exec. */
+	} else if (kill(pid, 0) < 0 && programs_is_stepd(&member.process)) {
+		/* slurmstepd is root's. A task that has yet to exec is ours. */
 		return;
 	}
-	add(in_job, &member);
+	*ARRAY_ADD(in_job->items, in_job->count) = member;
 }
 
 static void add_cgroup(struct job_processes *in_job, const char *directory, uint32_t step)
 {
 	AUTO_FREE char *path = memory_format("%s/cgroup.procs", directory);
-	AUTO_FREE char *pids = fd_read_path(AT_FDCWD, path, CGROUP_PROCS_MAX, NULL);
-	uint32_t pid;
+	struct pids pids = { 0 };
 
-	for (const char *next = pids; next && (next = text_scan_number(next, &pid)); next++)
-		if (pid != 0)
-			add_pid(in_job, (pid_t)pid, step);
+	process_read_pids(&pids, path);
+	for (size_t i = 0; i < pids.count; i++)
+		add_pid(in_job, pids.items[i], step);
+	free(pids.items);
 }
 
-/* A cgroup also lists those of another uid, as in Podman's containers, and those that /proc hides. */
+/* A cgroup also lists processes that /proc hides, or that have another uid, as under Podman. */
 static bool list_by_cgroup(struct job_processes *in_job)
 {
 	AUTO_FREE char *tracking = cgroup_directory("freezer");
@@ -114,14 +103,13 @@ static bool step_of_task(uint32_t *step, const struct process *task, uint32_t jo
 	       step_parse(step, step_id ? step_id : "batch");
 }
 
-/* A server has no such ancestor, but was told its job and step. `member` runs devsshd. */
+/* A devsshd does not descend from slurmstepd, but its arguments name its job and step. */
 static bool describe_server(struct job_process *member, uint32_t job)
 {
-	AUTO_CLOSE int fd = process_open(member->process.pid, "cmdline", O_RDONLY);
 	AUTO_LIST struct list argv = { 0 };
 	uint32_t its_job;
 
-	list_read(&argv, fd);
+	process_read_list(&argv, member->process.pid, "cmdline");
 
 	const char *job_text = variables_get(&argv, "--job");
 	const char *its_step = variables_get(&argv, "--step");
@@ -155,10 +143,10 @@ static void list_by_ancestry(struct job_processes *in_job, uint32_t job)
 
 		AUTO_PROCESSES struct processes below = processes_below(top.process.pid);
 
-		add(in_job, &top);
+		*ARRAY_ADD(in_job->items, in_job->count) = top;
 		for (size_t j = 0; j < below.count; j++)
-			add(in_job,
-			    &(struct job_process){ .process = below.items[j], .step = top.step });
+			*ARRAY_ADD(in_job->items, in_job->count) =
+				(struct job_process){ .process = below.items[j], .step = top.step };
 	}
 }
 
@@ -201,19 +189,18 @@ static void mark_own(struct job_processes *in_job, uint32_t job)
 
 static int by_age(const void *one, const void *other)
 {
-	const struct process *a = &((const struct job_process *)one)->process;
-	const struct process *b = &((const struct job_process *)other)->process;
-
-	return a->start == b->start ? a->pid - b->pid : a->start < b->start ? -1 : 1;
+	return process_compare_age(&((const struct job_process *)one)->process,
+				   &((const struct job_process *)other)->process);
 }
 
 struct job_processes job_processes_list_all(uint32_t job)
 {
-	struct job_processes in_job = { memory_resize(NULL, 1, sizeof(struct job_process)), 0 };
+	struct job_processes in_job = { 0 };
 
 	if (!list_by_cgroup(&in_job))
 		list_by_ancestry(&in_job, job);
-	qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_age);
+	if (in_job.count > 0)
+		qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_age);
 	mark_own(&in_job, job);
 	return in_job;
 }

@@ -1,7 +1,5 @@
 #include "own_program.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,22 +16,17 @@ static bool is_installation(const char *directory)
 	return strcmp(directory, PKGLIBEXECDIR) == 0 || access(library, F_OK) == 0;
 }
 
-/* An upgrade changes the end of a running file's name or, on NFS, all of it; but not its directory.
- */
+/* An upgrade changes the name of a running file, but not its directory. */
 static bool runs_own_file(pid_t pid)
 {
-	char link[sizeof("/proc/2147483647/exe")];
-	char path[PATH_MAX] = "";
-
-	snprintf(link, sizeof(link), "/proc/%d/exe", pid);
-
-	char *slash = readlink(link, path, sizeof(path) - 1) > 0 ? strrchr(path, '/') : NULL;
+	struct process_link executable = process_link(pid, "exe");
+	char *slash = strrchr(executable.text, '/');
 
 	/* The name only spares us a look at the user's filesystems, which may hang. */
 	if (!slash || !(text_after(slash, "/devssh") || text_after(slash, "/.nfs")))
 		return false;
 	*slash = '\0';
-	return is_installation(path);
+	return is_installation(executable.text);
 }
 
 enum own_program own_program_of(pid_t pid)

@@ -53,28 +53,64 @@ char *process_read(pid_t pid, const char *name)
 	return fd < 0 ? NULL : fd_read_all(fd, PROC_FILE_MAX, NULL);
 }
 
-/* NSpid has one for each PID namespace, the innermost last. */
+void process_read_list(struct list *list, pid_t pid, const char *name)
+{
+	AUTO_CLOSE int fd = process_open(pid, name, O_RDONLY);
+
+	list_read(list, fd);
+}
+
+const char *process_field(const char *text, const char *label)
+{
+	for (const char *line = text; line; line = strchr(line, '\n')) {
+		line += *line == '\n';
+
+		const char *rest = text_after(line, label);
+
+		if (rest && *rest == ':')
+			return rest + 1 + strspn(rest + 1, " \t");
+	}
+	return "";
+}
+
+struct process_link process_link(pid_t pid, const char *name)
+{
+	AUTO_FREE char *path = memory_format("/proc/%d/%s", pid, name);
+	struct process_link link = { "" };
+
+	if (readlink(path, link.text, sizeof(link.text) - 1) < 0)
+		*link.text = '\0';
+	return link;
+}
+
+bool process_list_directory(struct list *names, pid_t pid, const char *name)
+{
+	AUTO_FREE char *path = memory_format("/proc/%d/%s", pid, name);
+	DIR *directory = opendir(path);
+
+	if (!directory)
+		return false;
+	for (const struct dirent *entry; (entry = readdir(directory));)
+		if (*entry->d_name != '.')
+			list_add(names, "%s/%s", name, entry->d_name);
+	closedir(directory);
+	return true;
+}
+
+/* NSpid has a pid for each PID namespace, the innermost last. */
 pid_t process_inner_pid(pid_t pid)
 {
 	AUTO_FREE char *status = process_read(pid, "status");
-	char *line = status ? strstr(status, "\nNSpid:") : NULL;
 	uint32_t inner = (uint32_t)pid;
 
-	if (line) {
-		*strchrnul(line + 1, '\n') = '\0';
-		text_scan_number(strrchr(line, '\t') + 1, &inner);
-	}
+	for (const char *next = process_field(status, "NSpid");
+	     (next = text_scan_number(next, &inner));)
+		next += *next == '\t';
 	return (pid_t)inner;
 }
 
-bool process_describe(struct process *process, pid_t pid)
+bool process_parse(struct process *process, pid_t pid, char *text)
 {
-	AUTO_CLOSE int fd = process_open(pid, "stat", O_RDONLY);
-	char text[1024] = "";
-
-	if (fd < 0 || read(fd, text, sizeof(text) - 1) <= 0)
-		return false;
-
 	/* The name may hold anything, brackets too. */
 	const char *name = strchr(text, '(');
 	char *rest = strrchr(text, ')');
@@ -111,6 +147,14 @@ bool process_describe(struct process *process, pid_t pid)
 	return fields[STAT_STATE][0] != 'Z' || strcmp(fields[STAT_THREADS], "1") != 0;
 }
 
+bool process_describe(struct process *process, pid_t pid)
+{
+	AUTO_CLOSE int fd = process_open(pid, "stat", O_RDONLY);
+	char text[1024] = "";
+
+	return fd >= 0 && read(fd, text, sizeof(text) - 1) > 0 && process_parse(process, pid, text);
+}
+
 bool process_runs(const struct process *process)
 {
 	struct process now;
@@ -133,6 +177,13 @@ int64_t process_age_ms(const struct process *process)
 	       (int64_t)process->start * 1000 / sysconf(_SC_CLK_TCK);
 }
 
+int process_compare_age(const struct process *one, const struct process *other)
+{
+	if (one->start != other->start)
+		return one->start < other->start ? -1 : 1;
+	return one->pid - other->pid;
+}
+
 static int by_pid(const void *one, const void *other)
 {
 	return ((const struct process *)one)->pid - ((const struct process *)other)->pid;
@@ -140,16 +191,10 @@ static int by_pid(const void *one, const void *other)
 
 static void add(struct processes *processes, pid_t pid)
 {
-	/* It doubles whenever the count reaches a power of two. */
-	if ((processes->count & (processes->count - 1)) == 0)
-		processes->items = memory_resize(processes->items, 2 * processes->count,
-						 sizeof(struct process));
+	struct process process = { .pid = pid };
 
-	struct process *process = &processes->items[processes->count];
-
-	*process = (struct process){ .pid = pid };
-	processes->count +=
-		process_describe(process, pid) || process_runs(&(struct process){ .pid = pid });
+	if (process_describe(&process, pid) || process_runs(&(struct process){ .pid = pid }))
+		*ARRAY_ADD(processes->items, processes->count) = process;
 }
 
 static struct processes sorted(struct processes processes)
@@ -179,39 +224,31 @@ struct processes processes_list(void)
 	return sorted(all);
 }
 
-size_t processes_newest_children(pid_t parent, pid_t *children, size_t most)
+void process_read_pids(struct pids *pids, const char *path)
 {
-	AUTO_FREE char *name = memory_format("task/%d/children", parent);
-	AUTO_FREE char *text = process_read(parent, name);
-	size_t count = 0;
+	AUTO_FREE char *text = fd_read_path(AT_FDCWD, path, PROC_FILE_MAX, NULL);
 	uint32_t pid;
 
-	for (const char *next = text; most > 0 && next && (next = text_scan_number(next, &pid));
-	     next += strspn(next, " ")) {
-		if (count == most)
-			memmove(children, children + 1, --count * sizeof(*children));
-		children[count++] = (pid_t)pid;
-	}
-	return count;
+	for (const char *next = text; next && (next = text_scan_number(next, &pid));
+	     next += strspn(next, " \n"))
+		if (pid != 0) /* as a cgroup lists a process of another PID namespace */
+			*ARRAY_ADD(pids->items, pids->count) = (pid_t)pid;
 }
 
 /* Each thread has children of its own. Returns false if the kernel does not list them. */
 static bool add_children(struct processes *processes, pid_t parent)
 {
 	AUTO_FREE char *pattern = memory_format("/proc/%d/task/*/children", parent);
+	struct pids children = { 0 };
 	glob_t lists;
 
 	if (glob(pattern, GLOB_NOSORT, NULL, &lists) != 0)
 		return false;
-	for (size_t i = 0; i < lists.gl_pathc; i++) {
-		AUTO_FREE char *text =
-			fd_read_path(AT_FDCWD, lists.gl_pathv[i], PROC_FILE_MAX, NULL);
-		uint32_t pid;
-
-		for (const char *next = text; next && (next = text_scan_number(next, &pid));
-		     next += strspn(next, " "))
-			add(processes, (pid_t)pid);
-	}
+	for (size_t i = 0; i < lists.gl_pathc; i++)
+		process_read_pids(&children, lists.gl_pathv[i]);
+	for (size_t i = 0; i < children.count; i++)
+		add(processes, children.items[i]);
+	free(children.items);
 	globfree(&lists);
 	return true;
 }
@@ -227,7 +264,7 @@ static struct processes below_by_scan(pid_t ancestor)
 	return sorted(below);
 }
 
-/* With hundreds of connections, each must not read the processes of all the rest. */
+/* By the kernel's lists of children, or hundreds of connections would each scan all the others. */
 struct processes processes_below(pid_t ancestor)
 {
 	struct processes below = { 0 };

@@ -1,10 +1,13 @@
 /* Processes, from /proc. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
+
+#include "common/util/list.h"
 
 #define AUTO_PROCESSES __attribute__((cleanup(processes_free)))
 
@@ -26,25 +29,37 @@ struct processes {
 	size_t count;
 };
 
+struct pids {
+	pid_t *items; /* the caller frees them */
+	size_t count;
+};
+
+struct process_link {
+	char text[PATH_MAX];
+};
+
 /* False if it is dead, or /proc hides it. */
 bool process_describe(struct process *process, pid_t pid);
+
+/* The same, from the text of /proc/PID/stat, which it writes over. */
+bool process_parse(struct process *process, pid_t pid, char *text);
 
 /* Whether a process that was described before still runs. */
 bool process_runs(const struct process *process);
 int64_t process_age_ms(const struct process *process);
 
+/* Less than 0 if `one` is the older. */
+int process_compare_age(const struct process *one, const struct process *other);
+
 /* Its pid in its own PID namespace. */
 pid_t process_inner_pid(pid_t pid);
 
-/* Our user's. */
+/* All of our user's processes. */
 struct processes processes_list(void);
 
 struct processes processes_below(pid_t ancestor);
 
 void processes_free(struct processes *processes);
-
-/* Those of its first thread, the newest last, with no look at any. Returns how many. */
-size_t processes_newest_children(pid_t parent, pid_t *children, size_t most);
 
 /* NULL if there is none. */
 const struct process *processes_find(const struct processes *processes, pid_t pid);
@@ -57,3 +72,18 @@ char *process_read(pid_t pid, const char *name);
 
 /* Opens /proc/PID/NAME, to close on exec. */
 int process_open(pid_t pid, const char *name, int flags);
+
+/* Adds the strings of /proc/PID/cmdline or environ. */
+void process_read_list(struct list *list, pid_t pid, const char *name);
+
+/* Adds the pids in a file such as cgroup.procs, or a thread's `children`. */
+void process_read_pids(struct pids *pids, const char *path);
+
+/* What follows "LABEL:" in the text of a file such as `status`; or "". `text` may be NULL. */
+const char *process_field(const char *text, const char *label);
+
+/* The text of the link /proc/PID/NAME, or "". Unlike a look at the file, this never blocks. */
+struct process_link process_link(pid_t pid, const char *name);
+
+/* Adds "NAME/ENTRY" for each entry of /proc/PID/NAME. False if that cannot be read. */
+bool process_list_directory(struct list *names, pid_t pid, const char *name);

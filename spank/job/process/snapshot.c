@@ -50,7 +50,7 @@ static void find_outer_user(int *fds)
 	}
 }
 
-/* All that the session will do, since AppArmor may allow unshare() and deny what follows. */
+/* Tries all that the session will do, since AppArmor may allow unshare() and deny what follows. */
 static void try_user_namespace(void *failure)
 {
 	*(int *)failure = target_make_user_namespace() < 0 || chroot("/") < 0 ? errno : 0;
@@ -118,11 +118,10 @@ static void snapshot_host(struct target *target, pid_t pid)
 
 static mode_t umask_of(pid_t pid)
 {
-	static const char label[] = "\nUmask:";
 	AUTO_FREE char *status = process_read(pid, "status");
-	const char *line = status ? strstr(status, label) : NULL;
+	const char *mask = process_field(status, "Umask");
 
-	return line ? (mode_t)strtoul(line + strlen(label), NULL, 8) : 022;
+	return *mask ? (mode_t)strtoul(mask, NULL, 8) : 022;
 }
 
 int snapshot_place(struct target *target, pid_t pid)

@@ -1,6 +1,5 @@
 #include "program_search.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,9 +9,9 @@
 
 #include "common/util/fd.h"
 #include "common/util/memory.h"
-#include "common/util/text.h"
 #include "spank/job/container/containment.h"
 #include "spank/job/container/facts.h"
+#include "spank/job/process/programs.h"
 #include "spank/job/process/snapshot.h"
 
 #define LOOKS_MAX 64 /* a script may have thousands of children */
@@ -25,12 +24,6 @@
 struct search {
 	bool on_host;
 	int looks_left;
-};
-
-struct children {
-	pid_t pids[CHILDREN_MAX]; /* each thread's newest last */
-	size_t count;
-	bool are_awaited;
 };
 
 static void forget(struct seen_process *seen)
@@ -53,12 +46,10 @@ static bool is_program(const struct seen_process *seen)
 /* Every shell handles SIGCHLD. So does a program with data loaders, but that has threads. */
 bool program_search_is_script(const struct process *process)
 {
-	static const char label[] = "\nSigCgt:";
 	AUTO_FREE char *status = process_read(process->pid, "status");
-	const char *caught = status ? strstr(status, label) : NULL;
 
-	return caught && (strtoull(caught + strlen(label), NULL, 16) >> (SIGCHLD - 1) & 1) &&
-	       strstr(status, "\nThreads:\t1\n") &&
+	return (strtoull(process_field(status, "SigCgt"), NULL, 16) >> (SIGCHLD - 1) & 1) &&
+	       strtoul(process_field(status, "Threads"), NULL, 10) == 1 &&
 	       process->pages * (uint64_t)getpagesize() < SCRIPT_BYTES_MAX;
 }
 
@@ -70,32 +61,24 @@ static bool sleeps_in(pid_t thread, const char *part)
 	return function && strstr(function, part);
 }
 
-/* Programs in Go and Rust start theirs from any thread, while the first waits for that one. */
-static struct children children_of(pid_t parent)
+/* Programs in Go and Rust start children from any thread, while the first waits for that one. */
+static struct pids children_of(pid_t parent, bool *are_awaited)
 {
-	struct children children = { 0 };
-	AUTO_FREE char *path = memory_format("/proc/%d/task", parent);
-	DIR *threads = opendir(path);
-	const struct dirent *entry;
-	uint32_t thread;
+	AUTO_LIST struct list threads = { 0 };
+	struct pids children = { 0 };
 
-	if (!threads)
-		return children;
-	for (int i = 0;
-	     i < THREADS_MAX && children.count < CHILDREN_MAX && (entry = readdir(threads)); i++) {
-		if (!text_to_number(entry->d_name, &thread))
-			continue;
+	process_list_directory(&threads, parent, "task");
+	for (size_t i = 0; i < threads.count && i < THREADS_MAX; i++) {
+		AUTO_FREE char *path =
+			memory_format("/proc/%d/%s/children", parent, threads.items[i]);
+		const pid_t thread = (pid_t)strtol(basename(threads.items[i]), NULL, 10);
+		const size_t before = children.count;
 
-		const size_t count =
-			processes_newest_children((pid_t)thread, children.pids + children.count,
-						  CHILDREN_MAX - children.count);
-
-		children.count += count;
-		if (count > 0 && sleeps_in((pid_t)thread, "do_wait") &&
-		    ((pid_t)thread == parent || sleeps_in(parent, "futex")))
-			children.are_awaited = true;
+		process_read_pids(&children, path);
+		if (children.count > before && sleeps_in(thread, "do_wait") &&
+		    (thread == parent || sleeps_in(parent, "futex")))
+			*are_awaited = true;
 	}
-	closedir(threads);
 	return children;
 }
 
@@ -112,21 +95,24 @@ static bool pipes_into(pid_t writer, pid_t reader)
 static void find(struct seen_process *found, const struct process *process, bool is_task,
 		 struct search *search);
 
-/* The newest that leads to a program, unless that is a lesser part of a pipeline, or a monitor. */
-static void find_among(struct seen_process *found, const struct children *children,
+/* Takes the newest child that leads to a program, but no monitor or lesser part of a pipeline. */
+static void find_among(struct seen_process *found, const struct pids *children,
 		       struct search *search)
 {
 	bool in_pipeline = true;
 
-	for (size_t i = children->count; i-- > 0 && search->looks_left > 0;) {
+	for (size_t i = children->count;
+	     i-- > 0 && children->count - i <= CHILDREN_MAX && search->looks_left > 0;) {
 		AUTO_SEEN struct seen_process next = { 0 };
 		struct process child;
 
-		in_pipeline = !is_program(found) ||
-			      (in_pipeline && pipes_into(children->pids[i], children->pids[i + 1]));
-		if (!in_pipeline && (facts_is_srun(&found->process) || wrapper_has_worked(found)))
+		in_pipeline =
+			!is_program(found) ||
+			(in_pipeline && pipes_into(children->items[i], children->items[i + 1]));
+		if (!in_pipeline &&
+		    (programs_is_srun(&found->process) || wrapper_has_worked(found)))
 			return;
-		if (process_describe(&child, children->pids[i]))
+		if (process_describe(&child, children->items[i]))
 			find(&next, &child, false, search);
 		if (!found->process.pid ||
 		    (is_program(&next) &&
@@ -143,15 +129,15 @@ static void find(struct seen_process *found, const struct process *process, bool
 	if (search->on_host && facts_root(process->pid) != LOOK_HOSTS)
 		return;
 
-	const struct children children = children_of(process->pid);
 	AUTO_SEEN struct seen_process below = { 0 };
 	AUTO_SEEN struct seen_process own = { .process = *process,
-					      .is_script = program_search_is_script(process),
-					      .waits = children.are_awaited };
+					      .is_script = program_search_is_script(process) };
+	const struct pids children = children_of(process->pid, &own.waits);
 	/* A program that has written over its environment may have a child that has not. */
 	const bool is_intact = snapshot_environment(&own.environment, process->pid);
 
 	find_among(&below, &children, search);
+	free(children.items);
 	if (below.process.pid && (!is_intact || wrapper_of(&own, &below)))
 		take(found, &below);
 	/* A fork, such as a subshell or a data loader, shows only what its parent began with. */

@@ -11,8 +11,8 @@
 #include "common/util/text.h"
 #include "common/variables/job_variables.h"
 #include "program_search.h"
-#include "spank/job/container/facts.h"
 #include "spank/job/container/find.h"
+#include "spank/job/process/programs.h"
 
 #define FIRST_PAUSE_MS 50
 #define LONGEST_PAUSE_MS 3200
@@ -47,7 +47,7 @@ static bool search(struct seen_process *seen, const struct target_facts *facts,
 		   const struct job_context *job)
 {
 	program_search(seen, facts);
-	if (!facts->in_container && facts_is_srun(&seen->process))
+	if (!facts->in_container && programs_is_srun(&seen->process))
 		follow_srun(seen, job);
 	return seen->process.pid && !seen->is_script;
 }

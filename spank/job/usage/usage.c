@@ -1,9 +1,6 @@
 #include "usage.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <linux/major.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,7 +10,6 @@
 #include <unistd.h>
 
 #include "common/proto/node.h"
-#include "common/util/fd.h"
 #include "common/util/list.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
@@ -37,39 +33,12 @@ struct open_files {
 	bool has_tcp, has_uncounted_socket, has_device;
 };
 
-struct link {
-	char text[512];
-};
-
-static struct link link_at(int directory, const char *name)
-{
-	struct link link = { "" };
-
-	if (readlinkat(directory, name, link.text, sizeof(link.text) - 1) < 0)
-		*link.text = '\0';
-	return link;
-}
-
-static struct link stderr_of(pid_t pid)
-{
-	AUTO_CLOSE int directory = process_open(pid, "fd", O_PATH);
-
-	return link_at(directory, "2");
-}
-
-static void read_arguments(struct list *argv, pid_t pid)
-{
-	AUTO_CLOSE int fd = process_open(pid, "cmdline", O_RDONLY);
-
-	list_read(argv, fd);
-}
-
 static bool is_exec_all(const struct job_process *member)
 {
 	AUTO_LIST struct list argv = { 0 };
 
 	if (member->own == OWN_NODE)
-		read_arguments(&argv, member->process.pid);
+		process_read_list(&argv, member->process.pid, "cmdline");
 	return argv.count > 1 && strcmp(argv.items[1], "exec") == 0;
 }
 
@@ -77,21 +46,21 @@ static bool is_launchers_srun(pid_t pid)
 {
 	AUTO_LIST struct list argv = { 0 };
 
-	read_arguments(&argv, pid);
+	process_read_list(&argv, pid, "cmdline");
 	for (size_t i = 1; i < argv.count; i++)
 		if (strcmp(argv.items[i], NODE_PROGRAM) == 0)
 			return true;
 	return false;
 }
 
-/* As every sshd does, a stranger's too. A session has a stderr of its own. */
+/* Every sshd, a stranger's too, has a server's stderr. A session has its own. */
 static bool writes_to_journal(const struct job_processes *in_job, pid_t pid)
 {
-	const struct link own = stderr_of(pid);
+	const struct process_link own = process_link(pid, "fd/2");
 
 	for (size_t i = 0; i < in_job->count; i++)
 		if (in_job->items[i].is_server && *own.text && *own.text != '/' &&
-		    strcmp(own.text, stderr_of(in_job->items[i].process.pid).text) == 0)
+		    strcmp(own.text, process_link(in_job->items[i].process.pid, "fd/2").text) == 0)
 			return true;
 	return false;
 }
@@ -135,9 +104,7 @@ static void note_socket(struct reading *reading, struct open_files *files, const
 	if (getxattr(path, "system.sockprotoname", protocol, sizeof(protocol) - 1) < 0)
 		return;
 	if (text_after(protocol, "TCP")) {
-		reading->tcp_inodes = memory_resize(reading->tcp_inodes, reading->tcp_count + 1,
-						    sizeof(*reading->tcp_inodes));
-		reading->tcp_inodes[reading->tcp_count++] = inode;
+		*ARRAY_ADD(reading->tcp_inodes, reading->tcp_count) = inode;
 		files->has_tcp = true;
 	} else if (!text_after(protocol, "UNIX") && !text_after(protocol, "NETLINK")) {
 		files->has_uncounted_socket = true;
@@ -146,14 +113,13 @@ static void note_socket(struct reading *reading, struct open_files *files, const
 
 static struct open_files look_at_files(struct reading *reading, pid_t pid)
 {
-	AUTO_FREE char *name = memory_format("/proc/%d/fd", pid);
-	DIR *directory = opendir(name);
-	struct open_files files = { .are_unreadable = !directory };
+	AUTO_LIST struct list fds = { 0 };
+	struct open_files files = { .are_unreadable = !process_list_directory(&fds, pid, "fd") };
 
-	for (const struct dirent *entry; directory && (entry = readdir(directory));) {
-		const struct link link = link_at(dirfd(directory), entry->d_name);
+	for (size_t i = 0; i < fds.count; i++) {
+		const struct process_link link = process_link(pid, fds.items[i]);
 		const char *socket = text_after(link.text, "socket:[");
-		AUTO_FREE char *path = memory_format("%s/%s", name, entry->d_name);
+		AUTO_FREE char *path = memory_format("/proc/%d/%s", pid, fds.items[i]);
 		struct stat st;
 		uint32_t inode;
 
@@ -163,19 +129,10 @@ static struct open_files look_at_files(struct reading *reading, pid_t pid)
 		else if (strstr(link.text, "/dev/") && stat(path, &st) == 0 && works_unseen(&st))
 			files.has_device = true;
 	}
-	if (directory)
-		closedir(directory);
 	return files;
 }
 
-static uint64_t number_after(const char *text, const char *label)
-{
-	const char *found = text ? strstr(text, label) : NULL;
-
-	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
-}
-
-/* Returns false for one that is ending, as too little of it can be read to tell whose it is. */
+/* Returns false for a process that is ending: /proc no longer tells whose it is. */
 static bool add_process(struct reading *reading, const struct job_process *member)
 {
 	struct process process = member->process;
@@ -189,9 +146,9 @@ static bool add_process(struct reading *reading, const struct job_process *membe
 		return false;
 	reading->cpu_ns += cpu_ns;
 	reading->children_ticks += process.children_cpu;
-	counts[USAGE_READ] +=
-		number_after(io, "rchar:") + process.major_faults * (uint64_t)getpagesize();
-	counts[USAGE_WRITTEN] += number_after(io, "wchar:");
+	counts[USAGE_READ] += strtoull(process_field(io, "rchar"), NULL, 10) +
+			      process.major_faults * (uint64_t)getpagesize();
+	counts[USAGE_WRITTEN] += strtoull(process_field(io, "wchar"), NULL, 10);
 	if (!io || files.are_unreadable || files.has_uncounted_socket)
 		counts[USAGE_UNSEEN_NS] += cpu_ns;
 	if (files.has_tcp)
@@ -257,7 +214,8 @@ struct usage usage_read(uint32_t job)
 	struct reading reading = { 0 };
 	uint64_t *counts = reading.usage.counts;
 
-	qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_pid);
+	if (in_job.count > 0)
+		qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_pid);
 	add_processes(&reading, &in_job);
 	counts[USAGE_CPU_MS] = reading.cpu_ns / NS_PER_MS +
 			       reading.children_ticks * 1000 / (uint64_t)sysconf(_SC_CLK_TCK);
