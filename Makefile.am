@@ -283,6 +283,7 @@ devssh_resolve_SOURCES = helper/main.c
 devssh_resolve_LDFLAGS = $(program_flags)
 devssh_resolve_LDADD = libresolve.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 libresolve_a_SOURCES = \
+	helper/command_table.c helper/command_table.h \
 	helper/options.c helper/options.h \
 	helper/run.c helper/run.h \
 	helper/base/ciphers.h \
@@ -295,9 +296,11 @@ libresolve_a_SOURCES = \
 	helper/commands/check_login.c helper/commands/check_login.h \
 	helper/commands/check_site.c helper/commands/check_site.h \
 	helper/commands/client_variables.c helper/commands/client_variables.h \
+	helper/commands/connect.c helper/commands/connect.h \
 	helper/commands/directives.c helper/commands/directives.h \
 	helper/commands/ending.c helper/commands/ending.h \
 	helper/commands/exec_all.c helper/commands/exec_all.h \
+	helper/commands/invocation.c helper/commands/invocation.h \
 	helper/commands/list.c helper/commands/list.h \
 	helper/commands/list_format.c helper/commands/list_format.h \
 	helper/commands/log.c helper/commands/log.h \

@@ -1,10 +1,7 @@
-/* devssh-resolve: finds the SSH server of a job, from the login node. */
-#include "helper/base/status.h"
+/* devssh-resolve: the same commands as flags, for ssh's ProxyCommand and for scripts. */
 #include "run.h"
 
 int main(int argc, char **argv)
 {
-	const struct program program = { PROGRAM, options_help, options_parse };
-
-	return run_program(&program, argc, argv);
+	return run_program(true, argc, argv);
 }

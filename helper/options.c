@@ -2,176 +2,92 @@
 
 #include <getopt.h>
 #include <limits.h>
-#include <stddef.h>
 #include <string.h>
 
-#include "common/proto/resolver.h"
 #include "common/slurm/step.h"
 #include "common/util/duration.h"
+#include "common/util/memory.h"
 #include "common/util/text.h"
-#include "common/variables/job_variables.h"
-#include "helper/base/status.h"
-#include "helper/connect/ssh_client.h"
+#include "common/util/words.h"
 #include "helper/setup/stanza.h"
 
-const char options_help[] =
-	"Usage: " PROGRAM " [--nc | --connect] [--suffix=TEXT] [--wait[=TIME]]\n"
-	"                      [--submit=SCRIPT] [--node=NODE] [--step=ID | --host]\n"
-	"                      [--pass-fd] [-M CLUSTER] [--] JOB\n"
-	"       " PROGRAM " --check [JOB]\n"
-	"       " PROGRAM " --log [--node=NODE] JOB\n"
-	"       " PROGRAM " --list [--json | --names]\n"
-	"       " PROGRAM " --places JOB\n"
-	"       " PROGRAM " --ssh-config[=LOGIN] | --known-hosts\n"
-	"\n"
-	"Finds the SSH server of one of your Slurm jobs, and prints NODE:PORT.\n"
-	"JOB is a job's name, or its id: 123, 123_4 or 123+1. Places may follow it:\n"
-	"JOB.NODE, JOB.rank5, JOB.step2, JOB.batch, JOB.container, JOB.host.\n"
-	"\n"
-	"  --nc                  print NODE PORT, as nc takes them\n"
-	"  --connect             relay stdin and stdout to the job, as a ProxyCommand\n"
-	"  --pass-fd             with --connect: hand ssh the socket instead, for its\n"
-	"                        ProxyUseFdpass on this host\n"
-	"  --suffix=TEXT         first strip TEXT from the end of JOB\n"
-	"  --wait[=TIME]         wait until the job and its place are ready, or for\n"
-	"                        TIME: 90s, 30m, 2h\n"
-	"  --submit=SCRIPT       submit SCRIPT under the name JOB, unless such a job is\n"
-	"                        queued or running; then wait\n"
-	"  --node=NODE           with --connect, --check or --log: that node of the job\n"
-	"  --step=ID             with --connect or --check: beside that step's tasks,\n"
-	"                        in its container\n"
-	"  --host                likewise: outside any container\n"
-	"  -M, --clusters=NAME   ask that cluster, not this one\n"
-	"  --check               say what would stop a connection or an IDE\n"
-	"  --log                 print the log of the job's server: logins, refusals\n"
-	"                        and what sshd has said\n"
-	"  --list                list your jobs and their endpoints\n"
-	"  --json                with --list: as JSON\n"
-	"  --names               with --list: only what to type as JOB, one to a line\n"
-	"  --places              list the names of JOB's places, one to a line\n"
-	"  --ssh-config[=LOGIN]  print a stanza for ~/.ssh/config on your own computer,\n"
-	"                        which reaches this host as LOGIN\n"
-	"  --known-hosts         print the line for ~/.ssh/known_hosts there\n"
-	"  -h, --help            print this text\n"
-	"  -V, --version         print the version\n"
-	"\n"
-	"Exit status: 0 found, 1 failure, 2 bad usage, 3 no such job,\n"
-	"4 the job is not ready, 5 JOB fits several jobs.\n";
+/* getopt's key for an option is KEY_OPTION + its id, and for a flag KEY_FLAG + its command's row. */
+enum { KEY_OPTION = 256, KEY_FLAG = KEY_OPTION + OPTION_COUNT };
 
-/* An option that picks the action has the key KEY_ACTION + that action. */
-enum {
-	KEY_SUFFIX = 256,
-	KEY_WAIT,
-	KEY_SUBMIT,
-	KEY_JSON,
-	KEY_NAMES,
-	KEY_NODE,
-	KEY_STEP,
-	KEY_HOST,
-	KEY_PASS_FD,
-	KEY_ALL,
-	KEY_POWERSHELL,
-	KEY_NAME,
-	KEY_CLUSTERS,
-	KEY_ACTION
-};
-
-#define BIT(number) (1U << (unsigned)(number))
-#define REACHING (BIT(ACTION_PRINT) | BIT(ACTION_NC) | BIT(ACTION_CONNECT))
-#define SESSIONS (BIT(ACTION_SHELL) | BIT(ACTION_EXEC))
-#define DIALLING (BIT(ACTION_CONNECT) | BIT(ACTION_CHECK) | SESSIONS)
-#define LOOKING (BIT(ACTION_LOG) | BIT(ACTION_PS) | BIT(ACTION_PLACES))
-
-/* Each of the other options, and the actions that it goes with. */
 static const struct {
-	int key;
-	unsigned actions;
-} modifiers[] = {
-	{ KEY_SUFFIX, REACHING | BIT(ACTION_CHECK) | SESSIONS | LOOKING },
-	{ KEY_WAIT, REACHING | BIT(ACTION_CHECK) | SESSIONS },
-	{ KEY_SUBMIT, REACHING | SESSIONS },
-	{ KEY_JSON, BIT(ACTION_LIST) | BIT(ACTION_PS) },
-	{ KEY_NAMES, BIT(ACTION_LIST) },
-	{ KEY_NODE, DIALLING | LOOKING },
-	{ KEY_STEP, DIALLING },
-	{ KEY_HOST, DIALLING },
-	{ KEY_PASS_FD, BIT(ACTION_CONNECT) },
-	{ KEY_ALL, BIT(ACTION_EXEC) },
-	{ KEY_POWERSHELL, BIT(ACTION_SETUP) },
-	{ KEY_NAME, BIT(ACTION_SETUP) },
+	const char *name;
+	int has_value;
+	char letter;
+} known[OPTION_COUNT] = {
+	[OPTION_HELP] = { "help", no_argument, 'h' },
+	[OPTION_VERSION] = { "version", no_argument, 'V' },
+	[OPTION_CLUSTERS] = { "clusters", required_argument, 'M' },
+	[OPTION_SUFFIX] = { "suffix", required_argument, 0 },
+	[OPTION_WAIT] = { "wait", optional_argument, 0 },
+	[OPTION_SUBMIT] = { "submit", required_argument, 0 },
+	[OPTION_JSON] = { "json", no_argument, 0 },
+	[OPTION_NAMES] = { "names", no_argument, 0 },
+	[OPTION_NODE] = { "node", required_argument, 0 },
+	[OPTION_STEP] = { "step", required_argument, 0 },
+	[OPTION_HOST] = { "host", no_argument, 0 },
+	[OPTION_PASS_FD] = { "pass-fd", no_argument, 0 },
+	[OPTION_ALL] = { "all", no_argument, 0 },
+	[OPTION_POWERSHELL] = { "powershell", no_argument, 0 },
+	[OPTION_NAME] = { "name", required_argument, 0 },
 };
 
 struct parser {
+	const struct command *command;
 	struct options options;
-	const char *node;
-	struct places places;
-	const char *command; /* of devssh; NULL for devssh-resolve */
-	unsigned given;	     /* BIT(key - KEY_SUFFIX) for each modifier */
+	bool is_resolver;
 };
 
-static const struct option known[] = {
-	{ "nc", no_argument, NULL, KEY_ACTION + ACTION_NC },
-	{ "connect", no_argument, NULL, KEY_ACTION + ACTION_CONNECT },
-	{ "check", no_argument, NULL, KEY_ACTION + ACTION_CHECK },
-	{ "log", no_argument, NULL, KEY_ACTION + ACTION_LOG },
-	{ "list", no_argument, NULL, KEY_ACTION + ACTION_LIST },
-	{ "ssh-config", optional_argument, NULL, KEY_ACTION + ACTION_SSH_CONFIG },
-	{ "known-hosts", no_argument, NULL, KEY_ACTION + ACTION_KNOWN_HOSTS },
-	{ READ_KEYS_OPTION, required_argument, NULL, KEY_ACTION + ACTION_READ_KEYS },
-	{ JOB_VARIABLES_OPTION, required_argument, NULL, KEY_ACTION + ACTION_JOB_VARIABLES },
-	{ SSH_CLIENT_OPTION, required_argument, NULL, KEY_ACTION + ACTION_FETCH },
-	{ "places", no_argument, NULL, KEY_ACTION + ACTION_PLACES },
-	{ "help", no_argument, NULL, KEY_ACTION + ACTION_HELP },
-	{ "version", no_argument, NULL, KEY_ACTION + ACTION_VERSION },
-	{ "suffix", required_argument, NULL, KEY_SUFFIX },
-	{ "wait", optional_argument, NULL, KEY_WAIT },
-	{ "submit", required_argument, NULL, KEY_SUBMIT },
-	{ "json", no_argument, NULL, KEY_JSON },
-	{ "names", no_argument, NULL, KEY_NAMES },
-	{ "node", required_argument, NULL, KEY_NODE },
-	{ "step", required_argument, NULL, KEY_STEP },
-	{ "host", no_argument, NULL, KEY_HOST },
-	{ "pass-fd", no_argument, NULL, KEY_PASS_FD },
-	{ "all", no_argument, NULL, KEY_ALL },
-	{ "powershell", no_argument, NULL, KEY_POWERSHELL },
-	{ "name", required_argument, NULL, KEY_NAME },
-	{ "clusters", required_argument, NULL, KEY_CLUSTERS },
-	{ NULL, 0, NULL, 0 },
-};
-
-/* NULL if no long option has this key. */
-static const char *key_name(int key)
+static bool takes(const struct command *command, enum option_id id)
 {
-	const struct option *option = known;
+	bool is_listed = id <= OPTION_CLUSTERS;
 
-	while (option->name && option->val != key)
-		option++;
-	return option->name;
+	for (size_t i = 0; i < COUNT_OF(command->options); i++)
+		is_listed |= command->options[i] == id;
+	return is_listed;
 }
 
-static const char *action_name(enum action action)
+/* getopt's table, for the caller to free. Only the command's own options get their letters. */
+static struct option *make_table(const struct command *chosen, char **letters)
 {
-	return key_name(KEY_ACTION + (int)action);
-}
+	struct option *table = NULL;
+	size_t count = 0;
 
-static int next_key(int argc, char **argv)
-{
-	const int key = getopt_long(argc, argv, ":hVM:", known, NULL);
+	memory_append(letters, ":");
+	for (enum option_id id = OPTION_HELP; id < OPTION_COUNT; id++) {
+		*ARRAY_ADD(table, count) = (struct option){ known[id].name, known[id].has_value,
+							    NULL, KEY_OPTION + (int)id };
+		if (known[id].letter && takes(chosen, id))
+			memory_append(letters, "%c%s", known[id].letter,
+				      known[id].has_value ? ":" : "");
+	}
+	for (int row = 1; commands[row].run; row++) {
+		const struct command *command = &commands[row];
+		const int has_value = command->is_internal		       ? required_argument :
+				      command->operands == TAKES_LOGIN_IN_FLAG ? optional_argument :
+										 no_argument;
 
-	if (key == 'M')
-		return KEY_CLUSTERS;
-	if (key == 'h')
-		return KEY_ACTION + ACTION_HELP;
-	return key == 'V' ? KEY_ACTION + ACTION_VERSION : key;
+		if (command->flag)
+			*ARRAY_ADD(table, count) =
+				(struct option){ command->flag, has_value, NULL, KEY_FLAG + row };
+	}
+	*ARRAY_ADD(table, count) = (struct option){ 0 };
+	return table;
 }
 
 static int refuse_option(int key, const char *word, struct error *err)
 {
-	if (optopt == 'M')
-		return error_set(err, "-M needs a cluster's name");
-	if (key_name(optopt))
-		return error_set(err, "--%s %s value", key_name(optopt),
+	if (optopt >= KEY_OPTION)
+		return error_set(err, "--%s %s value",
+				 optopt < KEY_FLAG ? known[optopt - KEY_OPTION].name :
+						     commands[optopt - KEY_FLAG].flag,
 				 key == ':' ? "needs a" : "takes no");
+	if (key == ':')
+		return error_set(err, "-%c needs a value", optopt);
 	if (optopt)
 		return error_set(err,
 				 "unknown option -%c (put -- before a name that starts with -)",
@@ -179,215 +95,228 @@ static int refuse_option(int key, const char *word, struct error *err)
 	return error_set(err, "unknown option %.100s", word);
 }
 
-static int take_action(struct options *options, enum action action, const char *value,
-		       struct error *err)
+static int take_flag(struct parser *parser, const struct command *command, struct error *err)
 {
-	if (options->action != ACTION_PRINT && options->action != action)
+	if (!parser->is_resolver)
+		return error_set(err, "%s takes no --%s", parser->command->name, command->flag);
+	if (*parser->command->flag && parser->command != command)
 		return error_set(err, "--%s and --%s cannot be used together",
-				 action_name(options->action), action_name(action));
-	if (action == ACTION_SSH_CONFIG && value && !stanza_takes_login(value))
-		return error_set(
-			err,
-			"bad LOGIN \"%.100s\": give a host name, an address, or a Host of your ssh configuration, with no user or port",
-			value);
-	options->action = action;
-	options->value = value;
+				 parser->command->flag, command->flag);
+	parser->command = command;
+	parser->options.value = optarg;
 	return 0;
 }
 
-static int take_place(struct places *places, const char *step, struct error *err)
+static bool only_prints(const struct options *options)
 {
-	if (step ? places->host : places->step != STEP_NONE)
+	return options->given[OPTION_HELP] || options->given[OPTION_VERSION];
+}
+
+static int take_options(struct parser *parser, int argc, char **argv, struct error *err)
+{
+	AUTO_FREE char *letters = NULL;
+	AUTO_FREE struct option *table = make_table(parser->command, &letters);
+	int key;
+
+	/* Zero makes getopt forget an earlier command line. */
+	optind = 0;
+	while (!only_prints(&parser->options) &&
+	       (key = getopt_long(argc, argv, letters, table, NULL)) != -1) {
+		if (key == ':' || key == '?')
+			return refuse_option(key, argv[optind - 1], err);
+		if (key >= KEY_FLAG && take_flag(parser, &commands[key - KEY_FLAG], err) < 0)
+			return -1;
+		for (int id = OPTION_HELP; id < OPTION_COUNT; id++)
+			if (key == KEY_OPTION + id || key == known[id].letter)
+				parser->options.given[id] = optarg ? optarg : "";
+		/* Here alone an empty value differs from none. */
+		if (key == KEY_OPTION + OPTION_WAIT) {
+			parser->options.wait_seconds = 0;
+			if (optarg &&
+			    duration_parse(&parser->options.wait_seconds, optarg, err) < 0)
+				return -1;
+		}
+	}
+	return 0;
+}
+
+static int refuse_stray(const struct parser *parser, enum option_id id, struct error *err)
+{
+	AUTO_LIST struct list flags = { 0 };
+	AUTO_LIST struct list names = { 0 };
+
+	if (!parser->is_resolver)
+		return error_set(err, "%s takes no --%s", parser->command->name, known[id].name);
+	if (*parser->command->flag)
+		return error_set(err, "--%s and --%s cannot be used together", known[id].name,
+				 parser->command->flag);
+	for (const struct command *command = commands; command->run; command++)
+		if (takes(command, id))
+			list_add(command->flag ? &flags : &names, "%s%s",
+				 command->flag ? "--" : "devssh ",
+				 command->flag ? command->flag : command->name);
+
+	AUTO_FREE char *choices = words_join(flags.count ? &flags : &names, " or ");
+
+	return error_set(err, "--%s needs %s", known[id].name, choices);
+}
+
+static int check_name(const char *value, const char *what, struct error *err)
+{
+	if (!value || (text_is_word(value, "._-") && strlen(value) <= NAME_MAX))
+		return 0;
+	return error_set(err, "bad %s \"%.100s\": give the name of one %s", what, value, what);
+}
+
+static int check_options(const struct parser *parser, struct error *err)
+{
+	const char *const *given = parser->options.given;
+
+	for (enum option_id id = OPTION_HELP; id < OPTION_COUNT; id++)
+		if (given[id] && !takes(parser->command, id))
+			return refuse_stray(parser, id, err);
+	if (given[OPTION_JSON] && given[OPTION_NAMES])
+		return error_set(err, "--json and --names cannot be used together");
+	if (given[OPTION_STEP] && given[OPTION_HOST])
 		return error_set(err, "--step and --host cannot be used together");
-	places->host = !step;
-	if (step && !step_parse(&places->step, step))
-		return error_set(
-			err,
-			"bad step \"%.100s\": give batch, or the number after the dot in squeue --steps",
-			step);
-	return 0;
-}
-
-static int take_name(const char **name, const char *what, const char *value, struct error *err)
-{
-	if (!text_is_word(value, "._-") || strlen(value) > NAME_MAX)
-		return error_set(err, "bad %s \"%.100s\": give the name of one %s", what, value,
-				 what);
-	*name = value;
-	return 0;
-}
-
-static int take_modifier(struct parser *parser, int key, const char *value, struct error *err)
-{
-	struct options *options = &parser->options;
-	const enum list_format format = key == KEY_JSON ? FORMAT_JSON : FORMAT_NAMES;
-
-	parser->given |= BIT(key - KEY_SUFFIX);
-	switch (key) {
-	case KEY_SUFFIX:
-		options->suffix = value;
-		return 0;
-	case KEY_NODE:
-		return take_name(&parser->node, "node", value, err);
-	case KEY_STEP:
-		return take_place(&parser->places, value, err);
-	case KEY_HOST:
-		return take_place(&parser->places, NULL, err);
-	case KEY_ALL:
-		options->on_all_ranks = true;
-		return 0;
-	case KEY_POWERSHELL:
-		options->powershell = true;
-		return 0;
-	case KEY_NAME:
-		options->name = value;
-		if (stanza_takes_name(value))
-			return 0;
+	if (given[OPTION_SUBMIT] && !*given[OPTION_SUBMIT])
+		return error_set(err, "--submit needs the path of a batch script");
+	if (given[OPTION_NAME] && !stanza_takes_name(given[OPTION_NAME]))
 		return error_set(
 			err,
 			"bad NAME \"%.100s\": give a word that can end a host's name, of letters, digits, - and _, and not of digits alone",
-			value);
-	case KEY_PASS_FD:
-		options->pass_fd = true;
-		return 0;
-	case KEY_CLUSTERS:
-		return take_name(&options->cluster, "cluster", value, err);
-	case KEY_WAIT:
-		options->wait = true;
-		options->wait_seconds = 0;
-		return value ? duration_parse(&options->wait_seconds, value, err) : 0;
-	case KEY_SUBMIT:
-		options->wait = true;
-		options->script = value;
-		return *value ? 0 : error_set(err, "--submit needs the path of a batch script");
-	default:
-		if (options->format != FORMAT_TABLE && options->format != format)
-			return error_set(err, "--json and --names cannot be used together");
-		options->format = format;
-		return 0;
-	}
+			given[OPTION_NAME]);
+	if (check_name(given[OPTION_NODE], "node", err) < 0)
+		return -1;
+	return check_name(given[OPTION_CLUSTERS], "cluster", err);
 }
 
-static const char *actions_for(int key)
+static int take_job(struct options *options, const char *text, struct error *err)
 {
-	if (key == KEY_ALL)
-		return "devssh exec";
-	if (key == KEY_POWERSHELL || key == KEY_NAME)
-		return "devssh setup";
-	if (key == KEY_PASS_FD)
-		return "--connect";
-	if (key == KEY_NODE)
-		return "--connect, --check or --log";
-	return key == KEY_STEP || key == KEY_HOST ? "--connect or --check" : "--list";
-}
+	const char *const *given = options->given;
+	struct specifier *job = &options->job;
 
-static int check_modifiers(const struct parser *parser, struct error *err)
-{
-	const enum action action = parser->options.action;
-
-	for (size_t i = 0; i < COUNT_OF(modifiers); i++) {
-		const int key = modifiers[i].key;
-
-		if (!(parser->given & BIT(key - KEY_SUFFIX)) ||
-		    (modifiers[i].actions & BIT(action)))
-			continue;
-		if (parser->command)
-			return error_set(err, "%s takes no --%s", parser->command, key_name(key));
-		if (action == ACTION_PRINT)
-			return error_set(err, "--%s needs %s", key_name(key), actions_for(key));
-		return error_set(err, "--%s and --%s cannot be used together", key_name(key),
-				 action_name(action));
-	}
+	if (specifier_parse(job, text, given[OPTION_SUFFIX] ? given[OPTION_SUFFIX] : "", err) < 0)
+		return -1;
+	if (given[OPTION_SUBMIT] && job->form != FORM_NAME)
+		return error_set(err, "--submit needs a name for the job, and %.100s is an id",
+				 job->text);
+	job->may_attach = true;
+	job->places = (struct places)PLACES_NONE;
+	job->places.host = given[OPTION_HOST];
+	if (given[OPTION_NODE])
+		text_copy(job->places.node, sizeof(job->places.node), given[OPTION_NODE]);
+	if (given[OPTION_STEP] && !step_parse(&job->places.step, given[OPTION_STEP]))
+		return error_set(
+			err,
+			"bad step \"%.100s\": give batch, or the number after the dot in squeue --steps",
+			given[OPTION_STEP]);
 	return 0;
 }
 
+static int check_login(const char *login, const char *typed, const char *lacks, struct error *err)
+{
+	if (!login || stanza_takes_login(login))
+		return 0;
+	return error_set(
+		err,
+		"bad LOGIN \"%.100s\": give a host name, an address, or a Host of your ssh configuration, with no %s",
+		typed, lacks);
+}
+
 /* It may begin with USER@, as it does for ssh. The stanza names the user in any case. */
-static int take_login(struct options *options, int count, char *const *operands, struct error *err)
+static int take_login(struct options *options, int count, char *const *words, struct error *err)
 {
 	if (count != 1)
 		return error_set(err,
 				 "give one LOGIN: the name by which your laptop reaches this host");
 
-	const char *at = strrchr(operands[0], '@');
+	const char *at = strrchr(words[0], '@');
 
-	options->value = at ? at + 1 : operands[0];
-	if (stanza_takes_login(options->value))
-		return 0;
-	return error_set(
-		err,
-		"bad LOGIN \"%.100s\": give a host name, an address, or a Host of your ssh configuration, with no port",
-		operands[0]);
+	options->value = at ? at + 1 : words[0];
+	return check_login(options->value, words[0], "port", err);
 }
 
-static int take_operands(struct options *options, int count, char *const *operands,
-			 struct error *err)
+static int take_operands(struct parser *parser, int count, char *const *words, struct error *err)
 {
-	const enum action action = options->action;
-	const bool needs_job = ((REACHING | SESSIONS | LOOKING) & BIT(action)) || options->wait;
+	struct options *options = &parser->options;
+	const char *const *given = options->given;
+	const char *flag = parser->command->flag;
 
-	if (action == ACTION_SETUP)
-		return take_login(options, count, operands, err);
-	if (action == ACTION_SSH_CONFIG && count > 0)
-		return error_set(err, "--ssh-config takes no JOB, and LOGIN needs its equals sign");
-	if (action == ACTION_KNOWN_HOSTS && count > 0)
-		return error_set(err, "--known-hosts takes no JOB, as one line serves all of them");
-	if (action == ACTION_LIST && count > 0)
-		return error_set(err, "--list takes no JOB, as it shows all of yours");
-	if (count <= 0)
-		return needs_job ? error_set(err, "give a job's name or id") : 0;
+	switch (parser->command->operands) {
+	case TAKES_NOTHING:
+		return count > 0 ? error_set(err, "--%s takes no JOB", flag) : 0;
+	case TAKES_LOGIN:
+		return take_login(options, count, words, err);
+	case TAKES_LOGIN_IN_FLAG:
+		if (count > 0)
+			return error_set(err, "--%s takes no JOB, and LOGIN needs its equals sign",
+					 flag);
+		return check_login(options->value, options->value, "user or port", err);
+	case TAKES_JOB_OR_NOTHING:
+		if (count <= 0 && !given[OPTION_WAIT] && !given[OPTION_NODE] &&
+		    !given[OPTION_STEP] && !given[OPTION_HOST])
+			return 0;
+		break;
+	default:
+		break;
+	}
 	if (count > 1)
-		return error_set(err, "give one JOB, not %d; quote a name that has spaces%s", count,
-				 options->wait ? ", and write --wait=TIME with its equals sign" :
-						 "");
-	if (specifier_parse(&options->job, operands[0], options->suffix, err) < 0)
+		return error_set(
+			err, "give one JOB, not %d; quote a name that has spaces%s", count,
+			given[OPTION_WAIT] ? ", and write --wait=TIME with its equals sign" : "");
+	return count > 0 ? take_job(options, words[0], err) :
+			   error_set(err, "give a job's name or id");
+}
+
+static int parse_words(struct parser *parser, int argc, char **argv, struct error *err)
+{
+	const bool has_command = parser->command->operands == TAKES_JOB_AND_COMMAND;
+	int own = has_command ? 1 : argc;
+
+	while (own < argc && strcmp(argv[own], "--") != 0)
+		own++;
+
+	const int result = take_options(parser, own, argv, err);
+
+	if (only_prints(&parser->options))
+		return 0;
+	if (has_command && own + 1 >= argc)
+		return error_set(err, "give the command after two dashes: devssh %s JOB -- CMD",
+				 parser->command->name);
+	parser->options.command = has_command ? argv + own + 1 : NULL;
+	if (result < 0 || check_options(parser, err) < 0)
 		return -1;
-	if (options->script && options->job.form != FORM_NAME)
-		return error_set(err, "--submit needs a name for the job, and %.100s is an id",
-				 options->job.text);
+	return take_operands(parser, own - optind, argv + optind, err);
+}
+
+static int parse_devssh(struct parser *parser, int argc, char **argv, struct error *err)
+{
+	if (argc < 2)
+		return error_set(err, "give a command, such as shell or list");
+
+	const char *word = argv[1];
+
+	for (parser->command = commands; parser->command->run; parser->command++)
+		if (parser->command->name && strcmp(parser->command->name, word) == 0)
+			return parse_words(parser, argc - 1, argv + 1, err);
+	if (strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+		parser->options.given[OPTION_HELP] = "";
+	else if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0)
+		parser->options.given[OPTION_VERSION] = "";
+	else
+		return error_set(err, "unknown command \"%.100s\"", word);
 	return 0;
 }
 
-int options_parse_for(enum action chosen, struct options *options, int argc, char **argv,
-		      struct error *err)
+int options_parse(const struct command **command, struct options *options, bool is_resolver,
+		  int argc, char **argv, struct error *err)
 {
-	struct parser parser = { .options = { .action = chosen, .suffix = "" },
-				 .node = "",
-				 .places = PLACES_NONE,
-				 .command = chosen == ACTION_PRINT ? NULL : argv[0] };
+	struct parser parser = { .command = commands, .is_resolver = is_resolver };
 
-	/* Zero makes getopt forget an earlier command line. */
-	optind = 0;
-	for (int key; (key = next_key(argc, argv)) != -1;) {
-		const enum action action = (enum action)(key - KEY_ACTION);
-
-		if (key < KEY_SUFFIX)
-			return refuse_option(key, argv[optind - 1], err);
-		if (key < KEY_ACTION) {
-			if (take_modifier(&parser, key, optarg, err) < 0)
-				return -1;
-		} else if (action == ACTION_HELP || action == ACTION_VERSION) {
-			*options = (struct options){ .action = action };
-			return 0;
-		} else if (parser.command) {
-			return error_set(err, "%s takes no --%s", parser.command, key_name(key));
-		} else if (take_action(&parser.options, action, optarg, err) < 0) {
-			return -1;
-		}
-	}
-	if (check_modifiers(&parser, err) < 0 ||
-	    take_operands(&parser.options, argc - optind, argv + optind, err) < 0)
+	if ((is_resolver ? parse_words : parse_devssh)(&parser, argc, argv, err) < 0)
 		return -1;
-	if (!*parser.options.job.text &&
-	    (*parser.node || places_purpose(&parser.places).kind != PURPOSE_SSH))
-		return error_set(err, "give a job's name or id");
-	parser.options.job.may_attach = (DIALLING | LOOKING) & BIT(parser.options.action);
-	parser.options.job.places = parser.places;
-	text_copy(parser.options.job.places.node, sizeof(parser.places.node), parser.node);
+	*command = parser.command;
 	*options = parser.options;
 	return 0;
-}
-
-int options_parse(struct options *options, int argc, char **argv, struct error *err)
-{
-	return options_parse_for(ACTION_PRINT, options, argc, argv, err);
 }

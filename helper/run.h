@@ -1,13 +1,7 @@
-/* All of devssh and devssh-resolve but their command lines. */
+/* The main() of devssh and of devssh-resolve. */
 #pragma once
 
-#include "common/util/error.h"
-#include "options.h"
-
-struct program {
-	const char *name, *help;
-	int (*parse)(struct options *options, int argc, char **argv, struct error *err);
-};
+#include <stdbool.h>
 
 /* Returns the exit status. */
-int run_program(const struct program *program, int argc, char **argv);
+int run_program(bool is_resolver, int argc, char **argv);

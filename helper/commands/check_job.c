@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "check_login.h"
+#include "check_site.h"
 #include "common/auth/dial.h"
 #include "common/stream/line.h"
 #include "common/util/clock.h"
@@ -91,8 +92,8 @@ static void check_server(struct check *check, const struct outcome *found,
 	repeat_findings(check, fd);
 }
 
-void check_job(struct check *check, const struct outcome *found, const struct cluster *cluster,
-	       const char *elsewhere, bool munge_works)
+static void check_job(struct check *check, const struct outcome *found,
+		      const struct cluster *cluster, const char *elsewhere, bool munge_works)
 {
 	const unsigned failures = check->failures;
 
@@ -103,4 +104,20 @@ void check_job(struct check *check, const struct outcome *found, const struct cl
 	/* A login would only fail for the same reason. */
 	if (check->failures == failures)
 		check_login(check, found, cluster, elsewhere);
+}
+
+enum status check_job_run(struct invocation *call, struct error *err)
+{
+	struct check check = { 0 };
+	const struct site site = check_site(&check, &call->cluster);
+
+	if (*call->options.job.text &&
+	    (site.controller_answers || call->options.given[OPTION_WAIT])) {
+		invocation_find_place(call, err);
+		check_job(&check, &call->found, &call->cluster, invocation_elsewhere(call),
+			  site.munge_works);
+	}
+	if (check_conclude(&check, err) == 0)
+		return STATUS_OK;
+	return call->found.status == STATUS_OK ? STATUS_FAILED : call->found.status;
 }

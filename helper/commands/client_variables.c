@@ -104,7 +104,7 @@ static int find_changes(struct list *changes, bool for_step, struct error *err)
 	return 0;
 }
 
-int client_variables_print(const char *purpose, struct error *err)
+static int print_changes(const char *purpose, struct error *err)
 {
 	const bool for_step = strcmp(purpose, JOB_VARIABLES_FOR_STEP) == 0;
 	AUTO_LIST struct list changes = { 0 };
@@ -117,4 +117,9 @@ int client_variables_print(const char *purpose, struct error *err)
 		if (fd_write_all(STDOUT_FILENO, changes.items[i], strlen(changes.items[i]) + 1) < 0)
 			return error_set(err, "cannot write: %s", strerror(errno));
 	return 0;
+}
+
+enum status client_variables_run(struct invocation *call, struct error *err)
+{
+	return print_changes(call->options.value, err) < 0 ? STATUS_FAILED : STATUS_OK;
 }

@@ -9,6 +9,7 @@
 #include "common/util/memory.h"
 #include "helper/connect/endpoint.h"
 #include "helper/find/lookup.h"
+#include "list_format.h"
 
 static bool names_server(struct comment_tag *server, const struct job *job)
 {
@@ -82,8 +83,12 @@ static int by_label(const void *one, const void *other)
 				 order(first->id, second->id);
 }
 
-char *list_own_jobs(enum list_format format, struct error *err)
+enum status list_run(struct invocation *call, struct error *err)
 {
+	const char *const *given = call->options.given;
+	const enum list_format format = given[OPTION_JSON]  ? FORMAT_JSON :
+					given[OPTION_NAMES] ? FORMAT_NAMES :
+							      FORMAT_TABLE;
 	AUTO_JOBS struct jobs jobs = { 0 };
 	AUTO_STEPS struct steps steps = { 0 };
 	AUTO_NODES struct nodes nodes = { 0 };
@@ -92,7 +97,7 @@ char *list_own_jobs(enum list_format format, struct error *err)
 	if (cluster_load_own_jobs(&jobs, err) < 0 ||
 	    (with_endpoints && load_details(&steps, &nodes, &jobs, err) < 0)) {
 		guard_explain(err);
-		return NULL;
+		return STATUS_FAILED;
 	}
 
 	AUTO_FREE struct listed_job *rows = memory_resize(NULL, jobs.count, sizeof(*rows));
@@ -111,5 +116,5 @@ char *list_own_jobs(enum list_format format, struct error *err)
 
 	if (!text)
 		error_set(err, "out of memory for a list of %zu jobs", count);
-	return text;
+	return invocation_print(text, err);
 }

@@ -1,8 +1,6 @@
-/* Gathering the caller's live jobs and their endpoints, in three requests at most. */
+/* devssh list: the caller's live jobs and their endpoints, in three requests at most. */
 #pragma once
 
-#include "common/util/error.h"
-#include "list_format.h"
+#include "invocation.h"
 
-/* Returns the text to print, for the caller to free; or NULL. */
-char *list_own_jobs(enum list_format format, struct error *err);
+enum status list_run(struct invocation *call, struct error *err);

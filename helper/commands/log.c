@@ -39,11 +39,15 @@ char *log_read(int fd, struct error *err)
 	return NULL;
 }
 
-char *log_fetch(const struct outcome *found, const struct cluster *cluster, const char *elsewhere,
-		struct error *err)
+enum status log_run(struct invocation *call, struct error *err)
 {
 	const struct purpose purpose = { .kind = PURPOSE_LOG };
-	AUTO_CLOSE int fd = route_open_existing(found, purpose, cluster, elsewhere, err);
 
-	return fd < 0 ? NULL : log_read(fd, err);
+	if (!invocation_find_job(call, err))
+		return call->found.status;
+
+	AUTO_CLOSE int fd = route_open_existing(&call->found, purpose, &call->cluster,
+						invocation_elsewhere(call), err);
+
+	return fd < 0 ? STATUS_FAILED : invocation_print(log_read(fd, err), err);
 }

@@ -88,12 +88,19 @@ static void add_row(struct list *cells, const struct row *row, bool as_json)
 	list_add(cells, "%s", row->command);
 }
 
-enum status ps_list(char **text, const struct outcome *found, const char *elsewhere, bool as_json,
-		    struct error *err)
+enum status ps_run(struct invocation *call, struct error *err)
 {
+	const struct outcome *found = &call->found;
+	const bool as_json = call->options.given[OPTION_JSON];
+
+	if (!invocation_find_job(call, err))
+		return found->status;
+
 	struct listing listing = { .places = &found->places,
 				   .rows = memory_resize(NULL, 1, sizeof(struct row)) };
-	const struct fan_out fan_out = { found, elsewhere, FAN_OUT_PS, NULL, take, &listing };
+	const struct fan_out fan_out = { found,	     invocation_elsewhere(call),
+					 FAN_OUT_PS, NULL,
+					 take,	     &listing };
 	const enum status status = fan_out_run(&fan_out, err);
 	AUTO_LIST struct list cells = { 0 };
 	const struct table table = { columns, COUNT_OF(columns), &cells };
@@ -105,6 +112,10 @@ enum status ps_list(char **text, const struct outcome *found, const char *elsewh
 		free(listing.rows[i].command);
 	}
 	free(listing.rows);
-	*text = status == STATUS_OK || cells.count > 0 ? table_text(&table, as_json) : NULL;
-	return status;
+	if (status != STATUS_OK && cells.count == 0)
+		return status;
+
+	const enum status printed = invocation_print(table_text(&table, as_json), err);
+
+	return status == STATUS_OK ? printed : status;
 }

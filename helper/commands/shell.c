@@ -14,6 +14,8 @@
 #include "common/util/words.h"
 #include "config.h"
 #include "ending.h"
+#include "exec_all.h"
+#include "helper/connect/route.h"
 #include "helper/connect/ssh_client.h"
 
 #define SSH_FAILED 255
@@ -34,13 +36,23 @@ static _Noreturn void become_ssh(const struct ssh_client *client)
 	_exit(STATUS_FAILED);
 }
 
-enum status shell_run(const struct outcome *found, int connection, char *const *command,
-		      struct error *err)
+enum status shell_run(struct invocation *call, struct error *err)
 {
 	__attribute__((cleanup(ssh_client_free))) struct ssh_client client = { 0 };
+	const struct outcome *found = &call->found;
+	char *const *command = call->options.command;
 	AUTO_FREE char *quoted = command ? words_quote(command) : NULL;
+	struct route route;
 
-	if (ssh_client_prepare(&client, connection, err) < 0)
+	if (!invocation_find_place(call, err))
+		return found->status;
+	if (call->options.given[OPTION_ALL])
+		return exec_all(found, invocation_elsewhere(call), command, err);
+
+	const int connection = route_open(&route, found, places_purpose(&found->places),
+					  &call->cluster, invocation_elsewhere(call), err);
+
+	if (connection < 0 || ssh_client_prepare(&client, connection, err) < 0)
 		return STATUS_FAILED;
 	/* The locale is for the user's terminal. A command has the job's alone, as under --all. */
 	list_add(&client.argv, "-oSendEnv=COLORTERM %s", command ? EXEC_VARIABLES : "LANG LC_*");

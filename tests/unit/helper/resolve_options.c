@@ -4,6 +4,8 @@
 
 #define WORDS_MAX 4
 
+static const struct command *command;
+
 static int parse(struct options *options, char *const words[WORDS_MAX], struct error *err)
 {
 	char *argv[WORDS_MAX + 2] = { "devssh-resolve" };
@@ -11,39 +13,38 @@ static int parse(struct options *options, char *const words[WORDS_MAX], struct e
 
 	for (size_t i = 0; i < WORDS_MAX && words[i]; i++)
 		argv[argc++] = words[i];
-	return options_parse(options, argc, argv, err);
+	return options_parse(&command, options, true, argc, argv, err);
 }
 
 static const struct {
 	char *words[WORDS_MAX];
-	enum action action;
-	const char *job, *login;
+	const char *flag, *job, *login;
 } good[] = {
-	{ { "train" }, ACTION_PRINT, "train", NULL },
-	{ { "--nc", "train" }, ACTION_NC, "train", NULL },
-	{ { "train", "--nc", "--nc" }, ACTION_NC, "train", NULL },
-	{ { "--connect", "--suffix=.lab", "--", "a.lab" }, ACTION_CONNECT, "a", NULL },
-	{ { "a.lab", "--suffix", ".lab" }, ACTION_PRINT, "a", NULL },
-	{ { "--suffix=", "a.lab" }, ACTION_PRINT, "a.lab", NULL },
-	{ { "--", "--help" }, ACTION_PRINT, "--help", NULL },
-	{ { "-" }, ACTION_PRINT, "-", NULL },
-	{ { "--ssh-config" }, ACTION_SSH_CONFIG, "", NULL },
-	{ { "--ssh-config=login-1.example.org" }, ACTION_SSH_CONFIG, "", "login-1.example.org" },
-	{ { "--ssh-config=2001:db8::1" }, ACTION_SSH_CONFIG, "", "2001:db8::1" },
-	{ { "--known-hosts" }, ACTION_KNOWN_HOSTS, "", NULL },
-	{ { "--check" }, ACTION_CHECK, "", NULL },
-	{ { "--check", "--wait", "--suffix=.lab", "a.lab" }, ACTION_CHECK, "a", NULL },
-	{ { "--json", "--list" }, ACTION_LIST, "", NULL },
-	{ { "--connect", "--submit=x.sh", "--wait=5m", "12a" }, ACTION_CONNECT, "12a", NULL },
-	{ { "--connect", "--node=n1", "--step=batch", "a" }, ACTION_CONNECT, "a", NULL },
-	{ { "--connect", "--pass-fd", "a" }, ACTION_CONNECT, "a", NULL },
-	{ { "--check", "--host", "-Mfar", "a" }, ACTION_CHECK, "a", NULL },
-	{ { "--log", "--node=n1", "--suffix=.lab", "a.lab" }, ACTION_LOG, "a", NULL },
-	{ { "--list", "--clusters", "far" }, ACTION_LIST, "", NULL },
-	{ { "--help" }, ACTION_HELP, "", NULL },
-	{ { "--nc", "train", "-h" }, ACTION_HELP, "", NULL },
-	{ { "--version" }, ACTION_VERSION, "", NULL },
-	{ { "-V" }, ACTION_VERSION, "", NULL },
+	{ { "train" }, "", "train", NULL },
+	{ { "--nc", "train" }, "nc", "train", NULL },
+	{ { "train", "--nc", "--nc" }, "nc", "train", NULL },
+	{ { "--connect", "--suffix=.lab", "--", "a.lab" }, "connect", "a", NULL },
+	{ { "a.lab", "--suffix", ".lab" }, "", "a", NULL },
+	{ { "--suffix=", "a.lab" }, "", "a.lab", NULL },
+	{ { "--", "--help" }, "", "--help", NULL },
+	{ { "-" }, "", "-", NULL },
+	{ { "--ssh-config" }, "ssh-config", "", NULL },
+	{ { "--ssh-config=login-1.example.org" }, "ssh-config", "", "login-1.example.org" },
+	{ { "--ssh-config=2001:db8::1" }, "ssh-config", "", "2001:db8::1" },
+	{ { "--known-hosts" }, "known-hosts", "", NULL },
+	{ { "--check" }, "check", "", NULL },
+	{ { "--check", "--wait", "--suffix=.lab", "a.lab" }, "check", "a", NULL },
+	{ { "--json", "--list" }, "list", "", NULL },
+	{ { "--connect", "--submit=x.sh", "--wait=5m", "12a" }, "connect", "12a", NULL },
+	{ { "--connect", "--node=n1", "--step=batch", "a" }, "connect", "a", NULL },
+	{ { "--connect", "--pass-fd", "a" }, "connect", "a", NULL },
+	{ { "--check", "--host", "-Mfar", "a" }, "check", "a", NULL },
+	{ { "--log", "--node=n1", "--suffix=.lab", "a.lab" }, "log", "a", NULL },
+	{ { "--list", "--clusters", "far" }, "list", "", NULL },
+	{ { "--help" }, "help", "", NULL },
+	{ { "--nc", "train", "-h" }, "help", "", NULL },
+	{ { "--version" }, "version", "", NULL },
+	{ { "-V" }, "version", "", NULL },
 };
 
 START_TEST(command_line_is_read)
@@ -52,7 +53,10 @@ START_TEST(command_line_is_read)
 	struct error err;
 
 	ck_assert_int_eq(parse(&options, good[_i].words, &err), 0);
-	ck_assert_int_eq(options.action, good[_i].action);
+	ck_assert_str_eq(options.given[OPTION_HELP]    ? "help" :
+			 options.given[OPTION_VERSION] ? "version" :
+							 command->flag,
+			 good[_i].flag);
 	ck_assert_str_eq(options.job.text, good[_i].job);
 	ck_assert_pstr_eq(options.value, good[_i].login);
 }
@@ -90,7 +94,7 @@ static const struct {
 	{ { "--json", "a" }, "--json needs --list" },
 	{ { "--list", "--json", "--names" }, "--json and --names cannot" },
 	{ { "--host", "a" }, "--host needs --connect or --check" },
-	{ { "--node=n1", "a" }, "--node needs --connect, --check or --log" },
+	{ { "--node=n1", "a" }, "--node needs --connect or --check or --log" },
 	{ { "--pass-fd", "a" }, "--pass-fd needs --connect" },
 	{ { "--check", "--pass-fd", "a" }, "--pass-fd and --check cannot" },
 	{ { "--log" }, "give a job's name or id" },
@@ -114,12 +118,12 @@ static const struct {
 
 START_TEST(bad_command_line_is_refused)
 {
-	struct options options = { .action = ACTION_VERSION };
+	struct options options = { .value = "untouched" };
 	struct error err;
 
 	ck_assert_int_eq(parse(&options, bad[_i].words, &err), -1);
 	ASSERT_CONTAINS(err.text, bad[_i].complaint);
-	ck_assert_int_eq(options.action, ACTION_VERSION);
+	ck_assert_str_eq(options.value, "untouched");
 }
 END_TEST
 

@@ -1,0 +1,66 @@
+/* One run of a command: what was typed, the cluster that it means, and the job that it names. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/slurm/cluster.h"
+#include "common/util/error.h"
+#include "helper/base/status.h"
+#include "helper/find/lookup.h"
+
+enum option_id {
+	OPTION_NONE,
+	/* Every command takes these three. */
+	OPTION_HELP,
+	OPTION_VERSION,
+	OPTION_CLUSTERS,
+	OPTION_SUFFIX,
+	OPTION_WAIT,
+	OPTION_SUBMIT,
+	OPTION_JSON,
+	OPTION_NAMES,
+	OPTION_NODE,
+	OPTION_STEP,
+	OPTION_HOST,
+	OPTION_PASS_FD,
+	OPTION_ALL,
+	OPTION_POWERSHELL,
+	OPTION_NAME,
+	OPTION_COUNT
+};
+
+/* Its strings point into the arguments. */
+struct options {
+	const char *given[OPTION_COUNT]; /* each option's value, or ""; NULL if it was not given */
+	struct specifier job;		 /* its text is empty if none was given */
+	const char *value;		 /* LOGIN, or the value of the flag; may be NULL */
+	char *const *command;		 /* the words after --; may be NULL */
+	uint32_t wait_seconds;		 /* 0 for no limit */
+};
+
+struct invocation {
+	bool is_resolver;
+	struct options options;
+	struct cluster cluster; /* the one that is being asked */
+	struct cluster own;
+	bool sbatch_needs_name; /* of the cluster, or the job might go to another */
+	struct outcome found;
+};
+
+int invocation_open_cluster(struct invocation *call, bool lists_jobs, struct error *err);
+
+/* What Slurm's commands must be told: NULL for this host's own cluster. */
+const char *invocation_elsewhere(const struct invocation *call);
+
+/* These three are true if the job in `found` runs. If not, `found` has the exit status. */
+bool invocation_job_runs(const struct invocation *call, struct error *err);
+
+/* For a command that only looks: it starts no server, and waits for no place. */
+bool invocation_find_job(struct invocation *call, struct error *err);
+
+/* For a command that enters the job: it submits and waits as the options say. */
+bool invocation_find_place(struct invocation *call, struct error *err);
+
+/* Writes `text` to stdout, and frees it. NULL is a failure that `err` tells of already. */
+enum status invocation_print(char *text, struct error *err);
