@@ -148,6 +148,7 @@ libserver_a_SOURCES = \
 	spank/job/usage/tcp_traffic.c spank/job/usage/tcp_traffic.h \
 	spank/job/usage/usage.c spank/job/usage/usage.h \
 	spank/job/usage/work_meter.c spank/job/usage/work_meter.h \
+	spank/node/frames.c spank/node/frames.h \
 	spank/server/arguments.c spank/server/arguments.h \
 	spank/server/loop.c spank/server/loop.h \
 	spank/server/base/journal.c spank/server/base/journal.h \
@@ -220,7 +221,9 @@ devssh_node_SOURCES = \
 	spank/node/serve.c spank/node/serve.h \
 	spank/node/sessions.c spank/node/sessions.h \
 	spank/node/shield.c spank/node/shield.h \
+	spank/node/stacks.c spank/node/stacks.h \
 	spank/node/survey.c spank/node/survey.h \
+	spank/node/tracer.c spank/node/tracer.h \
 	spank/node/tunnel.c spank/node/tunnel.h
 devssh_node_LDFLAGS = $(program_flags)
 devssh_node_LDADD = libserver.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
@@ -308,6 +311,8 @@ libresolve_a_SOURCES = \
 	helper/commands/ps.c helper/commands/ps.h \
 	helper/commands/sbatch.c helper/commands/sbatch.h \
 	helper/commands/shell.c helper/commands/shell.h \
+	helper/commands/stack_groups.c helper/commands/stack_groups.h \
+	helper/commands/stacks.c helper/commands/stacks.h \
 	helper/commands/submit.c helper/commands/submit.h \
 	helper/connect/daemon.c helper/connect/daemon.h \
 	helper/connect/endpoint.c helper/connect/endpoint.h \
@@ -315,6 +320,7 @@ libresolve_a_SOURCES = \
 	helper/connect/node_step.c helper/connect/node_step.h \
 	helper/connect/pass_fd.c helper/connect/pass_fd.h \
 	helper/connect/rank.c helper/connect/rank.h \
+	helper/connect/rank_output.c helper/connect/rank_output.h \
 	helper/connect/route.c helper/connect/route.h \
 	helper/connect/ssh_client.c helper/connect/ssh_client.h \
 	helper/connect/step_daemon.c helper/connect/step_daemon.h \
@@ -426,11 +432,13 @@ unit_tests = \
 	tests/unit/helper/plugstack \
 	tests/unit/helper/resolve_options \
 	tests/unit/helper/specifier \
+	tests/unit/helper/stack_groups \
 	tests/unit/helper/stanza \
 	tests/unit/job/choose_target \
 	tests/unit/job/containment \
 	tests/unit/job/files \
 	tests/unit/job/proc_files \
+	tests/unit/job/frames \
 	tests/unit/job/processes \
 	tests/unit/job/rank_choice \
 	tests/unit/job/work_meter \

@@ -27,6 +27,7 @@ static const struct {
 	[OPTION_SUBMIT] = { "submit", required_argument, 0 },
 	[OPTION_JSON] = { "json", no_argument, 0 },
 	[OPTION_NAMES] = { "names", no_argument, 0 },
+	[OPTION_NATIVE] = { "native", no_argument, 0 },
 	[OPTION_NODE] = { "node", required_argument, 0 },
 	[OPTION_STEP] = { "step", required_argument, 0 },
 	[OPTION_HOST] = { "host", no_argument, 0 },

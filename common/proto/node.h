@@ -6,9 +6,10 @@
  * STEP is the one whose tasks are ranks, or NODE_NUMBERED_STEPS. attach.h and tunnel.h describe
  * the verbs `serve` and `tunnel`.
  *
- * `ps`, `ranks` and `exec` print lines of "NODE_MARK NODE KIND RANK TEXT", short enough for Slurm
- * to pass on whole; RANK is RANK_NONE where it does not apply. Slurm may cut what a task wrote just
- * before it ended, so they stay until their stdin ends. An earlier end kills the commands.
+ * `ps`, `ranks`, `exec` and `stacks` print lines of "NODE_MARK NODE KIND RANK TEXT", short enough
+ * for Slurm to pass on whole; RANK is RANK_NONE where it does not apply. Slurm may cut what a task
+ * wrote just before it ended, so they stay until their stdin ends. An earlier end kills the
+ * commands.
  */
 #pragma once
 
@@ -42,8 +43,24 @@ enum node_line {
 	NODE_STDERR_PART = 'E',
 };
 
-/* The bytes on the stdin of `exec`. Every node gets each. */
+/* The bytes on the stdin of `exec` and `stacks`. Every node gets each. */
 enum node_order {
 	NODE_INTERRUPT = 'i', /* a Ctrl-C */
 	NODE_GO_ON = 'g',     /* the output so far has been read, so more may be sent */
+};
+
+/*
+ * `stacks` is `exec` with a command of our own. Its words are one of these two, and then the one
+ * rank to read, or RANK_NONE.
+ */
+#define NODE_STACKS_PYTHON "python"
+#define NODE_STACKS_NATIVE "native"
+
+/* That command writes items: one of these letters, a text, and a NUL. */
+enum node_stack_item {
+	NODE_STACK_PROCESS = 'p', /* a pid: first the rank's program, and then each descendant */
+	/* The rest are about the last process. */
+	NODE_STACK_FRAME = 'f', /* the innermost first */
+	NODE_STACK_ERROR = 'e', /* why it has no frames */
+	NODE_STACK_STATE = 's', /* from /proc, as in "D in folio_wait_bit" */
 };

@@ -22,6 +22,8 @@
 
 /* Set for a program other than sshd, which enters before its main(). It gets these descriptors. */
 #define ENTER_AT_ONCE "DEVSSH_AT_ONCE"
+#define ENTER_ONLY                                                                                 \
+	"DEVSSH_ONLY" /* if set, that program's name: a script that starts it stays out */
 enum { ENTER_STDIN_FD = 3, ENTER_STDOUT_FD, ENTER_TARGET_FD };
 
 /* The command that sshd is given for the sftp subsystem. */

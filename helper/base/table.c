@@ -48,7 +48,7 @@ static void write_table(FILE *out, const struct table *table)
 }
 
 /* JSON cannot hold a byte that is not UTF-8, so each becomes U+FFFD. */
-static void write_string(FILE *out, const char *text)
+void table_write_json_string(FILE *out, const char *text)
 {
 	fputc('"', out);
 	while (*text) {
@@ -79,7 +79,7 @@ static void write_object(FILE *out, const struct table *table, char *const *cell
 		else if (column->type == COLUMN_NUMBER_OR_NULL)
 			fputs(cells[i], out);
 		else
-			write_string(out, cells[i]);
+			table_write_json_string(out, cells[i]);
 	}
 	fputc('}', out);
 }

@@ -1,6 +1,8 @@
 /* Rows of other people's text, as a table or as JSON. */
 #pragma once
 
+#include <stdio.h>
+
 #include "common/util/list.h"
 
 #define TABLE_COLUMNS_MAX 8
@@ -22,3 +24,6 @@ struct table {
 
 /* For the caller to free; NULL if memory runs out. */
 char *table_text(const struct table *table, bool as_json);
+
+/* With its quotes. No control character is written as it is. */
+void table_write_json_string(FILE *out, const char *text);

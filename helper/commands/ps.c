@@ -98,9 +98,11 @@ enum status ps_run(struct invocation *call, struct error *err)
 
 	struct listing listing = { .places = &found->places,
 				   .rows = memory_resize(NULL, 1, sizeof(struct row)) };
-	const struct fan_out fan_out = { found,	     invocation_elsewhere(call),
-					 FAN_OUT_PS, NULL,
-					 take,	     &listing };
+	const struct fan_out fan_out = { .found = found,
+					 .elsewhere = invocation_elsewhere(call),
+					 .action = FAN_OUT_PS,
+					 .take = take,
+					 .context = &listing };
 	const enum status status = fan_out_run(&fan_out, err);
 	AUTO_LIST struct list cells = { 0 };
 	const struct table table = { columns, COUNT_OF(columns), &cells };

@@ -221,6 +221,8 @@ static int conclude(struct run *run, bool srun_runs, struct error *err)
 			list_add(&lossy, "%s", run->names.items[i]);
 		is_unfinished |= run->nodes[i].heard != NEVER;
 	}
+	if (run->fan_out->silent)
+		list_add_all(run->fan_out->silent, silent.items);
 	if (is_unfinished && srun_runs)
 		wake_step(run);
 	if (is_unfinished) {
@@ -245,9 +247,10 @@ static int conclude(struct run *run, bool srun_runs, struct error *err)
 
 static int start(struct run *run, const struct rank_step *step, struct error *err)
 {
-	static const char *const verbs[] = {
-		[FAN_OUT_PS] = "ps", [FAN_OUT_RANKS] = "ranks", [FAN_OUT_EXEC] = "exec"
-	};
+	static const char *const verbs[] = { [FAN_OUT_PS] = "ps",
+					     [FAN_OUT_RANKS] = "ranks",
+					     [FAN_OUT_EXEC] = "exec",
+					     [FAN_OUT_STACKS] = "stacks" };
 	const struct fan_out *fan_out = run->fan_out;
 	AUTO_LIST struct list left_out = { 0 };
 	const struct node_step asking = {
@@ -304,9 +307,10 @@ static int run_step(const struct fan_out *fan_out, const struct rank_step *step,
 
 enum status fan_out_run(const struct fan_out *fan_out, struct error *err)
 {
-	static const enum rank_step_need needs[] = {
-		[FAN_OUT_PS] = NEEDS_NO_STEP, [FAN_OUT_RANKS] = NEEDS_A_STEP, [FAN_OUT_EXEC] = NEEDS_ONE_STEP
-	};
+	static const enum rank_step_need needs[] = { [FAN_OUT_PS] = NEEDS_NO_STEP,
+						     [FAN_OUT_RANKS] = NEEDS_A_STEP,
+						     [FAN_OUT_EXEC] = NEEDS_ONE_STEP,
+						     [FAN_OUT_STACKS] = NEEDS_ONE_STEP };
 	struct rank_step step = { 0 };
 	enum status status = rank_step_choose(&step, fan_out->found, needs[fan_out->action], err);
 

@@ -16,11 +16,12 @@ struct node_report {
 struct fan_out {
 	const struct outcome *found; /* its places narrow what is asked */
 	const char *elsewhere;
-	enum fan_out_action { FAN_OUT_PS, FAN_OUT_RANKS, FAN_OUT_EXEC } action;
-	char *const *command; /* for FAN_OUT_EXEC */
+	enum fan_out_action { FAN_OUT_PS, FAN_OUT_RANKS, FAN_OUT_EXEC, FAN_OUT_STACKS } action;
+	char *const *command; /* the verb's words */
 	/* Returns false to end it all early. */
 	bool (*take)(void *context, const struct node_report *report);
 	void *context;
+	struct list *silent; /* if not NULL, it gets the nodes that did not finish */
 };
 
 /*

@@ -81,7 +81,11 @@ static void look_at_node(struct outcome *found, const struct search *search)
 void rank_locate(struct outcome *found, const char *elsewhere)
 {
 	struct search search = { .found = found, .places = found->places };
-	const struct fan_out fan_out = { found, elsewhere, FAN_OUT_RANKS, NULL, take, &search };
+	const struct fan_out fan_out = { .found = found,
+					 .elsewhere = elsewhere,
+					 .action = FAN_OUT_RANKS,
+					 .take = take,
+					 .context = &search };
 
 	found->status = judge(&search, fan_out_run(&fan_out, &found->message), &found->message);
 	if (found->status == STATUS_OK)

@@ -18,7 +18,6 @@
 #include "rank_command.h"
 #include "report.h"
 #include "spank/job/process/children.h"
-#include "spank/job/ranks/ranks.h"
 
 #define STREAMS 2
 #define CHUNK (64 << 10)
@@ -28,8 +27,7 @@
  * waits.
  */
 #define WINDOW (64 << 10)
-#define LINE_HEAD 64   /* about what a line takes besides its text */
-#define LINGER_MS 2000 /* for a filter such as `exec > >(tee log)`, which outlasts its command */
+#define LINE_HEAD 64 /* about what a line takes besides its text */
 
 enum { WATCH_SIGNALS, WATCH_LOGIN_NODE, WATCH_STREAMS };
 
@@ -51,7 +49,7 @@ struct commands {
 	bool is_abandoned; /* by the login node */
 };
 
-/* It stands while a slow reader holds the commands up. */
+/* A clock that stands still while a slow reader holds the commands up. */
 static int64_t own_time(const struct commands *all)
 {
 	return clock_now() - all->held_up;
@@ -62,13 +60,13 @@ static struct pollfd *stream_of(const struct commands *all, size_t index, size_t
 	return &all->watched[WATCH_STREAMS + index * STREAMS + stream];
 }
 
-static void start(struct commands *all, const struct ranked_process *rank, char *const *command)
+static void start(struct commands *all, const struct exec_plan *plan,
+		  const struct ranked_process *rank)
 {
 	int pipes[STREAMS][2] = { { -1, -1 }, { -1, -1 } };
-	const pid_t pid =
-		pipe2(pipes[0], O_CLOEXEC) < 0 || pipe2(pipes[1], O_CLOEXEC) < 0 ?
-			-1 :
-			rank_command_start(all->job, rank, command, NULL, pipes[0][1], pipes[1][1]);
+	const pid_t pid = pipe2(pipes[0], O_CLOEXEC) < 0 || pipe2(pipes[1], O_CLOEXEC) < 0 ?
+				  -1 :
+				  plan->start(plan, rank, pipes[0][1], pipes[1][1]);
 
 	if (pid < 0)
 		report_text(
@@ -97,7 +95,7 @@ static void interrupt(const struct commands *all)
 			kill(-all->items[i].pid, SIGINT);
 }
 
-/* It waits for one order. */
+/* Waits for one order, and obeys it. */
 static void hear_login_node(struct commands *all)
 {
 	char order;
@@ -208,12 +206,14 @@ static void reap(struct commands *all)
 			if (all->items[i].pid != pid)
 				continue;
 			all->items[i].wait_status = status;
-			all->items[i].output_due = own_time(all) + LINGER_MS;
+			/* A filter such as `exec > >(tee log)` outlasts its command. */
+			all->items[i].output_due = own_time(all) + LAST_OUTPUT_MS;
 		}
 	}
 }
 
-/* Those that have exited, once their output has ended or is due. Returns when the next is due. */
+/* Finishes each command that has exited, once its output has ended or is overdue. Returns when the
+ * next is due. */
 static int64_t finish_exited(struct commands *all)
 {
 	int64_t next = NEVER;
@@ -232,8 +232,10 @@ static int64_t finish_exited(struct commands *all)
 	return next;
 }
 
-static void attend(struct commands *all)
+/* It looks at the time limit only as often as it reports that it is alive. */
+static void attend(struct commands *all, int64_t time_limit)
 {
+	const int64_t began = own_time(all);
 	const struct pollfd *watched = all->watched;
 	int64_t alive_due = clock_now() + NODE_ALIVE_MS;
 	int64_t output_due = NEVER;
@@ -245,7 +247,8 @@ static void attend(struct commands *all)
 		for (size_t i = 0; i < all->count * STREAMS; i++)
 			if (watched[WATCH_STREAMS + i].revents)
 				pass_output_on(all, i / STREAMS, i % STREAMS);
-		if (children_read_signals(watched[WATCH_SIGNALS].fd) || all->is_abandoned)
+		if (children_read_signals(watched[WATCH_SIGNALS].fd) || all->is_abandoned ||
+		    own_time(all) - began >= time_limit)
 			return;
 		reap(all);
 		output_due = finish_exited(all);
@@ -256,30 +259,51 @@ static void attend(struct commands *all)
 	}
 }
 
+void exec_run(const struct exec_plan *plan)
+{
+	const struct ranks *ranks = plan->ranks;
+	AUTO_FREE struct command *items = memory_resize(NULL, ranks->count + 1, sizeof(*items));
+	AUTO_FREE struct pollfd *watched =
+		memory_resize(NULL, WATCH_STREAMS + ranks->count * STREAMS, sizeof(*watched));
+	AUTO_CLOSE int signals = children_adopt();
+	struct commands all = { .job = plan->job, .items = items, .watched = watched };
+
+	watched[WATCH_SIGNALS] = (struct pollfd){ signals, POLLIN, 0 };
+	watched[WATCH_LOGIN_NODE] = (struct pollfd){ STDIN_FILENO, POLLIN, 0 };
+	report_begun(plan->job);
+	report_unknown_tasks(plan->job, ranks);
+	for (size_t i = 0; i < ranks->count; i++) {
+		const uint32_t rank = ranks->items[i].rank;
+
+		if (rank != RANK_NONE && (plan->only_rank == RANK_NONE || rank == plan->only_rank))
+			start(&all, plan, &ranks->items[i]);
+	}
+	attend(&all, plan->time_limit);
+	children_end(signals, 0);
+	for (size_t i = 0; i < all.count; i++)
+		if (all.items[i].pid)
+			finish(&all, i);
+	report_done(plan->job, NEVER);
+}
+
+static pid_t start_users_command(const struct exec_plan *plan, const struct ranked_process *rank,
+				 int output, int errors)
+{
+	return rank_command_start(plan->job, rank, plan->words, NULL, output, errors);
+}
+
 int exec_on_ranks(struct job_context *job, uint32_t step, char *const *command, struct error *err)
 {
 	if (!*command)
 		return error_set(err, "there is no command to run; use devssh exec --all");
 
 	AUTO_RANKS struct ranks ranks = ranks_list(job, step);
-	AUTO_FREE struct command *items = memory_resize(NULL, ranks.count + 1, sizeof(*items));
-	AUTO_FREE struct pollfd *watched =
-		memory_resize(NULL, WATCH_STREAMS + ranks.count * STREAMS, sizeof(*watched));
-	AUTO_CLOSE int signals = children_adopt();
-	struct commands all = { .job = job, .items = items, .watched = watched };
 
-	watched[WATCH_SIGNALS] = (struct pollfd){ signals, POLLIN, 0 };
-	watched[WATCH_LOGIN_NODE] = (struct pollfd){ STDIN_FILENO, POLLIN, 0 };
-	report_begun(job);
-	report_unknown_tasks(job, &ranks);
-	for (size_t i = 0; i < ranks.count; i++)
-		if (ranks.items[i].rank != RANK_NONE)
-			start(&all, &ranks.items[i], command);
-	attend(&all);
-	children_end(signals, 0);
-	for (size_t i = 0; i < all.count; i++)
-		if (all.items[i].pid)
-			finish(&all, i);
-	report_done(job, NEVER);
+	exec_run(&(struct exec_plan){ .job = job,
+				      .ranks = &ranks,
+				      .only_rank = RANK_NONE,
+				      .words = command,
+				      .start = start_users_command,
+				      .time_limit = NEVER });
 	return 0;
 }

@@ -13,6 +13,7 @@
 #include "serve.h"
 #include "sessions.h"
 #include "shield.h"
+#include "stacks.h"
 #include "survey.h"
 #include "tunnel.h"
 
@@ -32,6 +33,7 @@ static const struct verb {
 	{ "ps", survey_processes, SHIELD_TERM_OR_INPUT, true },
 	{ "ranks", survey_ranks, SHIELD_TERM_OR_INPUT, true },
 	{ "exec", exec_on_ranks, SHIELD_TERM_OR_INPUT, true },
+	{ "stacks", stacks_of_ranks, SHIELD_TERM_OR_INPUT, true },
 	{ "idle", idle_answer, SHIELD_TERM, false },
 	{ "sessions", sessions_serve, SHIELD_KILL_WAIT, false },
 };

@@ -115,7 +115,10 @@ __attribute__((constructor)) static void begin(void)
 	copy_variable(entry.control.text, sizeof(entry.control.text), ENTER_CONTROL);
 	snprintf(entry.x11_cookies, sizeof(entry.x11_cookies), "/tmp/%.24s.xauth",
 		 local_random_name().text);
-	if (getenv(ENTER_AT_ONCE)) {
+
+	const char *only = getenv(ENTER_ONLY);
+
+	if (getenv(ENTER_AT_ONCE) && (!only || strcmp(only, program_invocation_short_name) == 0)) {
 		entry.enters_at_lookup = strcmp(program_invocation_name, RUNNER_SFTP) == 0;
 		if (!entry.enters_at_lookup)
 			enter_at_once();

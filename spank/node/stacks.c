@@ -1,0 +1,128 @@
+#include "stacks.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/proto/node.h"
+#include "common/util/clock.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "common/util/worker.h"
+#include "exec.h"
+#include "spank/session/oom.h"
+#include "tracer.h"
+
+/* A rank's children are read one after another, to spare the job's memory, for this long. */
+#define CHILDREN_MS 10000
+/* Even a look in /proc can hang, if the process holds a lock in the kernel. */
+#define ALL_MS (CHILDREN_MS + TRACER_NATIVE_MS + 5000)
+
+static void send_item(enum node_stack_item item, const char *text)
+{
+	printf("%c%s%c", item, text, '\0');
+}
+
+static void send_state(const struct process *process)
+{
+	AUTO_FREE char *function = process_read(process->pid, "wchan");
+	const bool waits = function && *function && strcmp(function, "0") != 0;
+	AUTO_FREE char *text =
+		memory_format("%c%s%s", process->state, waits ? " in " : "", waits ? function : "");
+
+	send_item(NODE_STACK_STATE, text);
+}
+
+static void send_pid(pid_t pid)
+{
+	AUTO_FREE char *text = memory_format("%d", pid);
+
+	send_item(NODE_STACK_PROCESS, text);
+}
+
+/* `failure` is empty, or says why the process is not to be read. */
+static void send_stack(const struct process *process, bool is_native, struct error failure)
+{
+	AUTO_LIST struct list frames = { 0 };
+	const bool is_read =
+		!*failure.text && tracer_read(&frames, process, is_native, &failure) == 0;
+	struct process now;
+
+	send_pid(process->pid);
+	for (size_t i = 0; i < frames.count; i++)
+		send_item(NODE_STACK_FRAME, frames.items[i]);
+	if (!is_read)
+		send_item(NODE_STACK_ERROR, failure.text);
+	/* A stack does not show that its process is stopped, or has been waiting for a device. */
+	if (process_describe(&now, process->pid) &&
+	    (!is_read || (now.state == process->state && strchr("DTt", now.state))))
+		send_state(&now);
+	fflush(stdout);
+}
+
+/* Whether that process descends from `ancestor`, and belongs to no other rank. */
+static bool is_child(const struct ranks *ranks, size_t index, pid_t ancestor)
+{
+	/* A parent is older than its child, so it comes earlier. */
+	for (size_t i = index; ranks->items[index].rank == RANK_NONE;) {
+		const pid_t parent = ranks->items[index].member.process.parent;
+
+		if (parent == ancestor)
+			return true;
+		if (i-- == 0)
+			break;
+		if (ranks->items[i].member.process.pid == parent)
+			index = i;
+	}
+	return false;
+}
+
+static void read_rank(const struct exec_plan *plan, const struct ranked_process *rank)
+{
+	const int64_t deadline = clock_now() + CHILDREN_MS;
+	const bool is_native = strcmp(plan->words[0], NODE_STACKS_NATIVE) == 0;
+	struct error failure = { 0 };
+	struct job_process program;
+
+	ranks_find_program(&program, &rank->member, &failure);
+	send_stack(&program.process, is_native, failure);
+	for (size_t i = 0; i < plan->ranks->count; i++) {
+		const struct process *child = &plan->ranks->items[i].member.process;
+
+		if (clock_now() >= deadline)
+			error_set(&failure, "no time was left to read it");
+		if (is_child(plan->ranks, i, program.process.pid) && process_runs(child))
+			send_stack(child, is_native, failure);
+	}
+}
+
+static pid_t start_reader(const struct exec_plan *plan, const struct ranked_process *rank,
+			  int output, int errors)
+{
+	const int kept[] = { output, errors };
+	const pid_t pid = worker_start(NULL, "devssh-stacks", kept, COUNT_OF(kept));
+
+	if (pid != 0)
+		return pid;
+	oom_go_first();
+	dup2(output, STDOUT_FILENO);
+	dup2(errors, STDERR_FILENO);
+	read_rank(plan, rank);
+	_exit(EXIT_SUCCESS);
+}
+
+int stacks_of_ranks(struct job_context *job, uint32_t step, char *const *words, struct error *err)
+{
+	AUTO_RANKS struct ranks ranks = ranks_list(job, step);
+	struct exec_plan plan = { .job = job,
+				  .ranks = &ranks,
+				  .words = words,
+				  .start = start_reader,
+				  .time_limit = ALL_MS };
+
+	if (!words[0] || !words[1] || !text_to_number(words[1], &plan.only_rank))
+		return error_set(err, "the verb stacks lacks its words; use devssh stacks");
+	exec_run(&plan);
+	return 0;
+}
