@@ -34,7 +34,7 @@ common_sources = \
 	common/launcher/srun_parent.c common/launcher/srun_parent.h \
 	common/launcher/step_budget.c common/launcher/step_budget.h \
 	common/proto/attach.h \
-	common/proto/container_note.c common/proto/container_note.h \
+	common/proto/container_note.h \
 	common/proto/directories.h \
 	common/proto/exec.h \
 	common/proto/hold.h \
@@ -160,6 +160,7 @@ libserver_a_SOURCES = \
 	spank/server/connection/keys.c spank/server/connection/keys.h \
 	spank/server/connection/landing.c spank/server/connection/landing.h \
 	spank/server/connection/presence.c spank/server/connection/presence.h \
+	spank/server/connection/questions.c spank/server/connection/questions.h \
 	spank/server/connection/runner_choice.c spank/server/connection/runner_choice.h \
 	spank/server/connection/session_step.c spank/server/connection/session_step.h \
 	spank/server/connection/sessions.c spank/server/connection/sessions.h \
@@ -178,7 +179,6 @@ libserver_a_SOURCES = \
 	spank/server/lifecycle/startup.c spank/server/lifecycle/startup.h \
 	spank/server/lifecycle/task.c spank/server/lifecycle/task.h \
 	spank/server/preauth/admission.c spank/server/preauth/admission.h \
-	spank/server/preauth/answer.c spank/server/preauth/answer.h \
 	spank/server/preauth/hello_server.c spank/server/preauth/hello_server.h \
 	spank/server/preauth/munge_check.c spank/server/preauth/munge_check.h \
 	spank/server/preauth/waiting.c spank/server/preauth/waiting.h \
@@ -419,6 +419,7 @@ unit_tests = \
 	tests/unit/common/srun_command \
 	tests/unit/common/step \
 	tests/unit/common/text \
+	tests/unit/common/worker \
 	tests/unit/gpus/binding \
 	tests/unit/gpus/device_files \
 	tests/unit/gpus/visible \

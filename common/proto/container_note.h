@@ -4,14 +4,5 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* The socket's name, a format for the uid and the text of the job's id. The plugin dials it. */
-#define CONTAINER_NOTE_NAME "devssh-containers-%u-%.10s"
-
-/* Returns -1 if another server of the job listens already. */
-int container_note_listen(uint32_t job);
-
-/* Takes one from the listener. Returns whether it was the owner's. */
-bool container_note_take(int listener);
+/* The socket's name, a format for the uid and the job's id. The plugin dials it. */
+#define CONTAINER_NOTE_NAME "devssh-containers-%u-%u"

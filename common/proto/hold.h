@@ -3,9 +3,9 @@
  * node. So each task forks: Slurm's task becomes devssh-hold, and its child goes on to run the
  * program.
  *
- * devssh-hold and devsshd share a socket. devsshd sends a byte once it has its snapshot of the
- * program; devssh-hold sends one, the exit status, if the program fails, and ends when devsshd lets
- * go.
+ * devssh-hold and devsshd share a socket for the messages of local.h. devsshd sends an empty one
+ * once it has its snapshot of the program. If the program fails, devssh-hold sends its exit status,
+ * an int, and ends when devsshd closes the socket.
  */
 #pragma once
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,12 +12,12 @@
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/local.h"
 #include "common/util/stand_in.h"
 #include "common/util/text.h"
 #include "pmix_port.h"
 #include "pmix_relay.h"
 
-#define CAPTURE_MS 5000
 #define CANCEL_MS 1000
 
 /* When each last came. To end a step, Slurm sends both at once; TERM alone is only a signal. */
@@ -44,7 +43,7 @@ static bool resume_after_exec(pid_t child)
 {
 	if (fd_wait(HOLD_EXEC_WATCH_FD, POLLIN, 0) < 0)
 		return false;
-	fd_wait(HOLD_SOCKET_FD, POLLIN, clock_now() + CAPTURE_MS);
+	fd_wait(HOLD_SOCKET_FD, POLLIN, clock_now() + LOCAL_PEER_MS);
 	kill(child, SIGCONT);
 	return true;
 }
@@ -99,8 +98,7 @@ static void hold(int exit_status)
 	struct pollfd watched[] = { { HOLD_SOCKET_FD, POLLRDHUP, 0 },
 				    { signalfd(-1, &endings, 0), POLLIN, 0 } };
 
-	if (send(HOLD_SOCKET_FD, &(unsigned char){ (unsigned char)exit_status }, 1, MSG_NOSIGNAL) ==
-	    1)
+	if (local_send(HOLD_SOCKET_FD, &exit_status, sizeof(exit_status), NULL, 0) == 0)
 		TEMP_FAILURE_RETRY(poll(watched, COUNT_OF(watched), -1));
 }
 

@@ -33,7 +33,8 @@ SPANK_PLUGIN(devssh, 1)
 
 static struct stat root_at_fork;
 
-/* As when Pyxis is listed first. devsshd cannot run in there, but an attach step gets in. */
+/* True when Pyxis is listed first. devsshd cannot run in the container, but an attach step gets in.
+ */
 static bool is_in_container(void)
 {
 	struct stat root;
@@ -42,7 +43,7 @@ static bool is_in_container(void)
 	       root.st_ino != root_at_fork.st_ino;
 }
 
-/* No client has read its environment yet. */
+/* Gives a client in a session the job's own variables, before the client reads them. */
 static void leave_session(bool is_srun)
 {
 	struct error err;
@@ -76,7 +77,7 @@ static bool asks_for_container(void)
 }
 
 /* See common/proto/container_note.h. With no server of the job's on this node, nothing happens. */
-static void note_container(const char *job)
+static void note_container(uint32_t job)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -90,6 +91,8 @@ static void note_container(const char *job)
 EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
 {
 	const spank_context_t context = spank_context();
+	const char *job_text = getenv("SLURM_JOB_ID");
+	uint32_t job;
 
 	(void)count;
 	(void)settings;
@@ -98,8 +101,9 @@ EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
 		return 0;
 	if (getenv(JOB_VARIABLES_MARK))
 		leave_session(context == S_CTX_LOCAL);
-	else if (context == S_CTX_LOCAL && getenv("SLURM_JOB_ID") && asks_for_container())
-		note_container(getenv("SLURM_JOB_ID"));
+	else if (context == S_CTX_LOCAL && job_text && text_to_number(job_text, &job) &&
+		 asks_for_container())
+		note_container(job);
 	request_disinherit();
 	return 0;
 }

@@ -36,7 +36,7 @@ static _Noreturn void become_holder(pid_t child, int hold_socket, int exec_watch
 	_exit(1);
 }
 
-/* After the fork it would be too late: the task ends with its holder. */
+/* Try devssh-hold before the fork. After it, a holder that cannot run would end the task. */
 static bool holder_runs(spank_t spank, int pmix, struct list *said)
 {
 	char **variables = NULL;
@@ -69,7 +69,7 @@ int task_hold_failed(spank_t spank, struct error *err)
 	if (!holder_runs(spank, pmix, &said))
 		return error_set(err, HOLD_PROGRAM
 				 " is missing or damaged; ask the admin to install devssh again");
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_set(err, "cannot make a socket: %s", strerror(errno));
 
 	AUTO_CLOSE int holders = ends[0];

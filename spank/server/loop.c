@@ -9,10 +9,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "common/proto/container_note.h"
 #include "common/proto/launch.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/local.h"
 #include "common/util/memory.h"
 #include "spank/job/container/evidence.h"
 #include "spank/job/process/children.h"
@@ -32,8 +32,6 @@
 #include "spank/session/runtime_directory.h"
 #include "spank/session/session_directory.h"
 
-#define WIND_DOWN_MS 2000
-
 enum {
 	WATCH_EXEC,
 	WATCH_TASK,
@@ -44,7 +42,6 @@ enum {
 	WATCH_OTHER_SERVERS,
 	WATCH_CONTAINER_NOTES,
 	WATCH_HOLD,
-	WATCH_IDLE,
 	WATCH_JOURNAL,
 	WATCH_LOG,
 	WATCH_FIXED
@@ -53,8 +50,8 @@ enum {
 struct loop {
 	struct server *server;
 	int listener, other_servers, signals, journal;
-	bool prepared; /* start-up has found sshd fit */
-	pid_t watcher; /* of the task's script */
+	bool prepared;	       /* start-up has found sshd fit */
+	struct worker watcher; /* of the task's script */
 	struct startup startup;
 	struct waiting waiting;
 	struct admission admission;
@@ -83,7 +80,6 @@ static void watch_fixed(const struct loop *loop, struct pollfd *watched, bool ac
 		[WATCH_OTHER_SERVERS] = loop->other_servers,
 		[WATCH_CONTAINER_NOTES] = loop->server->container_notes,
 		[WATCH_HOLD] = loop->hold_timer.socket,
-		[WATCH_IDLE] = loop->idle.watcher.channel,
 		[WATCH_JOURNAL] = loop->journal,
 		[WATCH_LOG] = log_deliver(),
 	};
@@ -130,15 +126,15 @@ static void see_task_begin(struct loop *loop)
 	startup_tell_task_began(&loop->startup, server->job.task.target.facts.in_container);
 	if (server->job.attach)
 		return;
-	loop->watcher = children_fork(NULL, "devssh-look", &server->job.last_program, 1);
-	if (loop->watcher == 0) {
+	loop->watcher.pid = worker_start(NULL, "devssh-look", &server->job.last_program, 1);
+	if (loop->watcher.pid == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		running_program_watch(&server->job);
 		_exit(EXIT_SUCCESS);
 	}
 }
 
-/* For a server that has stood by. */
+/* For the server of a task other than 0, which opens a port only once its task has failed. */
 static bool begin_to_serve(struct loop *loop)
 {
 	struct server *server = loop->server;
@@ -169,17 +165,17 @@ static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 	    hold_timer_hear(&loop->hold_timer, loop->server, loop->clock.now) &&
 	    loop->listener < 0 && !begin_to_serve(loop))
 		return false;
-	/* Someone may have logged in this very moment. */
-	if (watched[WATCH_IDLE].revents && !admission_has_connected(&loop->admission))
-		idle_hear(&loop->idle, loop->server);
 	if (watched[WATCH_OTHER_SERVERS].revents &&
 	    other_servers_answer(loop->server, loop->other_servers, loop->last_login)) {
 		hold_timer_renew(&loop->hold_timer, loop->server, loop->clock.now);
 		loop->startup.tag_is_doubted = true;
 	}
-	if (watched[WATCH_CONTAINER_NOTES].revents &&
-	    container_note_take(loop->server->container_notes))
-		evidence_add_container(&loop->server->job);
+	if (watched[WATCH_CONTAINER_NOTES].revents) {
+		AUTO_CLOSE int note = local_accept(loop->server->container_notes, NULL);
+
+		if (note >= 0)
+			evidence_add_container(&loop->server->job);
+	}
 	if (watched[WATCH_LISTENER].revents)
 		waiting_accept(&loop->waiting, loop->listener);
 	return true;
@@ -234,7 +230,7 @@ static bool turn(struct loop *loop)
 	if (loop->admission.logins > logins) {
 		loop->startup.tag_is_doubted = true;
 		/* The login may be over already, and it too starts the idle time again. */
-		idle_stop(&loop->idle);
+		worker_stop(&loop->idle.watcher);
 	}
 	return attend_fixed(loop, watched);
 }
@@ -250,8 +246,7 @@ static void wind_down(struct loop *loop)
 		admission_tell(&loop->admission, &notice);
 	}
 	fd_close(&server->lifeline[1]);
-	if (children_runs(&loop->watcher))
-		kill(loop->watcher, SIGKILL);
+	worker_stop(&loop->watcher);
 	admission_close(&loop->admission);
 	runtime_directory_remove(server->job.directory.path);
 	if (loop->admission.logins > 0)
@@ -263,11 +258,11 @@ static void wind_down(struct loop *loop)
 	target_close(&server->job.task.target);
 	waiting_close(&loop->waiting);
 	fd_close(&loop->hold_timer.socket);
-	idle_stop(&loop->idle);
+	worker_stop(&loop->idle.watcher);
 	startup_withdraw(&loop->startup, server, loop->last_login);
 	log_attend(server, true);
 	log_deliver();
-	children_end(loop->signals, clock_now() + WIND_DOWN_MS);
+	children_end(loop->signals, clock_now() + LAST_OUTPUT_MS);
 }
 
 int loop_run(struct server *server, int listener, int hold_socket, struct error *err)
@@ -277,7 +272,9 @@ int loop_run(struct server *server, int listener, int hold_socket, struct error 
 			     .other_servers = other_servers_listen(),
 			     .signals = children_adopt(),
 			     .journal = journal_open(),
+			     .watcher.channel = -1,
 			     .startup.worker.channel = -1,
+			     .startup.publisher.channel = -1,
 			     .idle.watcher.channel = -1,
 			     .hold_timer = hold_timer_begin(server, hold_socket) };
 

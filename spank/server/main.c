@@ -11,6 +11,8 @@
 #include "common/proto/container_note.h"
 #include "common/proto/launch.h"
 #include "common/util/fd.h"
+#include "common/util/local.h"
+#include "common/util/memory.h"
 #include "common/util/tcp.h"
 #include "common/util/text.h"
 #include "loop.h"
@@ -92,7 +94,11 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	server->session_steps = fd_from_bytes("", 0);
 	if (pipe2(server->lifeline, O_CLOEXEC) < 0)
 		return error_set(err, "cannot make a pipe: %s", strerror(errno));
-	server->container_notes = container_note_listen(server->job.id);
+
+	AUTO_FREE char *notes = memory_format(CONTAINER_NOTE_NAME, getuid(), server->job.id);
+
+	/* It fails if another server of the job listens already. */
+	server->container_notes = local_listen(notes, SOCK_STREAM);
 	evidence_open(&server->job);
 	server->refusals = refusals_open();
 	server->job.directory = runtime_directory_name();

@@ -1,6 +1,7 @@
 #include "journal.h"
 
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -63,8 +64,14 @@ void journal_collect(int fd)
 	}
 }
 
-void journal_inform(const char *line)
+void journal_inform(const char *format, ...)
 {
+	char line[1536];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(line, sizeof(line), format, arguments);
+	va_end(arguments);
 	/* The reader would wait for itself if the pipe were full. */
 	if (getpid() == reader)
 		add("info", line);

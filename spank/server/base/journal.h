@@ -1,8 +1,10 @@
 /*
  * The server's own log, for `devssh-resolve --log`: the latest of what it and its children wrote to
- * stderr. It stays in memory, so that it needs no writable place and leaves no file.
+ * stderr. It stays in memory, so that it needs no writable directory and leaves no file.
  */
 #pragma once
+
+#include "common/util/error.h"
 
 /* Makes stderr a pipe that never blocks. Returns its other end, or -1. */
 int journal_open(void);
@@ -16,7 +18,7 @@ void journal_write(int out);
 const char *journal_last_line(void);
 
 /* Adds a line, from the server or from any of its children. */
-void journal_inform(const char *line);
+void journal_inform(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* For the server alone. sshd repeats a client's newlines, but no line of its can bear this mark. */
+/* Only the main process adds audit lines, so a client cannot forge one through sshd's stderr. */
 void journal_audit(const char *line);

@@ -17,7 +17,7 @@
 
 /* A burst of lines, then one a second. */
 struct allowance {
-	const char *kind;
+	const char *event;
 	int priority;
 	int64_t burst;
 	int64_t spent_until;
@@ -25,8 +25,10 @@ struct allowance {
 	int64_t quiet_at;
 };
 
-static struct allowance logins = { .kind = "login", .priority = LOG_INFO, .burst = 300 };
-static struct allowance refusals = { .kind = "refused", .priority = LOG_NOTICE, .burst = 20 };
+static struct allowance allowances[] = {
+	[AUDIT_LOGIN] = { .event = "login", .priority = LOG_INFO, .burst = 300 },
+	[AUDIT_REFUSED] = { .event = "refused", .priority = LOG_NOTICE, .burst = 20 },
+};
 
 static pid_t server_pid;
 
@@ -46,27 +48,27 @@ static void write_to_syslog(int fd, const char *line)
 	closelog();
 }
 
-static struct log_queue job_outlet = { .deliver = write_to_job };
-static struct log_queue syslog_outlet = { .deliver = write_to_syslog, .fd = -1 };
+static struct log_queue job_queue = { .deliver = write_to_job };
+static struct log_queue syslog_queue = { .deliver = write_to_syslog, .fd = -1 };
 
 int log_open(int job_stderr, struct error *err)
 {
 	server_pid = getpid();
-	job_outlet.fd = job_stderr;
-	if (log_queue_open(&job_outlet) < 0 || log_queue_open(&syslog_outlet) < 0)
+	job_queue.fd = job_stderr;
+	if (log_queue_open(&job_queue) < 0 || log_queue_open(&syslog_queue) < 0)
 		return error_set(err, "cannot make a socket: %s", strerror(errno));
 	return 0;
 }
 
 int log_descriptor(void)
 {
-	return job_outlet.queue[1];
+	return job_queue.queue[1];
 }
 
 int log_deliver(void)
 {
-	log_queue_attend(&syslog_outlet);
-	return log_queue_attend(&job_outlet);
+	log_queue_attend(&syslog_queue);
+	return log_queue_attend(&job_queue);
 }
 
 void log_to_job(const char *format, ...)
@@ -77,8 +79,8 @@ void log_to_job(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	log_queue_add(&job_outlet, text);
-	journal_inform(text);
+	log_queue_add(&job_queue, text);
+	journal_inform("%s", text);
 }
 
 static bool allows(struct allowance *allowance)
@@ -93,80 +95,58 @@ static bool allows(struct allowance *allowance)
 	return true;
 }
 
-/* A space would let a name pass for further fields. */
-static char *as_field(const char *name)
+/* Writes "EVENT user=NAME job=ID DETAILS". */
+static void write_line(struct allowance *allowance, const struct server *server, const char *event,
+		       const char *details)
 {
-	char *field = memory_format("%s", name);
+	AUTO_FREE char *text = memory_format("%s user=", event);
+	char line[2048] = { (char)('0' + allowance->priority) };
 
-	for (const char *space; (space = strchr(field, ' '));) {
-		AUTO_FREE char *old = field;
-
-		field = memory_format("%.*s\\x20%s", (int)(space - old), old, space + 1);
-	}
-	return field;
-}
-
-static void write_line(struct allowance *allowance, const char *text)
-{
-	char line[2048];
-	AUTO_FREE char *counted =
-		allowance->left_out > 0 ?
-			memory_format("%s (%u earlier lines left out)", text, allowance->left_out) :
-			memory_format("%s", text);
-
+	/* A space would let a name pass for further fields. */
+	for (const char *name = server->job.owner.name; *name; name++)
+		memory_append(&text, *name == ' ' ? "\\x%02x" : "%c", *name);
+	memory_append(&text, " job=%u %s", server->job.id, details);
+	if (allowance->left_out > 0)
+		memory_append(&text, " (%u earlier lines left out)", allowance->left_out);
 	allowance->left_out = 0;
-	journal_audit(counted);
-	line[0] = (char)('0' + allowance->priority);
-	text_escape(line + 1, sizeof(line) - 1, counted);
-	log_queue_add(&syslog_outlet, line);
+	journal_audit(text);
+	text_escape(line + 1, sizeof(line) - 1, text);
+	log_queue_add(&syslog_queue, line);
 }
 
-static void audit(struct allowance *allowance, const char *text)
+void log_audit(const struct server *server, enum audit_event event, const char *format, ...)
 {
+	struct allowance *allowance = &allowances[event];
+	char details[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(details, sizeof(details), format, arguments);
+	va_end(arguments);
 	if (allows(allowance)) {
-		write_line(allowance, text);
+		write_line(allowance, server, allowance->event, details);
 	} else {
 		allowance->left_out++;
 		allowance->quiet_at = clock_now() + FLOOD_ENDS_MS;
 	}
 }
 
-static int64_t count_left_out(struct allowance *allowance, const struct server *server,
-			      bool last_call)
-{
-	if (allowance->left_out == 0)
-		return NEVER;
-	if (!last_call && clock_now() < allowance->quiet_at)
-		return allowance->quiet_at;
-
-	AUTO_FREE char *user = as_field(server->job.owner.name);
-	AUTO_FREE char *text = memory_format("flood user=%s job=%u kind=%s", user, server->job.id,
-					     allowance->kind);
-
-	write_line(allowance, text);
-	return NEVER;
-}
-
 int64_t log_attend(const struct server *server, bool last_call)
 {
-	return clock_earlier(count_left_out(&logins, server, last_call),
-			     count_left_out(&refusals, server, last_call));
-}
+	int64_t due = NEVER;
 
-void log_login(const struct server *server, const char *peer, const char *method)
-{
-	AUTO_FREE char *user = as_field(server->job.owner.name);
-	AUTO_FREE char *text = memory_format("login user=%s job=%u peer=%s method=%s", user,
-					     server->job.id, peer, method);
+	for (size_t i = 0; i < COUNT_OF(allowances); i++) {
+		struct allowance *allowance = &allowances[i];
 
-	audit(&logins, text);
-}
+		if (allowance->left_out == 0)
+			continue;
+		if (last_call || clock_now() >= allowance->quiet_at) {
+			AUTO_FREE char *details = memory_format("kind=%s", allowance->event);
 
-void log_refusal(const struct server *server, const char *peer, const char *reason)
-{
-	AUTO_FREE char *user = as_field(server->job.owner.name);
-	AUTO_FREE char *text = memory_format("refused user=%s job=%u peer=%s method=munge: %s",
-					     user, server->job.id, peer, reason);
-
-	audit(&refusals, text);
+			write_line(allowance, server, "flood", details);
+		} else {
+			due = clock_earlier(due, allowance->quiet_at);
+		}
+	}
+	return due;
 }

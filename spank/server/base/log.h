@@ -14,9 +14,14 @@ int log_descriptor(void);
 /* Has the lines so far written. Returns what to watch for more, as log_queue_attend() does. */
 int log_deliver(void);
 
-/* These are rate-limited, each by itself, so only the main process calls them. */
-void log_login(const struct server *server, const char *peer, const char *method);
-void log_refusal(const struct server *server, const char *peer, const char *reason);
+enum audit_event { AUDIT_LOGIN, AUDIT_REFUSED };
+
+/*
+ * Writes "EVENT user=NAME job=ID " and then the format to syslog. Each event has its own rate
+ * limit, so only the main process calls this.
+ */
+void log_audit(const struct server *server, enum audit_event event, const char *format, ...)
+	PRINTF_LIKE(3, 4);
 
 /* Counts, in a line of its own, what a flood that has ended left out. Returns when to call again. */
 int64_t log_attend(const struct server *server, bool last_call);

@@ -8,7 +8,6 @@
 
 #include "common/util/error.h"
 #include "common/util/fd.h"
-#include "spank/job/process/children.h"
 
 int log_queue_open(struct log_queue *log_queue)
 {
@@ -35,12 +34,12 @@ int log_queue_attend(struct log_queue *log_queue)
 {
 	const int kept[] = { log_queue->queue[0], log_queue->fd };
 
-	if (children_runs(&log_queue->writer))
+	if (worker_runs(&log_queue->writer))
 		return -1;
 	if (fd_wait(log_queue->queue[0], POLLIN, 0) < 0)
 		return log_queue->queue[0];
-	log_queue->writer = children_fork(NULL, "devssh-log", kept, COUNT_OF(kept));
-	if (log_queue->writer == 0) {
+	log_queue->writer.pid = worker_start(NULL, "devssh-log", kept, COUNT_OF(kept));
+	if (log_queue->writer.pid == 0) {
 		drain(log_queue);
 		_exit(EXIT_SUCCESS);
 	}

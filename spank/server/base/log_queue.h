@@ -1,16 +1,16 @@
 /*
- * Lines for a place that may stall, such as a full pipe or syslog. They wait in a socket, and one
- * child at a time passes them on. While the socket is full, new ones are dropped.
+ * Lines for an output that may stall, such as a full pipe or syslog. They wait in a socket, and one
+ * worker at a time passes them on. While the socket is full, new ones are dropped.
  */
 #pragma once
 
-#include <sys/types.h>
+#include "common/util/worker.h"
 
 struct log_queue {
 	void (*deliver)(int fd, const char *line);
 	int fd; /* kept open for that; may be -1 */
 	int queue[2];
-	pid_t writer;
+	struct worker writer;
 };
 
 /* `deliver` and `fd` are filled in already. Returns 0, or -1 with errno. */

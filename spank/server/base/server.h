@@ -4,8 +4,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/util/list.h"
 #include "spank/job/process/job_context.h"
+
+/* Files in memory that start-up makes for every connection's sshd. */
+enum sshd_file {
+	SSHD_OPTIONS,	/* a list of arguments */
+	SSHD_KEY_FILES, /* a list: the paths of the owner's authorized_keys */
+	SSHD_HOST_KEY,	/* a copy, so that no connection waits for the home */
+	SSHD_FILE_COUNT,
+};
 
 struct server {
 	struct job_context job;
@@ -20,14 +27,12 @@ struct server {
 	/* From the start. */
 	uint16_t port;
 	int session_steps;	   /* the record of session_step.c */
+	int key_lock;		   /* held by the one process that may be reading the key files */
 	int container_notes;	   /* the listener of common/proto/container_note.h, or -1 */
 	struct refusals *refusals; /* in memory that all forks share */
 	int lifeline[2]; /* a pipe, whose writing end only the main process holds, until it ends */
 
-	/* From the start-up child. */
+	/* From the start-up worker. */
 	uint32_t probe_seconds; /* sshd's ClientAliveInterval */
-	struct list sshd_options;
-	struct list key_files;
-	int host_key; /* a copy in memory, so that no connection waits for the home */
-	int key_lock; /* held by the one process that may be reading the key files */
+	int sshd_files[SSHD_FILE_COUNT];
 };

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/auth/key_file.h"
@@ -14,9 +13,8 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
-#include "common/util/text.h"
 #include "common/util/worker.h"
-#include "spank/job/process/children.h"
+#include "spank/server/base/journal.h"
 #include "spank/server/base/log.h"
 
 #define IGNORING "ignoring the keys in %s: %s"
@@ -26,18 +24,17 @@ static char *expand(const char *pattern, const struct owner *owner)
 	char *path = memory_format("%s", "");
 
 	for (; *pattern; pattern++) {
-		AUTO_FREE char *old = path;
 		const bool token = pattern[0] == '%' && pattern[1] != '\0';
 
 		pattern += token;
 		if (token && *pattern == 'h')
-			path = memory_format("%s%s", old, owner->home);
+			memory_append(&path, "%s", owner->home);
 		else if (token && *pattern == 'u')
-			path = memory_format("%s%s", old, owner->name);
+			memory_append(&path, "%s", owner->name);
 		else if (token && *pattern == 'U')
-			path = memory_format("%s%u", old, getuid());
+			memory_append(&path, "%u", getuid());
 		else
-			path = memory_format("%s%c", old, *pattern);
+			memory_append(&path, "%c", *pattern);
 	}
 	return path;
 }
@@ -56,85 +53,76 @@ void keys_add_files(struct list *files, const char *setting, const struct owner 
 	}
 }
 
-/* The file of --devssh-keys comes after the owner's own. */
-static bool is_from_option(const struct server *server, size_t index)
+/* Gives sshd the file as it is, which keeps whatever the host's sshd takes, and then decoded. */
+static int copy_owners_file(int copy, const char *path, const char *home, struct error *err)
 {
-	return server->keys && index + 1 == server->key_files.count;
-}
-
-/* First as it is, so that whatever the host's sshd takes still holds; then what decoding finds. */
-static int copy_own_file(int all, const char *path, const char *home)
-{
-	struct error err;
 	size_t length;
-	AUTO_FREE char *bytes = key_file_read(path, home, &length, &err);
+	AUTO_FREE char *bytes = key_file_read(path, home, &length, err);
 
-	if (!bytes && errno != ENOENT)
-		text_print(STDERR_FILENO, IGNORING, path, err.text);
 	if (!bytes)
-		return 0;
+		return errno == ENOENT ? 0 : -1;
 
-	AUTO_FREE char *keys = key_text_clean(bytes, length, KEY_TEXT_LENIENT, &err);
+	AUTO_FREE char *keys = key_text_clean(bytes, length, KEY_TEXT_LENIENT, err);
 
-	return fd_write_all(all, bytes, length) < 0 ? -1 : dprintf(all, "\n%s", keys ? keys : "");
-}
-
-static int copy_option_file(int all, const char *path, const char *home)
-{
-	struct error err;
-	AUTO_FREE char *keys = key_file_read_strictly(path, home, &err);
-
-	if (!keys)
-		text_print(STDERR_FILENO, IGNORING, path, err.text);
-	return keys ? fd_write_all(all, keys, strlen(keys)) : 0;
-}
-
-static int copy_files(int all, const struct server *server)
-{
-	const char *home = server->job.owner.home;
-
-	for (size_t i = 0; i < server->key_files.count; i++) {
-		const char *path = server->key_files.items[i];
-
-		if ((is_from_option(server, i) ? copy_option_file(all, path, home) :
-						 copy_own_file(all, path, home)) < 0)
-			return -1;
-	}
+	if (fd_write_all(copy, bytes, length) < 0 || dprintf(copy, "\n%s", keys ? keys : "") < 0)
+		return error_set(err, "%s", strerror(errno));
 	return 0;
 }
 
-/* A process that waits for a hung home may be past killing, so only one at a time goes there. */
-int keys_gather(const struct server *server, int patience_ms)
+static int copy_guests_file(int copy, const char *path, const char *home, struct error *err)
 {
-	AUTO_CLOSE int all = fd_from_bytes("", 0);
-	const int kept[] = { all, server->key_lock };
-	struct worker reader;
-	bool copied = false;
+	AUTO_FREE char *keys = key_file_read_strictly(path, home, err);
 
-	if (children_fork(&reader, "devssh-keys", kept, COUNT_OF(kept)) == 0) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		copied = lockf(server->key_lock, F_LOCK, 0) == 0 && copy_files(all, server) == 0;
-		worker_answer(&reader, &copied, sizeof(copied));
+	if (keys && fd_write_all(copy, keys, strlen(keys)) < 0)
+		return error_set(err, "%s", strerror(errno));
+	return keys ? 0 : -1;
+}
+
+/* `complain` hears of each file that is left out. */
+static void copy_files(const int keys[KEYS_OF_COUNT], const struct server *server,
+		       void (*complain)(const char *format, ...))
+{
+	const char *home = server->job.owner.home;
+	AUTO_LIST struct list files = { 0 };
+	struct error err;
+
+	list_read(&files, server->sshd_files[SSHD_KEY_FILES]);
+	for (size_t i = 0; i < files.count; i++)
+		if (copy_owners_file(keys[KEYS_OF_OWNER], files.items[i], home, &err) < 0)
+			complain(IGNORING, files.items[i], err.text);
+	if (server->keys && copy_guests_file(keys[KEYS_OF_GUESTS], server->keys, home, &err) < 0)
+		complain(IGNORING, server->keys, err.text);
+}
+
+/* A process that waits for a hung home may be past killing, so only one at a time goes there. */
+int keys_gather(int keys[KEYS_OF_COUNT], const struct server *server, int patience_ms)
+{
+	for (int i = 0; i < KEYS_OF_COUNT; i++) {
+		keys[i] = fd_from_bytes("", 0);
+		if (keys[i] < 0)
+			return -1;
 	}
-	if (!worker_finish(&reader, &copied, sizeof(copied), clock_now() + patience_ms) || !copied)
-		text_print(STDERR_FILENO,
-			   "the key files could not be read in %d s; is the home reachable?",
-			   patience_ms / 1000);
-	return fd_take(&all);
+
+	const int kept[] = { keys[KEYS_OF_OWNER], keys[KEYS_OF_GUESTS], server->key_lock,
+			     server->sshd_files[SSHD_KEY_FILES] };
+	struct worker reader;
+
+	if (worker_start(&reader, "devssh-keys", kept, COUNT_OF(kept)) == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		if (lockf(server->key_lock, F_LOCK, 0) < 0)
+			_exit(EXIT_FAILURE);
+		copy_files(keys, server, journal_inform);
+		worker_answer(&reader, NULL, 0);
+	}
+	if (!worker_finish(&reader, NULL, 0, clock_now() + patience_ms))
+		journal_inform("the key files could not be read in %d s; is the home reachable?",
+			       patience_ms / 1000);
+	return 0;
 }
 
 void keys_warn(const struct server *server)
 {
-	const char *home = server->job.owner.home;
+	AUTO_CLOSE int unused = fd_from_bytes("", 0);
 
-	for (size_t i = 0; i < server->key_files.count; i++) {
-		const char *path = server->key_files.items[i];
-		const bool asked_for = is_from_option(server, i);
-		struct error err;
-		AUTO_FREE char *keys = asked_for ? key_file_read_strictly(path, home, &err) :
-						   key_file_read(path, home, NULL, &err);
-
-		if (!keys && (asked_for || errno != ENOENT))
-			log_to_job(IGNORING, path, err.text);
-	}
+	copy_files((const int[]){ unused, unused }, server, log_to_job);
 }

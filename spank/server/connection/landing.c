@@ -9,12 +9,12 @@
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "common/util/text.h"
 #include "spank/job/choose_target.h"
 #include "spank/job/container/evidence.h"
 #include "spank/job/container/home.h"
 #include "spank/job/process/snapshot.h"
 #include "spank/job/ranks/running_program.h"
+#include "spank/server/base/journal.h"
 #include "spank/server/base/refusals.h"
 
 #define EARLY_CHOICE_HOLDS_MS 1000
@@ -57,8 +57,8 @@ void landing_choose(struct landing *landing, struct target *target)
 	}
 	target_init(&landing->early);
 	landing->chosen_holds_until = clock_now() + CHOICE_HOLDS_MS;
-	if (target->facts.ends_with_it)
-		process_describe(&landing->program, target->facts.pid);
+	if (target->facts.ends_with_it && !process_describe(&landing->program, target->facts.pid))
+		landing->program.pid = target->facts.pid;
 	landing->chosen.facts = target->facts;
 	landing->chosen.fds[TARGET_ENVIRONMENT] =
 		fcntl(target->fds[TARGET_ENVIRONMENT], F_DUPFD_CLOEXEC, 0);
@@ -66,8 +66,8 @@ void landing_choose(struct landing *landing, struct target *target)
 	if (*refusal && !landing->client->proved)
 		landing->refused = fcntl(landing->client->fd, F_DUPFD_CLOEXEC, 0);
 	refusals_keep(landing->server->refusals, landing->client->peer, refusal);
-	text_print(STDERR_FILENO, "session for %s: %s%s", purpose_text(purpose).text,
-		   *refusal ? "refused: " : "", *refusal ? refusal : target->facts.place);
+	journal_inform("session for %s: %s%s", purpose_text(purpose).text,
+		       *refusal ? "refused: " : "", *refusal ? refusal : target->facts.place);
 }
 
 /* A connection cannot move, and one on the host may be older than the job's first container. */
@@ -95,11 +95,16 @@ static void check_host(const struct landing *landing, struct error *refusal)
 		*refusal = now.facts.refusal;
 }
 
+bool landing_has_ended(const struct landing *landing)
+{
+	return landing->program.pid && !process_runs(&landing->program);
+}
+
 static void check_place(const struct landing *landing, struct error *refusal)
 {
 	const struct target_facts *chosen = &landing->chosen.facts;
 
-	if (landing->program.pid && !process_runs(&landing->program))
+	if (landing_has_ended(landing))
 		error_set(
 			refusal,
 			"step %s of job %u has ended since this connection was made; " CONNECT_AGAIN,
@@ -115,7 +120,7 @@ int landing_for_session(const struct landing *landing, struct session_facts *fac
 
 	check_place(landing, &facts->refusal);
 	if (*facts->refusal.text) {
-		text_print(STDERR_FILENO, "a later session was refused: %s", facts->refusal.text);
+		journal_inform("a later session was refused: %s", facts->refusal.text);
 		return -1;
 	}
 	target_init(&now);

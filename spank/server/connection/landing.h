@@ -32,5 +32,8 @@ void landing_choose(struct landing *landing, struct target *target);
  */
 int landing_for_session(const struct landing *landing, struct session_facts *facts);
 
+/* Whether the program beside which the sessions landed has ended, and their place with it. */
+bool landing_has_ended(const struct landing *landing);
+
 /* Call it once sshd has ended. It makes sure that a client which was refused notices the end. */
 void landing_end(struct landing *landing);

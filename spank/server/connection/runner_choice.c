@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,24 +11,18 @@
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/text.h"
+#include "common/util/worker.h"
 #include "session_step.h"
 #include "spank/job/gpus/gpus.h"
-#include "spank/job/process/children.h"
 #include "spank/job/process/processes.h"
 #include "spank/session/runner/runner.h"
 
 #define REPLY_MS 10000
 
-/* What a runner has said of itself. */
-struct offer {
-	int channel, memory_events;
-	bool has_those_gpus, has_our_mounts;
-};
-
-static void close_offer(struct offer *offer)
+static void close_runner(struct runner *runner)
 {
-	fd_close(&offer->channel);
-	fd_close(&offer->memory_events);
+	fd_close(&runner->channel);
+	fd_close(&runner->memory_events);
 }
 
 static struct runner_setup setup_for(const struct server *server, const struct target *target)
@@ -47,87 +40,77 @@ static struct runner_setup setup_for(const struct server *server, const struct t
 	return setup;
 }
 
-/* Takes `channel`, which may be -1. The offer's own is -1 if no reply came. */
-static struct offer set_up(int channel, const struct runner_setup *setup,
-			   const struct server *server)
+/* Sends the setup on the runner's channel, and takes the reply. Returns its mount namespace, or -1.
+ */
+static int set_up(struct runner *runner, struct runner_reply *reply,
+		  const struct runner_setup *setup, const struct server *server)
 {
 	const int sent[RUNNER_SETUP_FD_COUNT] = { server->job.library, server->job.environment };
-	AUTO_CLOSE int owned = channel;
 	int fds[RUNNER_REPLY_FD_COUNT];
-	struct runner_reply reply;
 
-	if (local_send(channel, setup, sizeof(*setup), sent, RUNNER_SETUP_FD_COUNT) < 0 ||
-	    fd_wait(channel, POLLIN, clock_now() + REPLY_MS) < 0 ||
-	    local_receive(channel, &reply, sizeof(reply), fds, RUNNER_REPLY_FD_COUNT) < 0)
-		return (struct offer){ .channel = -1, .memory_events = -1 };
+	if (local_send(runner->channel, setup, sizeof(*setup), sent, RUNNER_SETUP_FD_COUNT) < 0 ||
+	    local_await(runner->channel, reply, sizeof(*reply), fds, RUNNER_REPLY_FD_COUNT,
+			clock_now() + REPLY_MS) < 0) {
+		close_runner(runner);
+		return -1;
+	}
+	runner->memory_events = fds[RUNNER_MEMORY_EVENTS];
+	return fds[RUNNER_MOUNTS];
+}
 
-	AUTO_CLOSE int its_mounts = fds[RUNNER_MOUNTS];
+static int start_in_step(struct runner *runner, const struct runner_setup *setup,
+			 const struct server *server, const struct target *target,
+			 struct error *err)
+{
+	struct runner_reply reply = { 0 };
+
+	runner->channel = session_step_connect(server, setup->gpus, err);
+	if (runner->channel < 0)
+		return -1;
+
+	AUTO_CLOSE int its_mounts = set_up(runner, &reply, setup, server);
 	AUTO_CLOSE int our_mounts = process_open(getpid(), "ns/mnt", O_RDONLY);
 
-	return (struct offer){ .channel = fd_take(&owned),
-			       .memory_events = fds[RUNNER_MEMORY_EVENTS],
-			       .has_those_gpus = reply.has_those_gpus,
-			       .has_our_mounts = fd_is_same_file(its_mounts, our_mounts) };
-}
-
-/* Its channel is -1, with the cause in `err`, unless the step will do. */
-static struct offer offer_of_step(const struct runner_setup *setup, const struct server *server,
-				  const struct target *target, struct error *err)
-{
-	const int channel = session_step_connect(server, setup->gpus, err);
-
-	if (channel < 0)
-		return (struct offer){ .channel = -1, .memory_events = -1 };
-
-	struct offer offer = set_up(channel, setup, server);
-
-	if (offer.channel < 0)
-		error_set(err, "the step does not answer, or devssh was upgraded under the job");
-	else if (!offer.has_those_gpus && gpus_are_ours(&server->job, setup->gpus))
-		error_set(err, "Slurm gives no step with just the task's GPUs");
+	if (runner->channel < 0)
+		return error_set(err,
+				 "the step does not answer, or devssh was upgraded under the job");
+	if (!reply.has_those_gpus && gpus_are_ours(&server->job, setup->gpus))
+		return error_set(err, "Slurm gives no step with just the task's GPUs");
 	/* No user can join a mount namespace that the site has made, as for a private /tmp. */
-	else if (!offer.has_our_mounts && !target->facts.in_container)
-		error_set(err, "this site gives each step its own mounts");
-	else
-		return offer;
-	close_offer(&offer);
-	return offer;
-}
-
-static struct offer offer_of_child(const struct runner_setup *setup, const struct server *server)
-{
-	struct worker child;
-
-	if (children_fork(&child, "devssh-run", NULL, 0) == 0) {
-		runner_serve(child.channel);
-		_exit(EXIT_SUCCESS);
-	}
-	return set_up(child.channel, setup, server);
+	if (!fd_is_same_file(its_mounts, our_mounts) && !target->facts.in_container)
+		return error_set(err, "this site gives each step its own mounts");
+	return 0;
 }
 
 int runner_choice_start(struct runner *runner, const struct server *server,
 			const struct target *target, struct error *err)
 {
 	const struct runner_setup setup = setup_for(server, target);
-	struct offer offer = { .channel = -1 };
+	/* An attach step is apart from the job's tasks already. */
+	const bool wants_step = !server->job.attach || !gpus_are_ours(&server->job, setup.gpus);
 	struct error cause = { 0 };
+	struct worker child;
 
-	/* An attach step is no task's already. */
-	if (!server->job.attach || !gpus_are_ours(&server->job, setup.gpus))
-		offer = offer_of_step(&setup, server, target, &cause);
 	*runner = (struct runner){ .channel = -1, .memory_events = -1 };
-	if (offer.channel < 0 && !server->job.attach)
+	if (wants_step && start_in_step(runner, &setup, server, target, &cause) == 0)
+		return 0;
+	close_runner(runner);
+	if (!server->job.attach)
 		error_set(
 			&runner->no_own_step,
 			"sessions have no step of their own (%.300s), so one that runs out of memory makes Slurm record the task's step as OUT_OF_MEMORY, and may end it; use little memory here, or srun --overlap for more",
 			error_cause(cause).text);
-	if (offer.channel < 0)
-		offer = offer_of_child(&setup, server);
-	if (offer.channel < 0)
+	if (worker_start(&child, "devssh-run", NULL, 0) == 0) {
+		runner_serve(child.channel);
+		_exit(EXIT_SUCCESS);
+	}
+	runner->channel = child.channel;
+
+	AUTO_CLOSE int its_mounts = set_up(runner, &(struct runner_reply){ 0 }, &setup, server);
+
+	if (runner->channel < 0)
 		return error_set(err, "cannot start the sessions' runner: %s; try again",
 				 strerror(errno));
-	runner->channel = offer.channel;
-	runner->memory_events = offer.memory_events;
 	return 0;
 }
 
@@ -142,6 +125,5 @@ void runner_choice_report(const struct server *server, const struct target *targ
 		text_print(out, "warn %s", runner.no_own_step.text);
 	else
 		text_print(out, "ok sessions run in a step of their own");
-	fd_close(&runner.channel);
-	fd_close(&runner.memory_events);
+	close_runner(&runner);
 }

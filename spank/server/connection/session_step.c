@@ -20,13 +20,13 @@
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "spank/job/process/children.h"
+#include "common/util/worker.h"
 
 #define START_MS 5000 /* how long a login waits. A step that comes later serves the next. */
 #define RETRY_MS 30000
 #define CONTROLLER_S 20
 
-/* The server's record is a file of these. The last for a set of GPUs holds. */
+/* The server's record is a file of these. For each set of GPUs, the last one counts. */
 struct attempt {
 	struct gpus gpus;
 	struct local_name socket; /* empty if there is no step */
@@ -101,7 +101,7 @@ static void start_step(const struct server *server, struct gpus gpus)
 	struct worker middle;
 
 	prctl(PR_SET_CHILD_SUBREAPER, 0);
-	if (children_fork(&middle, "devssh-step", &server->session_steps, 1) == 0) {
+	if (worker_start(&middle, "devssh-step", &server->session_steps, 1) == 0) {
 		if (fork() == 0)
 			try_to_launch(server, main_process, gpus);
 		_exit(EXIT_SUCCESS);
@@ -129,7 +129,7 @@ static int connect_in_turn(const struct server *server, struct gpus gpus, struct
 	const int64_t now = clock_now();
 	int fd = dial(&attempt);
 
-	/* Or each login would wait again for a controller that is silent. */
+	/* A failure stands for a while, so that not every login waits for a silent controller. */
 	if (fd < 0 && !(*attempt.failure.text && now < attempt.made_at + RETRY_MS)) {
 		start_step(server, gpus);
 		attempt = last_attempt(server, gpus);

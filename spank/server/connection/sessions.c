@@ -2,22 +2,33 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
-#include "common/util/text.h"
+#include "common/util/memory.h"
 #include "spank/job/process/processes.h"
 
-static bool is_sshd(const struct process *process)
-{
-	return process && text_after(process->name, "sshd");
-}
+/* A supervisor serves one connection. Some of these may have ended. */
+static struct processes sessions;
 
-static bool leads_session(const struct processes *all, const struct process *process)
+void sessions_add(int socket)
 {
-	return process->session == process->pid && !is_sshd(process) &&
-	       is_sshd(processes_find(all, process->parent));
+	struct ucred maker;
+	struct process process;
+	size_t unused = 0;
+
+	if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &maker, &(socklen_t){ sizeof(maker) }) <
+		    0 ||
+	    !process_describe(&process, maker.pid))
+		return;
+	while (unused < sessions.count && process_runs(&sessions.items[unused]))
+		unused++;
+	if (unused < sessions.count)
+		sessions.items[unused] = process;
+	else
+		*ARRAY_ADD(sessions.items, sessions.count) = process;
 }
 
 static void tell(pid_t session, const char *text, bool in_pipes_too)
@@ -34,11 +45,9 @@ static void tell(pid_t session, const char *text, bool in_pipes_too)
 
 static void tell_each(const char *text, bool in_pipes_too)
 {
-	AUTO_PROCESSES struct processes all = processes_below(getpid());
-
-	for (size_t i = 0; i < all.count; i++)
-		if (leads_session(&all, &all.items[i]))
-			tell(all.items[i].pid, text, in_pipes_too);
+	for (size_t i = 0; i < sessions.count; i++)
+		if (process_runs(&sessions.items[i]))
+			tell(sessions.items[i].pid, text, in_pipes_too);
 }
 
 void sessions_tell_terminals(const char *text)

@@ -40,18 +40,24 @@ static char *setting(const char *output, const char *keyword)
 	return memory_format("%.*s", (int)strcspn(value, "\n"), value);
 }
 
-static char *effective_settings(const struct server *server, struct error *err)
+static void add_arguments(struct list *argv, const struct server *server, bool keyless)
+{
+	list_add(argv, "%s", server->job.settings.sshd);
+	list_add(argv, "-h%s", fd_path(server->sshd_files[SSHD_HOST_KEY]).text);
+	sshd_options_for_client(argv, keyless);
+}
+
+static char *effective_settings(const struct server *server, const struct list *options,
+				struct error *err)
 {
 	AUTO_LIST struct list argv = { 0 };
 
-	list_add(&argv, "%s", server->job.settings.sshd);
+	add_arguments(&argv, server, false);
 	list_add(&argv, "-T");
-	list_add(&argv, "-h%s", fd_path(server->host_key).text);
-	/* There is no quoting a comma here, and part of a name could match another user's block. */
+	/* A comma cannot be quoted here, and part of a name could match another user's block. */
 	list_add(&argv, "-Cuser=%s,host=localhost,addr=127.0.0.1",
 		 strchr(server->job.owner.name, ',') ? "" : server->job.owner.name);
-	sshd_options_for_client(&argv, false);
-	list_add_all(&argv, server->sshd_options.items);
+	list_add_all(&argv, options->items);
 
 	char *output = child_output(argv.items, NULL, err);
 
@@ -75,8 +81,8 @@ static int copy_host_key(struct server *server, struct error *err)
 	size_t length;
 	AUTO_FREE char *key = fd_read_path(AT_FDCWD, path, HOST_KEY_MAX, &length);
 
-	server->host_key = key ? fd_from_bytes(key, length) : -1;
-	if (server->host_key < 0 || fchmod(server->host_key, 0600) < 0)
+	server->sshd_files[SSHD_HOST_KEY] = key ? fd_from_bytes(key, length) : -1;
+	if (!key || fchmod(server->sshd_files[SSHD_HOST_KEY], 0600) < 0)
 		return error_set(err, "cannot read the host key %s: %s; restore it, or remove it",
 				 path, strerror(errno));
 	return 0;
@@ -84,12 +90,14 @@ static int copy_host_key(struct server *server, struct error *err)
 
 int sshd_prepare(struct server *server, struct error *err)
 {
+	AUTO_LIST struct list options = { 0 };
+	AUTO_LIST struct list files = { 0 };
+
 	if (sshd_check_files(server, err) < 0 || host_key_ensure(server->job.owner.home, err) < 0 ||
-	    copy_host_key(server, err) < 0 ||
-	    sshd_options_for_job(&server->sshd_options, server, err) < 0)
+	    copy_host_key(server, err) < 0 || sshd_options_for_job(&options, server, err) < 0)
 		return -1;
 
-	AUTO_FREE char *output = effective_settings(server, err);
+	AUTO_FREE char *output = effective_settings(server, &options, err);
 
 	if (!output)
 		return -1;
@@ -105,9 +113,9 @@ int sshd_prepare(struct server *server, struct error *err)
 			"%s was built without PAM; ask the admin to name one that has it in the sshd= setting",
 			server->job.settings.sshd);
 	text_to_number(probe_seconds, &server->probe_seconds);
-	keys_add_files(&server->key_files, key_files, &server->job.owner);
-	if (server->keys)
-		list_add(&server->key_files, "%s", server->keys);
+	keys_add_files(&files, key_files, &server->job.owner);
+	server->sshd_files[SSHD_OPTIONS] = list_write(options.items);
+	server->sshd_files[SSHD_KEY_FILES] = list_write(files.items);
 	return 0;
 }
 
@@ -116,12 +124,12 @@ pid_t sshd_start(const struct server *server, const struct sshd_client *client, 
 	AUTO_LIST struct list argv = { 0 };
 	AUTO_LIST struct list environment = { 0 };
 
-	list_add(&argv, "%s", server->job.settings.sshd);
+	add_arguments(&argv, server, client->keyless);
 	list_add(&argv, "-ie");
-	list_add(&argv, "-h%s", fd_path(server->host_key).text);
-	sshd_options_for_client(&argv, client->keyless);
-	list_add(&argv, "-oAuthorizedKeysFile=%s", fd_path(client->keys).text);
-	list_add_all(&argv, server->sshd_options.items);
+	list_add(&argv, "-oAuthorizedKeysFile=%s %s", fd_path(client->keys[KEYS_OF_OWNER]).text,
+		 fd_path(client->keys[KEYS_OF_GUESTS]).text);
+	if (list_read(&argv, server->sshd_files[SSHD_OPTIONS]) < 0)
+		return error_set(err, "cannot read sshd's options: %s", strerror(errno));
 
 	variables_set(&environment, "LD_PRELOAD", fd_path(server->job.library).text);
 	variables_set(&environment, ENTER_CONNECTION, "1");

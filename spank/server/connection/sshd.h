@@ -3,8 +3,7 @@
 
 #include "spank/server/base/server.h"
 
-/* Makes sure that sshd can serve this job, and fills in the server's last fields.
- */
+/* Makes sure that sshd can serve this job, and fills in the server's last fields. */
 int sshd_prepare(struct server *server, struct error *err);
 
 /* Whether sshd and the library are still installed. */
@@ -12,9 +11,9 @@ int sshd_check_files(const struct server *server, struct error *err);
 
 struct sshd_client {
 	int connection;
-	int keys;	     /* must stay open in the caller */
+	const int *keys;     /* of keys_gather(); they must stay open in the caller */
 	bool proved;	     /* to be the owner */
-	bool keyless;	     /* and the site allows that to do */
+	bool keyless;	     /* proved, and the site asks for no key besides */
 	const char *control; /* where the library asks for its target */
 };
 

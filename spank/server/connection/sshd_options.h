@@ -1,6 +1,7 @@
 /* How sshd is configured. Only keywords that OpenSSH 8.0 knows may appear. */
 #pragma once
 
+#include "common/util/list.h"
 #include "spank/server/base/server.h"
 
 /* Adds the arguments that every connection's sshd gets. */

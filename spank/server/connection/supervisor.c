@@ -1,12 +1,10 @@
 #include "supervisor.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/proto/runner.h"
@@ -15,15 +13,13 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
-#include "common/util/memory.h"
-#include "common/util/text.h"
+#include "common/util/worker.h"
 #include "keys.h"
 #include "landing.h"
 #include "presence.h"
+#include "questions.h"
 #include "runner_choice.h"
 #include "sessions.h"
-#include "spank/job/choose_target.h"
-#include "spank/job/inspect.h"
 #include "spank/job/process/children.h"
 #include "spank/job/process/processes.h"
 #include "spank/server/base/journal.h"
@@ -33,15 +29,13 @@
 #include "time_limit.h"
 
 #define HANG_UP_MS (RUNNER_HANG_UP_MS + 100)
-/* The server may be about to say why they end: at once for a signal, or when a script follows its
- * step. */
+/* How long sessions that must end wait for the server to say why: after a signal, or their step. */
 #define REASON_FOR_SIGNAL_MS 250
 #define REASON_FOR_STEP_MS 2000
-#define REQUEST_MS 5000
 #define KEYS_MS 10000
 #define KEYLESS_KEYS_MS 2000 /* some clients offer a key, though they need none */
 
-/* For what no kernel that we run on has a descriptor to wait on. Only after a login. */
+/* After a login: how often to look at what gives no notice, such as the target's end. */
 #define LOOK_EVERY_MS 250
 
 enum { WATCH_SIGNALS, WATCH_SERVER, WATCH_CONTROL, WATCH_LIBRARY, WATCH_RUNNER, WATCH_COUNT };
@@ -52,10 +46,10 @@ struct supervisor {
 	int connection; /* until sshd ends */
 	bool logged_in, is_present;
 	struct landing landing;
-	struct process target; /* with which they end; pid 0 if none */
+	int keys[KEYS_OF_COUNT];
 	struct time_limit time_limit;
 	struct notice ending;
-	int64_t ends_at; /* with that; NEVER until there is a cause */
+	int64_t ends_at; /* when the sessions end; NEVER until there is a cause */
 	int shared;	 /* the session directory */
 	bool lends_to_all;
 	struct runner runner;
@@ -65,7 +59,7 @@ struct supervisor {
 
 static void report(const struct supervisor *self, enum news news)
 {
-	send(self->watched[WATCH_SERVER].fd, &(char){ (char)news }, 1, MSG_NOSIGNAL);
+	local_send(self->watched[WATCH_SERVER].fd, &news, sizeof(news), NULL, 0);
 }
 
 static int start_sshd(struct supervisor *self, const struct client *client, struct error *err)
@@ -74,15 +68,17 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 	const bool keyless = client->proved && self->server->job.settings.keyless;
 	const struct sshd_client sshd_client = {
 		.connection = self->connection,
-		.keys = keys_gather(self->server, keyless ? KEYLESS_KEYS_MS : KEYS_MS),
+		.keys = self->keys,
 		.proved = client->proved,
 		.keyless = keyless,
 		.control = control.text,
 	};
+	const int gathered =
+		keys_gather(self->keys, self->server, keyless ? KEYLESS_KEYS_MS : KEYS_MS);
 
 	self->watched[WATCH_SIGNALS].fd = children_adopt();
 	self->watched[WATCH_CONTROL].fd = local_listen(control.text, SOCK_SEQPACKET);
-	if (sshd_client.keys < 0 || self->watched[WATCH_SIGNALS].fd < 0 ||
+	if (gathered < 0 || self->watched[WATCH_SIGNALS].fd < 0 ||
 	    self->watched[WATCH_CONTROL].fd < 0)
 		return error_set(err, "cannot prepare for sshd: %s", strerror(errno));
 	if (sshd_check_files(self->server, err) < 0)
@@ -106,7 +102,7 @@ static void start_runner(struct supervisor *self, struct target *target)
 	if (runner_choice_start(&self->runner, self->server, target, &target->facts.refusal) < 0)
 		return;
 	if (*self->runner.no_own_step.text)
-		text_print(STDERR_FILENO, "%s", self->runner.no_own_step.text);
+		journal_inform("%s", self->runner.no_own_step.text);
 	self->watched[WATCH_RUNNER].fd = self->runner.channel;
 	self->oom_kills = oom_kills(self->runner.memory_events);
 }
@@ -123,8 +119,8 @@ static void answer_library(struct supervisor *self)
 	struct target_request request;
 	struct target target;
 
-	if (library < 0 || fd_wait(library, POLLIN, clock_now() + REQUEST_MS) < 0 ||
-	    local_receive(library, &request, sizeof(request), NULL, 0) < 0)
+	if (library < 0 || local_await(library, &request, sizeof(request), NULL, 0,
+				       clock_now() + LOCAL_PEER_MS) < 0)
 		return;
 	fd_close(&self->watched[WATCH_CONTROL].fd);
 	self->logged_in = true;
@@ -133,8 +129,6 @@ static void answer_library(struct supervisor *self)
 	stand_back();
 	landing_choose(&self->landing, &target);
 	time_limit_follow(&self->time_limit, self->server, target.facts.step);
-	if (target.facts.ends_with_it && !process_describe(&self->target, target.facts.pid))
-		self->target.pid = target.facts.pid;
 	if (!*target.facts.refusal.text)
 		start_runner(self, &target);
 	target_send(library, &target);
@@ -148,9 +142,9 @@ static void answer_session(struct supervisor *self, int session, bool has_termin
 				       .no_own_step = self->runner.no_own_step };
 	AUTO_CLOSE int environment = landing_for_session(&self->landing, &facts);
 
+	sessions_add(session);
 	if (has_terminal) {
-		facts.seconds_left = time_limit_learn(&self->time_limit, self->server,
-						      self->landing.chosen.facts.step);
+		facts.seconds_left = time_limit_learn(&self->time_limit, self->server);
 		facts.limit_is_of_step = self->time_limit.is_of_step;
 	}
 	local_send(session, &facts, sizeof(facts), &environment, 1);
@@ -200,7 +194,7 @@ static bool is_in_use(struct supervisor *self)
 
 	children_reap(&self->sshd, &status);
 	if (status > 128 && status < 255)
-		text_print(STDERR_FILENO, "sshd was killed by signal %d", status - 128);
+		journal_inform("sshd was killed by signal %d", status - 128);
 	watch_client(self);
 	return self->sshd || self->watched[WATCH_RUNNER].fd >= 0 ||
 	       (self->lends_to_all && !session_directory_release(self->shared));
@@ -217,7 +211,7 @@ static void watch_memory(struct supervisor *self)
 
 static void watch_target(struct supervisor *self)
 {
-	if (self->ends_at != NEVER || !self->target.pid || process_runs(&self->target))
+	if (self->ends_at != NEVER || !landing_has_ended(&self->landing))
 		return;
 	snprintf(self->ending.text, sizeof(self->ending.text),
 		 "step %s of job %u has ended, and this session with it",
@@ -256,7 +250,8 @@ static bool serve(struct supervisor *self)
 		     self->logged_in ? LOOK_EVERY_MS : clock_timeout(self->ends_at)) >= 0 ||
 		errno == EINTR)) {
 		if (watched[WATCH_SERVER].revents) {
-			recv(watched[WATCH_SERVER].fd, &self->ending, sizeof(self->ending), 0);
+			local_receive(watched[WATCH_SERVER].fd, &self->ending, sizeof(self->ending),
+				      NULL, 0);
 			break;
 		}
 		watch_target(self);
@@ -299,22 +294,6 @@ static void end_sessions(struct supervisor *self)
 		fd_wait(self->runner.channel, 0, deadline);
 }
 
-static void report_findings(const struct server *server, const struct client *client)
-{
-	struct target target;
-
-	choose_target(&target, &server->job, purpose_asked_about(client->purpose),
-		      CHOOSE_TARGET_WAIT_MS);
-	if (*target.facts.refusal.text) {
-		text_print(client->fd, "fail %s", target.facts.refusal.text);
-	} else {
-		runner_choice_report(server, &target, client->fd);
-		/* Last, since it joins the container's user namespace. */
-		inspect_target(&server->job, &target, client->fd);
-	}
-	target_close(&target);
-}
-
 static int supervise(const struct server *server, const struct client *client, int channel)
 {
 	struct supervisor self = { .server = server,
@@ -324,22 +303,19 @@ static int supervise(const struct server *server, const struct client *client, i
 				   .runner = { .channel = -1, .memory_events = -1 } };
 	struct error err;
 
-	if (client->purpose.kind == PURPOSE_CHECK) {
-		report_findings(server, client);
+	/* If memory runs out, the kernel should kill a stranger's question, or any sshd before its
+	 * login. */
+	if (!client->proved)
+		oom_go_first();
+	if (questions_answer(server, client))
 		return EXIT_SUCCESS;
-	}
-	if (client->purpose.kind == PURPOSE_LOG) {
-		journal_write(client->fd);
-		return EXIT_SUCCESS;
-	}
 	for (int i = 0; i < WATCH_COUNT; i++)
 		self.watched[i] = (struct pollfd){ -1, POLLIN, 0 };
 	self.watched[WATCH_SERVER].fd = channel;
 	snprintf(self.ending.text, sizeof(self.ending.text), SERVER_STOPPED, server->job.id);
-	/* Until it has logged in, a connection may be a stranger's. */
 	oom_go_first();
 	if (start_sshd(&self, client, &err) < 0) {
-		text_print(STDERR_FILENO, "%s: %s", client->peer.text, err.text);
+		journal_inform("%s: %s", client->peer.text, err.text);
 		return EXIT_FAILURE;
 	}
 	landing_begin(&self.landing, server, client);
@@ -357,9 +333,11 @@ static int supervise(const struct server *server, const struct client *client, i
 
 int supervisor_start(const struct server *server, const struct client *client)
 {
-	int kept[TARGET_FD_COUNT + 7] = { [TARGET_FD_COUNT] = client->fd,
+	int kept[TARGET_FD_COUNT + 9] = { [TARGET_FD_COUNT] = client->fd,
 					  server->job.library,
-					  server->host_key,
+					  server->sshd_files[SSHD_OPTIONS],
+					  server->sshd_files[SSHD_KEY_FILES],
+					  server->sshd_files[SSHD_HOST_KEY],
 					  server->key_lock,
 					  server->job.last_program,
 					  server->session_steps,
@@ -367,7 +345,7 @@ int supervisor_start(const struct server *server, const struct client *client)
 	struct worker worker;
 
 	memcpy(kept, server->job.task.target.fds, sizeof(server->job.task.target.fds));
-	if (children_fork(&worker, "devssh-conn", kept, COUNT_OF(kept)) == 0)
+	if (worker_start(&worker, "devssh-conn", kept, COUNT_OF(kept)) == 0)
 		_exit(supervise(server, client, worker.channel));
 	return worker.channel;
 }

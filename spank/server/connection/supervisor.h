@@ -1,18 +1,19 @@
 /*
  * One process for each connection. It runs sshd, tells the library where to land, and lasts as long
- * as anything that the sessions started, so that all of it can be ended with the container.
+ * as anything that the sessions started, so that all of it can be ended with the container. For a
+ * client that only has a question, it answers and ends.
  */
 #pragma once
 
 #include "client.h"
 #include "spank/server/base/server.h"
 
-/* One byte each, from a supervisor. */
+/* A message from a supervisor to the main process. */
 enum news { NEWS_KEY_LOGIN, NEWS_KEYLESS_LOGIN, NEWS_LEFT, NEWS_CAME_BACK };
 
 #define SERVER_STOPPED "the server of job %u has stopped, and this session with it"
 
-/* One packet, to a supervisor: why its sessions end. */
+/* The one message to a supervisor: why its sessions end. */
 struct notice {
 	char text[256];
 };

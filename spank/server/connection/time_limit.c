@@ -9,7 +9,6 @@
 #include "common/util/time_left.h"
 #include "sessions.h"
 
-#define CONTROLLER_MS 2000
 #define SLACK_MS 3000		 /* Slurm counts whole seconds, by another clock */
 #define BRIEF_CONNECTION_MS 2000 /* one that ends sooner costs the controller nothing */
 
@@ -19,7 +18,7 @@ static const int64_t warnings_ms[] = { 600000, 60000 };
 static void ask(struct time_limit *limit, const struct server *server)
 {
 	const struct job_news news = job_news_ask_of_steps(
-		server->job.id, server->job.step, limit->step, clock_now() + CONTROLLER_MS);
+		server->job.id, server->job.step, limit->step, clock_now() + CONTROLLER_BRIEF_MS);
 
 	limit->question_due = 0;
 	if (!news.is_known)
@@ -50,14 +49,13 @@ static int64_t seconds_left(const struct time_limit *limit)
 void time_limit_follow(struct time_limit *limit, const struct server *server, uint32_t step)
 {
 	limit->step = step;
-	/* Slurm forgets a step as it ends. Only of the server's own can it still be asked why. */
+	/* Slurm forgets another step as soon as it ends, so its limit must be known beforehand. */
 	if (step != server->job.step && !step_is_named(step))
 		limit->question_due = clock_now() + BRIEF_CONNECTION_MS;
 }
 
-int64_t time_limit_learn(struct time_limit *limit, const struct server *server, uint32_t step)
+int64_t time_limit_learn(struct time_limit *limit, const struct server *server)
 {
-	limit->step = step;
 	ask(limit, server);
 	limit->warning_due = next_warning(limit, 0);
 	return seconds_left(limit);

@@ -24,7 +24,7 @@ struct time_limit {
 void time_limit_follow(struct time_limit *limit, const struct server *server, uint32_t step);
 
 /* As a terminal opens. Returns the seconds that are left, or -1. */
-int64_t time_limit_learn(struct time_limit *limit, const struct server *server, uint32_t step);
+int64_t time_limit_learn(struct time_limit *limit, const struct server *server);
 
 void time_limit_attend(struct time_limit *limit, const struct server *server);
 

@@ -1,10 +1,9 @@
 #include "hold_timer.h"
 
-#include <sys/socket.h>
-
 #include "common/util/clock.h"
 #include "common/util/duration.h"
 #include "common/util/fd.h"
+#include "common/util/local.h"
 #include "spank/server/base/log.h"
 
 /* Long enough for an IDE's next connection, or the next scp of a loop. */
@@ -23,12 +22,13 @@ struct hold_timer hold_timer_begin(const struct server *server, int hold_socket)
 void hold_timer_task_began(const struct hold_timer *timer, const struct server *server)
 {
 	if (server->job.hold)
-		send(timer->socket, "", 1, MSG_NOSIGNAL);
+		local_send(timer->socket, NULL, 0, NULL, 0);
 }
 
 bool hold_timer_hear(struct hold_timer *timer, struct server *server, int64_t now)
 {
-	if (recv(timer->socket, &timer->untold_status, 1, MSG_DONTWAIT) != 1 ||
+	if (local_await(timer->socket, &timer->untold_status, sizeof(timer->untold_status), NULL, 0,
+			0) < 0 ||
 	    *server->job.task.target.facts.refusal.text) {
 		timer->untold_status = 0;
 		fd_close(&timer->socket);
@@ -39,11 +39,11 @@ bool hold_timer_hear(struct hold_timer *timer, struct server *server, int64_t no
 	return true;
 }
 
-/* With its node, since a launcher on another may have a rank of the same number. */
+/* The name includes the node, since a launcher on another node may use the same rank number. */
 static void announce(struct hold_timer *timer, const struct server *server)
 {
 	log_to_job(
-		"the task failed with status %u; holding job %u open for %s, and then for as long as someone is connected; connect with: ssh %u.%s.rank%u.%s",
+		"the task failed with status %d; holding job %u open for %s, and then for as long as someone is connected; connect with: ssh %u.%s.rank%u.%s",
 		timer->untold_status, server->job.id, duration_text(server->job.hold).text,
 		server->job.id, server->job.node, server->job.task.number,
 		server->job.cluster.name);

@@ -7,9 +7,9 @@
 #include "spank/server/base/server.h"
 
 struct hold_timer {
-	int socket;		     /* -1 if there is none, or no longer */
-	int64_t until;		     /* NEVER while the task decides */
-	unsigned char untold_status; /* of the failed task, until the job has been told */
+	int socket;	   /* -1 if there is none, or no longer */
+	int64_t until;	   /* NEVER while the task decides */
+	int untold_status; /* of the failed task, until the job has been told */
 };
 
 struct hold_timer hold_timer_begin(const struct server *server, int hold_socket);

@@ -1,5 +1,4 @@
-/* --devssh-idle: ending the job once nobody has been logged in, and nothing has worked, for a time.
- */
+/* --devssh-idle: ending a job in which nobody has logged in, and nothing has worked, for a time. */
 #pragma once
 
 #include "common/util/worker.h"
@@ -7,14 +6,9 @@
 
 /* Starts out as { .watcher.channel = -1 }. */
 struct idle {
-	struct worker watcher; /* its channel turns readable for idle_hear() */
+	struct worker watcher; /* it ends the job; worker_stop() starts the idle time again */
 	int64_t next_start;
 };
 
 /* Keeps a watcher running while nobody is connected. Returns when more is due, by clock_now(). */
 int64_t idle_attend(struct idle *idle, struct server *server, bool connected);
-
-/* Ends the job, if the watcher has found it idle. */
-void idle_hear(struct idle *idle, struct server *server);
-
-void idle_stop(struct idle *idle);

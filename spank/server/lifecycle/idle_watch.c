@@ -1,10 +1,7 @@
 #include "idle_watch.h"
 
-#include <poll.h>
-
 #include "common/util/clock.h"
 #include "common/util/duration.h"
-#include "common/util/fd.h"
 #include "other_nodes.h"
 #include "other_servers.h"
 #include "run_clock.h"
@@ -43,7 +40,7 @@ static int64_t quiet_before_warning(const struct server *server)
 	return (int64_t)(server->job.idle - notice_of(server)) * 1000;
 }
 
-/* The time starts again, from `ago`. All that was suspended is taken to have come since then. */
+/* The time starts again, from `ago`. Any suspension is taken to lie within that span. */
 static void restart(struct watch *watch, int64_t ago)
 {
 	const struct run_clock *clock = &watch->clock;
@@ -118,7 +115,7 @@ static bool ask(struct watch *watch)
 
 	const int64_t ago = answer.worked ? 0 : clock_earlier(login_here, answer.login_ago);
 
-	/* Against the question's start, so that a login that is known never looks new. */
+	/* Compare with the time of asking, so that a login that is known never looks new. */
 	if (ago > asked_at - watch->since_real)
 		return true;
 	restart(watch, ago);
@@ -136,8 +133,7 @@ static void warn(struct watch *watch)
 	watch->since = watch->clock.now - quiet_before_warning(server);
 }
 
-/* Until the next look. Returns false if the server has gone. */
-static bool sleep_on(struct watch *watch, int channel)
+static void sleep_until_next_look(struct watch *watch)
 {
 	const int64_t now = watch->clock.now;
 	const int64_t question = next_question(watch);
@@ -146,28 +142,25 @@ static bool sleep_on(struct watch *watch, int channel)
 	const int64_t due = clock_earlier(now + interval, question > now ? question : NEVER);
 
 	while (watch->clock.now < due) {
-		if (fd_wait(channel, POLLIN, run_clock_wake(&watch->clock, due)) == 0)
-			return false;
+		clock_sleep(clock_timeout(run_clock_wake(&watch->clock, due)));
 		run_clock_advance(&watch->clock, watch->server->job.task.pid);
 	}
-	/* Such as an srun that we gave up on. */
+	/* An srun that we gave up on may have ended since. */
 	children_reap(NULL, NULL);
-	return true;
 }
 
-bool idle_watch(const struct server *server, int channel)
+void idle_watch(const struct server *server)
 {
 	struct watch watch = { .server = server, .pause = FIRST_PAUSE_MS };
 
 	run_clock_advance(&watch.clock, server->job.task.pid);
 	other_nodes_steps_changed(&watch.others, server);
-	do {
+	for (;; sleep_until_next_look(&watch)) {
 		if (!look(&watch) || watch.clock.now < next_question(&watch) || !ask(&watch) ||
 		    watch.clock.now < deadline_of(&watch))
 			continue;
 		if (watch.warned)
-			return true;
+			return;
 		warn(&watch);
-	} while (sleep_on(&watch, channel));
-	return false;
+	}
 }

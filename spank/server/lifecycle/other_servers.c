@@ -1,6 +1,5 @@
 #include "other_servers.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -10,8 +9,6 @@
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "spank/job/process/job_processes.h"
-
-#define ANSWER_MS 2000
 
 static struct local_name name_of(pid_t server)
 {
@@ -37,7 +34,7 @@ bool other_servers_answer(const struct server *server, int listener, int64_t las
 	AUTO_CLOSE int asker = local_accept(listener, NULL);
 	struct answer answer;
 
-	/* The padding too, since it is sent. */
+	/* Clear the padding too, since it is sent. */
 	memset(&answer, 0, sizeof(answer));
 	if (!server->idle_is_off)
 		answer.login_ago = last_login ? clock_now() - last_login : NEVER;
@@ -46,15 +43,14 @@ bool other_servers_answer(const struct server *server, int listener, int64_t las
 	return asker >= 0 && local_send(asker, &answer, sizeof(answer), NULL, 0) == 0;
 }
 
-/* All zeros if the server does not answer. */
+/* All zeros if the server does not answer, or is of another release. */
 static struct answer ask(pid_t server)
 {
 	AUTO_CLOSE int fd = local_connect(name_of(server).text, SOCK_SEQPACKET, NULL);
-	struct answer answer;
+	struct answer answer = { 0 };
 
-	if (fd < 0 || fd_wait(fd, POLLIN, clock_now() + ANSWER_MS) < 0 ||
-	    local_receive(fd, &answer, sizeof(answer), NULL, 0) < 0)
-		return (struct answer){ 0 };
+	if (fd >= 0)
+		local_await(fd, &answer, sizeof(answer), NULL, 0, clock_now() + LOCAL_PEER_MS);
 	return answer;
 }
 

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,7 +17,6 @@
 #include "common/util/variables.h"
 #include "publish.h"
 #include "spank/job/container/evidence.h"
-#include "spank/job/process/children.h"
 #include "spank/job/ranks/running_program.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/keys.h"
@@ -26,15 +24,13 @@
 #include "task.h"
 
 #define SLOW_START_MS 1000 /* a task that takes longer to exec is published as starting */
-#define FIRST_PAUSE_MS 250
 #define LONGEST_PAUSE_MS 30000
 #define REFUSALS_MAX 3
 #define SECOND_LOOK_MS 1000
 #define RESTORE_EVERY_MS 5000
 
-enum { SENT_SSHD_OPTIONS, SENT_KEY_FILES, SENT_HOST_KEY, SENT_COUNT };
-
-struct sent {
+/* The worker's message, which comes with the server's `sshd_files`. */
+struct prepared {
 	struct cluster cluster;
 	uint32_t probe_seconds;
 };
@@ -45,34 +41,25 @@ static int prepare(struct server *server, int channel, struct error *err)
 		return -1;
 	cluster_open(&server->job.cluster);
 
-	AUTO_CLOSE int options = list_write(server->sshd_options.items);
-	AUTO_CLOSE int key_files = list_write(server->key_files.items);
-	const int fds[SENT_COUNT] = { options, key_files, server->host_key };
-	const struct sent sent = { server->job.cluster, server->probe_seconds };
+	const struct prepared prepared = { server->job.cluster, server->probe_seconds };
 
-	if (local_send(channel, &sent, sizeof(sent), fds, SENT_COUNT) < 0)
+	if (local_send(channel, &prepared, sizeof(prepared), server->sshd_files, SSHD_FILE_COUNT) <
+	    0)
 		return error_set(err, "cannot reach devsshd: %s", strerror(errno));
 	return 0;
 }
 
 int startup_receive(struct startup *startup, struct server *server)
 {
-	int fds[SENT_COUNT];
-	struct sent sent;
+	struct prepared prepared;
 
 	startup->heard = true;
-	if (local_receive(startup->worker.channel, &sent, sizeof(sent), fds, SENT_COUNT) < 0)
+	if (local_receive(startup->worker.channel, &prepared, sizeof(prepared), server->sshd_files,
+			  SSHD_FILE_COUNT) < 0)
 		return -1;
-
-	AUTO_CLOSE int options = fds[SENT_SSHD_OPTIONS];
-	AUTO_CLOSE int key_files = fds[SENT_KEY_FILES];
-
-	server->job.cluster = sent.cluster;
-	server->probe_seconds = sent.probe_seconds;
-	server->host_key = fds[SENT_HOST_KEY];
-	return list_read(&server->sshd_options, options) < 0 ?
-		       -1 :
-		       list_read(&server->key_files, key_files);
+	server->job.cluster = prepared.cluster;
+	server->probe_seconds = prepared.probe_seconds;
+	return 0;
 }
 
 static enum publish_result publish_patiently(const struct server *server, struct job_label *label,
@@ -81,7 +68,7 @@ static enum publish_result publish_patiently(const struct server *server, struct
 	int refusals = 0;
 	bool warned = false;
 
-	for (int64_t pause = FIRST_PAUSE_MS;; pause = clock_earlier(pause * 2, LONGEST_PAUSE_MS)) {
+	for (int64_t pause = RETRY_FIRST_MS;; pause = clock_back_off(pause, LONGEST_PAUSE_MS)) {
 		const enum publish_result result = publish_tag(server, false, label, err);
 
 		if (result == PUBLISH_DONE || result == PUBLISH_OUTRANKED ||
@@ -135,8 +122,9 @@ static int announce(struct server *server, int channel)
 	}
 	if (publishes(server) && fd_wait(channel, POLLIN, clock_now() + SLOW_START_MS) < 0)
 		publish_tag(server, true, &label, &err);
-	/* Left unread, this byte would reset the channel before the server has read what we sent. */
-	if (read(channel, &in_container, sizeof(in_container)) != 1)
+	/* Left unread, this message would reset the channel before the server has read what we
+	 * sent. */
+	if (local_receive(channel, &in_container, sizeof(in_container), NULL, 0) < 0)
 		return STARTUP_GAVE_UP;
 	if (in_container)
 		evidence_add_container(&server->job);
@@ -172,7 +160,7 @@ int startup_start(struct startup *startup, struct server *server, struct error *
 {
 	const int kept[] = { server->job_stdout, log_descriptor(), server->job.environment };
 
-	if (children_fork(&startup->worker, "devssh-announce", kept, COUNT_OF(kept)) == 0) {
+	if (worker_start(&startup->worker, "devssh-announce", kept, COUNT_OF(kept)) == 0) {
 		/* It must not outlive the server, and publish a port that is closed. */
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		setpgid(0, 0);
@@ -183,7 +171,16 @@ int startup_start(struct startup *startup, struct server *server, struct error *
 
 void startup_tell_task_began(const struct startup *startup, bool in_container)
 {
-	send(startup->worker.channel, &in_container, sizeof(in_container), MSG_NOSIGNAL);
+	local_send(startup->worker.channel, &in_container, sizeof(in_container), NULL, 0);
+}
+
+/* For a later change to the tag. Returns true in the worker. */
+static bool start_publisher(struct worker *publisher, struct server *server)
+{
+	publisher->pid = worker_start(NULL, "devssh-announce", &server->job.environment, 1);
+	if (publisher->pid == 0)
+		cluster_open(&server->job.cluster);
+	return publisher->pid == 0;
 }
 
 int64_t startup_restore_tag(struct startup *startup, struct server *server)
@@ -192,22 +189,23 @@ int64_t startup_restore_tag(struct startup *startup, struct server *server)
 	struct error err;
 
 	if (!startup->tag_is_doubted || !publishes(server) || startup->worker.pid > 0 ||
-	    children_runs(&startup->restorer))
+	    worker_runs(&startup->publisher))
 		return NEVER;
 	if (clock_now() < startup->next_restore)
 		return startup->next_restore;
 	startup->tag_is_doubted = false;
 	startup->next_restore = clock_now() + RESTORE_EVERY_MS;
-	startup->restorer = children_fork(NULL, "devssh-announce", &server->job.environment, 1);
-	if (startup->restorer == 0) {
-		cluster_open(&server->job.cluster);
+	if (start_publisher(&startup->publisher, server)) {
 		publish_tag(server, false, &label, &err);
 		_exit(EXIT_SUCCESS);
 	}
 	return NEVER;
 }
 
-/* Then the tag may stay, as no resolver believes it. A first step outside a script is srun's job. */
+/*
+ * If so the tag may stay, as no resolver believes it. Step 0 outside a batch script, which would
+ * set ENVIRONMENT, is the whole of an srun's job.
+ */
 static bool ends_with_job(const struct server *server)
 {
 	AUTO_LIST struct list environment = { 0 };
@@ -222,16 +220,14 @@ void startup_withdraw(struct startup *startup, struct server *server, int64_t la
 {
 	const int64_t seconds_ago = (clock_now() - last_login) / 1000;
 
-	/* With its group, for sshd -T and ssh-keygen. */
+	/* Kill its process group, which may hold sshd -T or ssh-keygen. */
 	if (startup->worker.pid > 0 && kill(-startup->worker.pid, SIGKILL) < 0)
 		kill(startup->worker.pid, SIGKILL);
-	if (children_runs(&startup->restorer))
-		kill(startup->restorer, SIGKILL);
+	worker_stop(&startup->publisher);
 	if (!*server->job.cluster.name || ends_with_job(server) ||
 	    (!publishes(server) && !last_login))
 		return;
-	if (children_fork(NULL, "devssh-retract", NULL, 0) == 0) {
-		cluster_open(&server->job.cluster);
+	if (start_publisher(&startup->publisher, server)) {
 		publish_withdraw(server, last_login ? (uint32_t)(time(NULL) - seconds_ago) : 0);
 		_exit(EXIT_SUCCESS);
 	}

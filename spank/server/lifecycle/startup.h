@@ -1,5 +1,5 @@
 /*
- * The child that does all of start-up that can block: it checks sshd and the host key, publishes
+ * The worker that does all of start-up that can block: it checks sshd and the host key, publishes
  * the port, and writes the ready line. libslurm's threads and memory end with it.
  */
 #pragma once
@@ -16,7 +16,7 @@ struct startup {
 	bool heard;
 
 	bool tag_is_doubted; /* set it at a connection: the comment may have been written over */
-	pid_t restorer;
+	struct worker publisher; /* which puts the tag back, or at last removes it */
 	int64_t next_restore;
 };
 
@@ -25,11 +25,11 @@ int startup_start(struct startup *startup, struct server *server, struct error *
 /* Lets it say that the job is ready. */
 void startup_tell_task_began(const struct startup *startup, bool in_container);
 
-/* Fills in the server's last fields. Returns -1 if the child has ended instead. */
+/* Fills in the server's last fields. Returns -1 if the worker has ended instead. */
 int startup_receive(struct startup *startup, struct server *server);
 
-/* Has a child put a doubted tag back, if it has gone. Returns when to call again. */
+/* Has a worker put a doubted tag back, if it has gone. Returns when to call again. */
 int64_t startup_restore_tag(struct startup *startup, struct server *server);
 
-/* Stops both, and starts a short-lived child that removes the tag. `last_login` may be 0. */
+/* Stops both, and starts a short-lived worker that removes the tag. `last_login` may be 0. */
 void startup_withdraw(struct startup *startup, struct server *server, int64_t last_login);

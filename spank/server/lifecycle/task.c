@@ -31,7 +31,10 @@ bool task_has_ended(const struct task *task)
 	return fd_wait(task->ended, POLLIN, 0) == 0 || fd_wait(task->process, POLLIN, 0) == 0;
 }
 
-/* A setuid or unreadable program hides all but its mounts. We were forked from it, so will do. */
+/*
+ * A setuid or unreadable program hides all but its mounts. The server was forked from the task, so
+ * its namespaces can stand in for the task's.
+ */
 static void snapshot_closed_task(struct task *task)
 {
 	if (snapshot_place(&task->target, getpid()) < 0 ||
@@ -49,7 +52,7 @@ static char *name_of(pid_t pid)
 	return name;
 }
 
-/* Keeps what it has, if the task has written over its own since. */
+/* Leaves `environment` alone if the task has written over its own. */
 static bool refresh_environment(struct list *environment, pid_t pid)
 {
 	AUTO_LIST struct list fresh = { 0 };
@@ -61,7 +64,7 @@ static bool refresh_environment(struct list *environment, pid_t pid)
 	return true;
 }
 
-/* Keeps what it has, if the task has ended or closed itself since. */
+/* Leaves `target` alone if the task has ended, or has made itself unreadable. */
 static bool refresh_place(struct target *target, pid_t pid)
 {
 	struct target fresh;
@@ -95,7 +98,8 @@ void task_snapshot(struct task *task, int job_environment)
 		AUTO_FREE char *after = name_of(task->pid);
 
 		text_copy(name, sizeof(name), before);
-		/* Its container is at best half made. Each connection will look for the payload. */
+		/* A runtime's container is at best half made. Each connection will look for the
+		 * payload. */
 		if (containment_is_runtime(before) || containment_is_runtime(after)) {
 			placed = refresh_place(&task->target, getpid());
 			intact = false;

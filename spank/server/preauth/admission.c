@@ -2,19 +2,18 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include "answer.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/local.h"
 #include "common/util/memory.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/supervisor.h"
 
 /* sshd -i has no MaxStartups, and each one takes more than a MiB of the job's memory. */
 #define STRANGERS_MAX 8
-#define STRANGER_TURN_MS 5000 /* how long one keeps its place while others wait */
+#define STRANGER_TURN_MS 5000 /* how long one keeps its sshd while others wait */
 
 /* Hundreds of key exchanges at once would leave us too little CPU to answer hellos in time. */
 #define ARRIVALS_MAX 8
@@ -32,22 +31,16 @@ struct connection {
 static void start_connection(struct admission *admission, struct client *client,
 			     const struct server *server)
 {
-	const enum purpose_kind kind = client->purpose.kind;
-	const int channel = kind == PURPOSE_READY || kind == PURPOSE_REFUSAL ?
-				    answer_start(server, client) :
-				    supervisor_start(server, client);
-	const struct connection connection = { .channel = channel,
-					       .stranger = !client->proved,
-					       .arriving = client->proved,
-					       .since = clock_now(),
-					       .peer = client->peer };
+	const int channel = supervisor_start(server, client);
 
 	fd_close(&client->fd);
-	if (connection.channel < 0)
-		return;
-	admission->connections =
-		memory_resize(admission->connections, admission->count + 1, sizeof(connection));
-	admission->connections[admission->count++] = connection;
+	if (channel >= 0)
+		*ARRAY_ADD(admission->connections, admission->count) =
+			(struct connection){ .channel = channel,
+					     .stranger = !client->proved,
+					     .arriving = client->proved,
+					     .since = clock_now(),
+					     .peer = client->peer };
 }
 
 static void drop(struct admission *admission, size_t index)
@@ -55,7 +48,7 @@ static void drop(struct admission *admission, size_t index)
 	const int channel = admission->connections[index].channel;
 
 	/* Closing with news unread is a reset, which would overtake our last notice. */
-	while (recv(channel, &(char){ 0 }, 1, MSG_DONTWAIT) > 0)
+	while (local_await(channel, &(enum news){ 0 }, sizeof(enum news), NULL, 0, 0) == 0)
 		continue;
 	close(channel);
 	memmove(admission->connections + index, admission->connections + index + 1,
@@ -85,7 +78,7 @@ static int64_t make_room(struct admission *admission)
 	return 0;
 }
 
-/* The same for one more of the owner's. */
+/* Returns 0 if one more of the owner's key exchanges may begin, or else when it may. */
 static int64_t next_arrival(const struct admission *admission)
 {
 	const int64_t now = clock_now();
@@ -140,11 +133,11 @@ void admission_attend(struct admission *admission, const struct pollfd *watched,
 {
 	for (size_t i = admission->count; i-- > 0;) {
 		struct connection *connection = &admission->connections[i];
-		char news;
+		enum news news;
 
 		if (!watched[i].revents)
 			continue;
-		if (recv(connection->channel, &news, 1, MSG_DONTWAIT) != 1) {
+		if (local_await(connection->channel, &news, sizeof(news), NULL, 0, 0) < 0) {
 			drop(admission, i);
 			continue;
 		}
@@ -154,7 +147,7 @@ void admission_attend(struct admission *admission, const struct pollfd *watched,
 		if (news == NEWS_LEFT || news == NEWS_CAME_BACK)
 			continue;
 		admission->logins++;
-		log_login(server, connection->peer.text,
+		log_audit(server, AUDIT_LOGIN, "peer=%s method=%s", connection->peer.text,
 			  news == NEWS_KEYLESS_LOGIN ? "munge" : "publickey");
 	}
 }
@@ -178,8 +171,7 @@ bool admission_has_owner(const struct admission *admission)
 void admission_tell(const struct admission *admission, const struct notice *notice)
 {
 	for (size_t i = 0; i < admission->count; i++)
-		send(admission->connections[i].channel, notice, sizeof(*notice),
-		     MSG_DONTWAIT | MSG_NOSIGNAL);
+		local_send(admission->connections[i].channel, notice, sizeof(*notice), NULL, 0);
 }
 
 void admission_close(struct admission *admission)

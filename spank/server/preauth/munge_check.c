@@ -3,11 +3,8 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "common/auth/credential.h"
-#include "spank/job/process/children.h"
 
 static struct verdict judge(const struct hello *hello, const char *credential,
 			    const char *munge_socket)
@@ -25,7 +22,7 @@ static struct verdict judge(const struct hello *hello, const char *credential,
 void munge_check_start(struct worker *check, const struct hello *hello, const char *credential,
 		       const struct server *server)
 {
-	if (children_fork(check, "devssh-munge", NULL, 0) != 0)
+	if (worker_start(check, "devssh-munge", NULL, 0) != 0)
 		return;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 

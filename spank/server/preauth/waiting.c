@@ -39,21 +39,20 @@ static bool is_ready(const struct pending *pending)
 
 static void drop(struct waiting *waiting, size_t index)
 {
-	if (is_being_checked(waiting->clients[index]))
-		munge_check_finish(&waiting->clients[index]->check);
+	worker_stop(&waiting->clients[index]->check);
 	fd_close(&waiting->clients[index]->client.fd);
 	free(waiting->clients[index]);
 	for (waiting->count--; index < waiting->count; index++)
 		waiting->clients[index] = waiting->clients[index + 1];
 }
 
-/* A waiting stranger, rather than the owner or one in the middle of a hello. */
+/* Which to drop: a waiting stranger, rather than the owner or one in the middle of a hello. */
 static size_t first_to_go(const struct waiting *waiting)
 {
 	for (size_t i = 0; i < waiting->count; i++)
 		if (is_ready(waiting->clients[i]) && !waiting->clients[i]->client.proved)
 			return i;
-	/* Or a flood would have us fork without end. */
+	/* Spare those that munged is checking, or a flood would make us fork without end. */
 	for (size_t i = 0; i < waiting->count; i++)
 		if (!is_being_checked(waiting->clients[i]))
 			return i;
@@ -115,10 +114,10 @@ static bool refuse(const struct pending *pending, const struct server *server, c
 {
 	char unread[UNREAD_MAX];
 
-	log_refusal(server, pending->client.peer.text, reason);
+	log_audit(server, AUDIT_REFUSED, "peer=%s method=munge: %s", pending->client.peer.text,
+		  reason);
 	hello_send(pending->client.fd, HELLO_REFUSED "%s", reason);
-	/* Closing with input unread is a reset. That loses the reason, but nothing less ends an nc.
-	 */
+	/* A reset loses the reason, so a hello's input is read first. But only a reset ends an nc. */
 	if (pending->stage == STAGE_HELLO || pending->stage == STAGE_SIGNED)
 		recv(pending->client.fd, unread, sizeof(unread), MSG_DONTWAIT);
 	else
@@ -233,7 +232,7 @@ void waiting_attend(struct waiting *waiting, const struct pollfd *watched,
 	for (size_t i = waiting->count; i-- > 0;) {
 		struct pending *pending = waiting->clients[i];
 
-		/* It would wait in vain for its own turn. */
+		/* While munged hangs, a hello that waits for its own check would wait in vain. */
 		if (hung && pending->stage == STAGE_SIGNED && !is_being_checked(pending))
 			pending->deadline = now;
 		if ((watched[i].revents && !on_readable(pending, server)) ||

@@ -1,7 +1,7 @@
 #include "spank/server/preauth/admission.h"
 
+#include "common/util/local.h"
 #include "spank/server/connection/supervisor.h"
-#include "spank/server/preauth/answer.h"
 #include "tests/unit/server/clients.h"
 
 #define AT_ONCE 8
@@ -14,7 +14,6 @@ static struct {
 	struct client client;
 } started[2 * WAITING_MAX];
 static size_t started_count;
-static const char *last_login;
 
 int supervisor_start(const struct server *unused, const struct client *client)
 {
@@ -25,18 +24,6 @@ int supervisor_start(const struct server *unused, const struct client *client)
 	started[started_count].client = *client;
 	started[started_count++].channel = ends[1];
 	return ends[0];
-}
-
-int answer_start(const struct server *unused, const struct client *client)
-{
-	return supervisor_start(unused, client);
-}
-
-void log_login(const struct server *unused, const char *peer, const char *method)
-{
-	(void)unused;
-	(void)peer;
-	last_login = method;
 }
 
 static int64_t admit(void)
@@ -55,7 +42,7 @@ static void attend(void)
 
 static void report(size_t index, enum news news)
 {
-	ck_assert_int_eq(write(started[index].channel, &(char){ (char)news }, 1), 1);
+	ck_assert_int_eq(local_send(started[index].channel, &news, sizeof(news), NULL, 0), 0);
 	attend();
 }
 
@@ -70,7 +57,7 @@ static void strangers_arrive(size_t count)
 		say(arrive(), BANNER);
 }
 
-START_TEST(ninth_stranger_takes_the_place_of_the_oldest_after_five_seconds)
+START_TEST(ninth_stranger_replaces_the_oldest_after_five_seconds)
 {
 	strangers_arrive(AT_ONCE + 1);
 	ck_assert_int_eq(admit(), now_ms + 5000);
@@ -85,7 +72,7 @@ START_TEST(ninth_stranger_takes_the_place_of_the_oldest_after_five_seconds)
 }
 END_TEST
 
-START_TEST(stranger_keeps_its_place_while_nobody_waits)
+START_TEST(stranger_keeps_its_sshd_while_nobody_waits)
 {
 	strangers_arrive(AT_ONCE);
 	admit();
@@ -95,12 +82,12 @@ START_TEST(stranger_keeps_its_place_while_nobody_waits)
 }
 END_TEST
 
-START_TEST(login_by_key_frees_a_place_and_is_never_ended_for_a_stranger)
+START_TEST(login_by_key_makes_room_and_is_never_ended_for_a_stranger)
 {
 	strangers_arrive(3 * (size_t)AT_ONCE);
 	admit();
 	report(0, NEWS_KEY_LOGIN);
-	ck_assert_str_eq(last_login, "publickey");
+	ASSERT_CONTAINS(last_audit, "method=publickey");
 	admit();
 	ck_assert_uint_eq(started_count, AT_ONCE + 1);
 	now_ms += 5000;
@@ -129,7 +116,7 @@ START_TEST(owners_key_exchanges_are_paced_but_not_capped)
 	ck_assert_int_eq(admit(), now_ms + 1000);
 	ck_assert_uint_eq(started_count, AT_ONCE);
 	report(0, NEWS_KEYLESS_LOGIN);
-	ck_assert_str_eq(last_login, "munge");
+	ASSERT_CONTAINS(last_audit, "method=munge");
 	admit();
 	ck_assert_uint_eq(started_count, AT_ONCE + 1);
 	now_ms += 1000;
@@ -178,9 +165,9 @@ END_TEST
 
 void unit_add_tests(TCase *tests)
 {
-	tcase_add_test(tests, ninth_stranger_takes_the_place_of_the_oldest_after_five_seconds);
-	tcase_add_test(tests, stranger_keeps_its_place_while_nobody_waits);
-	tcase_add_test(tests, login_by_key_frees_a_place_and_is_never_ended_for_a_stranger);
+	tcase_add_test(tests, ninth_stranger_replaces_the_oldest_after_five_seconds);
+	tcase_add_test(tests, stranger_keeps_its_sshd_while_nobody_waits);
+	tcase_add_test(tests, login_by_key_makes_room_and_is_never_ended_for_a_stranger);
 	tcase_add_test(tests, owner_does_not_queue_behind_strangers);
 	tcase_add_test(tests, owners_key_exchanges_are_paced_but_not_capped);
 	tcase_add_test(tests, pacing_stops_while_the_waiting_list_is_full);

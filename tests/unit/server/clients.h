@@ -3,6 +3,8 @@
 
 #include <errno.h>
 #include <netinet/in.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,6 +24,7 @@
 static int64_t now_ms = 1000000;
 static struct server server = { .job.id = 12 };
 static struct waiting waiting;
+static char last_audit[1024];
 
 /* NOLINTBEGIN(misc-definitions-in-headers, misc-unused-parameters): these replace the real ones */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -37,8 +40,13 @@ int sshd_check_files(const struct server *unused, struct error *err)
 	return 0;
 }
 
-void log_refusal(const struct server *unused, const char *peer, const char *reason)
+void log_audit(const struct server *unused, enum audit_event event, const char *format, ...)
 {
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(last_audit, sizeof(last_audit), format, arguments);
+	va_end(arguments);
 }
 
 int credential_make(struct hello_line *credential, const struct hello *hello, enum hello_side side,

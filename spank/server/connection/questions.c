@@ -1,15 +1,14 @@
-#include "answer.h"
+#include "questions.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/util/text.h"
+#include "runner_choice.h"
 #include "spank/job/choose_target.h"
-#include "spank/job/process/children.h"
+#include "spank/job/inspect.h"
+#include "spank/server/base/journal.h"
 #include "spank/server/base/refusals.h"
-#include "spank/session/oom.h"
 
 /* The question comes by the same way as the connection did, and so from the same address. */
 static void tell_refusal(const struct server *server, const struct client *client)
@@ -41,19 +40,35 @@ static void tell_readiness(const struct server *server, const struct client *cli
 	target_close(&target);
 }
 
-int answer_start(const struct server *server, const struct client *client)
+static void tell_findings(const struct server *server, const struct client *client)
 {
-	int kept[TARGET_FD_COUNT + 2] = { [TARGET_FD_COUNT] = client->fd, server->job.environment };
-	struct worker worker;
+	struct target target;
 
-	memcpy(kept, server->job.task.target.fds, sizeof(server->job.task.target.fds));
-	if (children_fork(&worker, "devssh-answer", kept, COUNT_OF(kept)) != 0)
-		return worker.channel;
-	if (!client->proved)
-		oom_go_first();
-	if (client->purpose.kind == PURPOSE_READY)
+	choose_target(&target, &server->job, purpose_asked_about(client->purpose),
+		      CHOOSE_TARGET_WAIT_MS);
+	if (*target.facts.refusal.text) {
+		text_print(client->fd, "fail %s", target.facts.refusal.text);
+	} else {
+		runner_choice_report(server, &target, client->fd);
+		/* Last, since it joins the container's user namespace. */
+		inspect_target(&server->job, &target, client->fd);
+	}
+	target_close(&target);
+}
+
+bool questions_answer(const struct server *server, const struct client *client)
+{
+	const enum purpose_kind kind = client->purpose.kind;
+
+	if (kind == PURPOSE_READY)
 		tell_readiness(server, client);
-	else
+	else if (kind == PURPOSE_REFUSAL)
 		tell_refusal(server, client);
-	_exit(EXIT_SUCCESS);
+	else if (kind == PURPOSE_CHECK)
+		tell_findings(server, client);
+	else if (kind == PURPOSE_LOG)
+		journal_write(client->fd);
+	else
+		return false;
+	return true;
 }
