@@ -29,6 +29,7 @@ AC_CHECK_LIB([slurm], [slurm_job_state_reason_string],
 AC_CHECK_LIB([munge], [munge_encode], [AC_SUBST([MUNGE_LIBS], [-lmunge])],
 	[AC_MSG_ERROR([libmunge is missing; install libmunge-dev or munge-devel])])
 AC_SEARCH_LIBS([dlsym], [dl])
+AC_CHECK_LIB([resolv], [__b64_pton], [], [AC_MSG_ERROR([the libresolv of glibc is missing; install its development files])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
 	[have_check=no; AC_MSG_WARN([libcheck is missing, so make check cannot run])])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

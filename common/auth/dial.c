@@ -63,7 +63,7 @@ int dial_greet(int fd, struct hello *hello, const struct cluster *cluster, struc
 	struct hello_line theirs;
 
 	if (hello_begin(hello, HELLO_CLIENT, fd, err) < 0)
-		return error_set(err, "cannot be greeted: %s", err->text);
+		return error_add_prefix(err, "cannot be greeted: ");
 	ours = hello_opening(hello, HELLO_CLIENT);
 	if (exchange(fd, ours.text, &theirs, err) < 0)
 		return -1;
@@ -114,8 +114,8 @@ int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job,
 	AUTO_CLOSE int fd = connected;
 
 	if (dial_greet(fd, &hello, cluster, err) < 0)
-		return error_set(err, "the server at %s:%u %s", endpoint->host, endpoint->port,
-				 err->text);
+		return error_add_prefix(err, "the server at %s:%u ", endpoint->host,
+					endpoint->port);
 	return fd_take(&fd);
 }
 

@@ -82,36 +82,6 @@ static bool parse_value(struct purpose *purpose, const char *text)
 	}
 }
 
-static bool parse_plain_purpose(struct purpose *purpose, const char *text)
-{
-	for (size_t kind = 0; kind < COUNT_OF(purpose_names); kind++) {
-		const char *rest = text_after(text, purpose_names[kind]);
-		struct purpose parsed = { .kind = (enum purpose_kind)kind };
-
-		if (rest && parse_value(&parsed, rest)) {
-			*purpose = parsed;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* A session that names a place. */
-static bool parse_place(struct purpose *purpose, const char *text)
-{
-	const char *narrowed = text_after(text, CONTAINER ",");
-	struct purpose place = { .kind = PURPOSE_SSH };
-
-	if (strcmp(text, CONTAINER) != 0 &&
-	    !(parse_plain_purpose(&place, narrowed ? narrowed : text) &&
-	      (place.kind == PURPOSE_STEP || place.kind == PURPOSE_RANK ||
-	       (place.kind == PURPOSE_HOST && !narrowed))))
-		return false;
-	place.needs_container = text_after(text, CONTAINER);
-	*purpose = place;
-	return true;
-}
-
 static struct purpose question_about(struct purpose session, enum purpose_kind question)
 {
 	session.checked = session.kind;
@@ -119,19 +89,40 @@ static struct purpose question_about(struct purpose session, enum purpose_kind q
 	return session;
 }
 
+/* Moves `text` past `word`, and past a comma after it. */
+static bool take_part(const char **text, const char *word)
+{
+	const char *rest = text_after(*text, word);
+
+	if (rest)
+		*text = rest + (*rest == ',');
+	return rest;
+}
+
 bool purpose_parse(struct purpose *purpose, const char *text)
 {
-	for (enum purpose_kind kind = 0; kind < COUNT_OF(purpose_names); kind++) {
-		const char *rest =
-			is_about_session(kind) ? text_after(text, purpose_names[kind]) : NULL;
-		struct purpose session;
+	const char *rest = text;
+	const bool is_check = take_part(&rest, purpose_names[PURPOSE_CHECK]);
+	const bool is_question = is_check || take_part(&rest, purpose_names[PURPOSE_READY]);
+	struct purpose parsed = { .needs_container = take_part(&rest, CONTAINER) };
 
-		if (rest && *rest == ',' && parse_place(&session, rest + 1)) {
-			*purpose = question_about(session, kind);
-			return true;
-		}
-	}
-	return parse_place(purpose, text) || parse_plain_purpose(purpose, text);
+	for (size_t kind = 0; kind < COUNT_OF(purpose_names) && parsed.kind == PURPOSE_SSH; kind++)
+		if (take_part(&rest, purpose_names[kind]))
+			parsed.kind = (enum purpose_kind)kind;
+
+	const bool is_session = parsed.kind == PURPOSE_SSH || parsed.kind == PURPOSE_STEP ||
+				parsed.kind == PURPOSE_RANK ||
+				(parsed.kind == PURPOSE_HOST && !parsed.needs_container);
+
+	if (!parse_value(&parsed, rest) || (!is_session && (is_question || parsed.needs_container)))
+		return false;
+	if (is_question)
+		parsed = question_about(parsed, is_check ? PURPOSE_CHECK : PURPOSE_READY);
+	/* Each purpose has one spelling, so a stray or missing comma shows here. */
+	if (strcmp(purpose_text(parsed).text, text) != 0)
+		return false;
+	*purpose = parsed;
+	return true;
 }
 
 struct purpose purpose_to_check(struct purpose session)

@@ -38,7 +38,7 @@ char *host_key_directory(const char *home, struct error *err)
 	return NULL;
 }
 
-/* The user's LD_LIBRARY_PATH or OPENSSL_CONF could break it. */
+/* With no environment, since the user's LD_LIBRARY_PATH or OPENSSL_CONF could break ssh-keygen. */
 static char *run_keygen(char *const *argv, struct error *err)
 {
 	return child_output(argv, (char *const[]){ NULL }, err);
@@ -52,18 +52,15 @@ static void remove_drafts(const char *key)
 
 	if (!directory)
 		return;
-	for (const struct dirent *entry; (entry = readdir(directory));) {
-		AUTO_FREE char *path = memory_format("%s/%s", parent, entry->d_name);
-
+	for (const struct dirent *entry; (entry = readdir(directory));)
 		if (text_after(entry->d_name, KEY_NAME DRAFT_MARK))
-			unlink(path);
-	}
+			unlinkat(dirfd(directory), entry->d_name, 0);
 	closedir(directory);
 }
 
 /*
- * Neither way replaces a key, so the first of several jobs wins. NFS has only the first, and SMB
- * only the second. AFS and BeeGFS link only within a directory.
+ * Neither call replaces a key, so the first of several jobs wins. NFS has only link(), and SMB only
+ * renameat2(). The draft is beside the key, since AFS and BeeGFS link only within a directory.
  */
 static int put_in_place(const char *file, const char *key)
 {
@@ -97,7 +94,8 @@ static int create(const char *home, const char *key, struct error *err)
 	if (!directory)
 		return -1;
 
-	/* It only reserves a name, as ssh-keygen would ask before it wrote over a file. */
+	/* This file only reserves a name. ssh-keygen gets another, as it asks before it overwrites.
+	 */
 	const int reserved = mkostemp(draft, O_CLOEXEC);
 
 	if (reserved < 0)
@@ -119,7 +117,7 @@ int host_key_ensure(const char *home, struct error *err)
 	AUTO_FREE char *key = host_key_path(home);
 	struct stat st;
 
-	/* Ours fails if another job makes the key meanwhile, and removes our draft. */
+	/* create() may fail because another job has made the key meanwhile, and removed our draft. */
 	if (lstat(key, &st) < 0 && create(home, key, err) < 0 && lstat(key, &st) < 0)
 		return error_set(
 			err,
@@ -141,6 +139,22 @@ int host_key_ensure(const char *home, struct error *err)
 	return 0;
 }
 
+/* ssh-keygen ends with the same status for a bad key as when it is broken, so it gets a good one. */
+static bool keygen_works(void)
+{
+	static const char good_key[] =
+		"ecdsa-sha2-nistp256 "
+		"AAAAE2VjZHNhLXNoYTItbmlzdHAyNTYAAAAIbmlzdHAyNTYAAABBBK/RKulmejCnowTK2kM2"
+		"l8vMiPrtSaGBZKqybk9xWMgtS3h2u86z75KuyZfKYDEEQvaSz03btc3y+OhOLk7CWyo=\n";
+	AUTO_CLOSE int file = fd_from_bytes(good_key, strlen(good_key));
+	struct fd_path path = fd_path(file);
+	AUTO_FREE char *output =
+		run_keygen((char *const[]){ SSH_KEYGEN_PATH, "-l", "-f", path.text, NULL },
+			   &(struct error){ 0 });
+
+	return output;
+}
+
 char *host_key_public(const char *home, struct error *err)
 {
 	AUTO_FREE char *key = host_key_path(home);
@@ -149,8 +163,7 @@ char *host_key_public(const char *home, struct error *err)
 	char *space = line ? strchr(line, ' ') : NULL;
 
 	if (!space) {
-		/* These words begin whatever it has to say against a key. */
-		if (!line && text_after(err->text, "Load key "))
+		if (!line && keygen_works())
 			error_set(err,
 				  "the host key %s is damaged (%s); restore it, or " HOW_TO_RENEW,
 				  key, err->text);

@@ -80,31 +80,29 @@ static bool are_options(struct word options)
 	return true;
 }
 
-static bool begins_like_key(struct word word)
+static bool is_key(struct word word)
 {
-	return key_blob_inspect(word.text, word.length, &(struct key_type){ "" }) != KEY_BLOB_NONE;
+	return key_blob_inspect(word.text, word.length, &(struct key_type){ "" });
 }
 
 static bool has_key_after(struct word word)
 {
 	do
 		word = word_after(word);
-	while (word.length > 0 && !begins_like_key(word));
+	while (word.length > 0 && !is_key(word));
 	return word.length > 0;
 }
 
 static int check_blob(struct word blob, struct key_type *type, struct error *err)
 {
-	const enum key_blob_shape shape = key_blob_inspect(blob.text, blob.length, type);
-
-	if (shape == KEY_BLOB_CERTIFICATE)
-		return error_set(
-			err,
-			"this is a certificate; give the plain .pub file, or the authority's key after cert-authority");
-	if (shape != KEY_BLOB_WHOLE)
+	if (!key_blob_inspect(blob.text, blob.length, type))
 		return error_set(
 			err,
 			"the key is cut short, damaged or broken over lines; copy it again from its .pub file, whole");
+	if (key_blob_is_certificate(type))
+		return error_set(
+			err,
+			"this is a certificate; give the plain .pub file, or the authority's key after cert-authority");
 	return 0;
 }
 
@@ -114,15 +112,15 @@ static bool looks_like_type(struct word word)
 	       strncmp(word.text, "sk-", 3) == 0;
 }
 
-int key_line_write(FILE *out, const char *line, struct error *err)
+int key_line_add(struct list *keys, const char *line, struct error *err)
 {
 	const struct word first = word_until(line, BLANKS);
-	const bool has_options = !looks_like_type(first) && !begins_like_key(word_after(first));
+	const bool has_options = !looks_like_type(first) && !is_key(word_after(first));
 	const struct word name = has_options ? word_after(first) : first;
 	const struct word blob = word_after(name);
 	struct key_type type;
 
-	if (!looks_like_type(name) && !begins_like_key(blob))
+	if (!looks_like_type(name) && !is_key(blob))
 		return error_set(
 			err,
 			"this is not a public key; give one a line, as in \"ssh-ed25519 AAAA... name\", and start notes with #");
@@ -138,18 +136,17 @@ int key_line_write(FILE *out, const char *line, struct error *err)
 			"sshd does not know what stands before the key's type; remove it, or write options as in restrict,from=\"10.0.0.1\"");
 	if (has_key_after(blob))
 		return error_set(err, "two keys have run together; put each on a line of its own");
-	if (has_options)
-		fprintf(out, "%.*s ", (int)first.length, first.text);
-	fprintf(out, "%s %.*s\n", type.name, (int)blob.length, blob.text);
+	list_add(keys, "%.*s%s%s %.*s\n", has_options ? (int)first.length : 0, first.text,
+		 has_options ? " " : "", type.name, (int)blob.length, blob.text);
 	return 0;
 }
 
-int key_line_write_blob(FILE *out, const char *base64, struct error *err)
+int key_line_add_blob(struct list *keys, const char *base64, struct error *err)
 {
 	struct key_type type;
 
 	if (check_blob((struct word){ base64, strlen(base64) }, &type, err) < 0)
 		return -1;
-	fprintf(out, "%s %s\n", type.name, base64);
+	list_add(keys, "%s %s\n", type.name, base64);
 	return 0;
 }

@@ -1,6 +1,5 @@
 #include "key_text.h"
 
-#include <errno.h>
 #include <iconv.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -9,6 +8,7 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/words.h"
 #include "key_line.h"
 
 #define BOM "\xef\xbb\xbf"
@@ -38,12 +38,8 @@ static char *decode(const char *bytes, size_t *length, struct error *err)
 {
 	const char *order = utf16_order(bytes, *length);
 	size_t room = 2 * *length;
-	char *text = calloc(room + 1, 1);
+	char *text = memset(memory_resize(NULL, room + 1, 1), 0, room + 1);
 
-	if (!text) {
-		error_set(err, "out of memory");
-		return NULL;
-	}
 	if (!order)
 		return memcpy(text, bytes, *length);
 
@@ -80,14 +76,14 @@ static char *take_line(struct lines *lines)
 	while (end > line && (end[-1] == ' ' || end[-1] == '\t'))
 		end--;
 	*end = '\0';
-	/* On any line, since files get joined. */
+	/* A BOM may begin any line, since people join files with cat. */
 	while (text_after(line, BOM))
 		line += strlen(BOM);
 	return line + strspn(line, " \t");
 }
 
 /* Reads on to the end of an RFC 4716 block, and gathers its base64 in `room`. */
-static int write_export(FILE *out, struct lines *lines, char *room, struct error *err)
+static int add_export(struct list *keys, struct lines *lines, char *room, struct error *err)
 {
 	char *end = room;
 	bool in_header = false;
@@ -97,7 +93,7 @@ static int write_export(FILE *out, struct lines *lines, char *room, struct error
 
 		if (strcmp(line, EXPORT_END) == 0) {
 			*end = '\0';
-			return key_line_write_blob(out, room, err);
+			return key_line_add_blob(keys, room, err);
 		}
 		if (in_header || strchr(line, ':'))
 			in_header = length > 0 && line[length - 1] == '\\';
@@ -107,14 +103,14 @@ static int write_export(FILE *out, struct lines *lines, char *room, struct error
 	return error_set(err, "the key is cut short; copy it again, down to its END line");
 }
 
-static int write_entry(FILE *out, struct lines *lines, char *line, struct error *err)
+static int add_entry(struct list *keys, struct lines *lines, char *line, struct error *err)
 {
 	const bool armoured = text_after(line, "----") && strstr(line, "BEGIN");
 
 	if (*line == '\0' || *line == '#')
 		return 0;
 	if (strcmp(line, EXPORT_BEGIN) == 0)
-		return write_export(out, lines, line, err);
+		return add_export(keys, lines, line, err);
 	if (text_after(line, "PuTTY-User-Key-File-"))
 		return error_set(
 			err,
@@ -131,44 +127,29 @@ static int write_entry(FILE *out, struct lines *lines, char *line, struct error 
 		return error_set(
 			err,
 			"this is not text, or not in the encoding of the rest; save the file as plain UTF-8");
-	return key_line_write(out, line, err);
-}
-
-static int write_keys(FILE *out, struct lines *lines, enum key_text_rule rule, struct error *err)
-{
-	for (char *line; (line = take_line(lines));) {
-		const size_t number = lines->number;
-
-		if (write_entry(out, lines, line, err) < 0 && rule == KEY_TEXT_STRICT)
-			return error_set(err, "line %zu: %s", number, err->text);
-	}
-	if (rule == KEY_TEXT_STRICT && ftell(out) == 0)
-		return error_set(err, "it holds no key; add the line from a .pub file");
-	return ferror(out) ? error_set(err, "out of memory") : 0;
+	return key_line_add(keys, line, err);
 }
 
 char *key_text_clean(const char *bytes, size_t length, enum key_text_rule rule, struct error *err)
 {
 	AUTO_FREE char *text = decode(bytes, &length, err);
-	char *clean = NULL;
-	size_t clean_length;
+	AUTO_LIST struct list keys = { 0 };
 
 	if (!text)
 		return NULL;
 
-	FILE *out = open_memstream(&clean, &clean_length);
+	struct lines lines = { text, text + length, 0 };
 
-	if (!out) {
-		error_set(err, "cannot read it: %s", strerror(errno));
-		return NULL;
+	for (char *line; (line = take_line(&lines));) {
+		const size_t number = lines.number;
+
+		if (add_entry(&keys, &lines, line, err) < 0 && rule == KEY_TEXT_STRICT) {
+			error_add_prefix(err, "line %zu: ", number);
+			return NULL;
+		}
 	}
-
-	int result = write_keys(out, &(struct lines){ text, text + length, 0 }, rule, err);
-
-	if (fclose(out) != 0 || !clean)
-		result = error_set(err, "out of memory");
-	if (result == 0)
-		return clean;
-	free(clean);
+	if (keys.count > 0 || rule != KEY_TEXT_STRICT)
+		return words_join(&keys, "");
+	error_set(err, "it holds no key; add the line from a .pub file");
 	return NULL;
 }

@@ -75,6 +75,12 @@ static const struct {
 	const char *line, *cause;
 } bad[] = {
 	{ HELLO_CLIENT, "devssh-1 " OTHER " container,host", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " checkhost", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " check,", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " check,ssh", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " check,ready", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " container,check", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " ssh,host", "does not know" },
 	{ HELLO_CLIENT, "devssh-1 " OTHER " ready,log", "does not know" },
 	{ HELLO_CLIENT, "devssh-1 " OTHER " refusal=65536", "does not know" },
 	{ HELLO_CLIENT, "", "not a devssh-1 hello" },
