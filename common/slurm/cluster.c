@@ -22,7 +22,7 @@
 #include "guard.h"
 #include "step.h"
 
-/* Hidden partitions too. Unless told to stay local, libslurm first asks for the federation. */
+/* SHOW_ALL adds hidden partitions. Without SHOW_LOCAL, libslurm first asks for the federation. */
 #define SHOWN (SHOW_ALL | SHOW_LOCAL)
 
 /* The end that Slurm gives a job with no time limit, be that its own or its partition's. */
@@ -53,6 +53,22 @@ const char *reason_name(uint32_t reason) __asm__("slurm_job_reason_string");
 
 /* A pointer type in some releases, a structure in others. */
 typedef __typeof__(slurm_hostlist_create("")) node_list;
+
+#define AUTO_NODE_LIST __attribute__((cleanup(free_node_list)))
+#define AUTO_STEPS_ANSWER __attribute__((cleanup(free_steps_answer)))
+
+/* A text that is no list of nodes gives an empty list. */
+static node_list parse_nodes(const char *nodes)
+{
+	node_list list = slurm_hostlist_create(nodes);
+
+	return list ? list : slurm_hostlist_create(NULL);
+}
+
+static void free_node_list(node_list *list)
+{
+	slurm_hostlist_destroy(*list);
+}
 
 #if SINCE(25, 11)
 static slurm_step_id_t whole_job(uint32_t job)
@@ -117,11 +133,14 @@ static void find_munge_socket(struct cluster *cluster, const char *auth_info)
 void cluster_open(struct cluster *cluster)
 {
 	GUARDED;
+	static bool is_open;
 	const bool was_given_conf = getenv("SLURM_CONF");
 
 	/* Otherwise a long list of queued array tasks is cut short. */
 	setenv("SLURM_BITSTR_LEN", "0", 1);
-	slurm_init(NULL);
+	if (!is_open)
+		slurm_init(NULL);
+	is_open = true;
 	*cluster = (struct cluster){ .uses_munge = strstr(or_empty(slurm_conf.authtype), "munge"),
 				     .was_given_conf = was_given_conf };
 	text_copy(cluster->name, sizeof(cluster->name), or_empty(slurm_conf.cluster_name));
@@ -316,14 +335,28 @@ void cluster_free_jobs(struct jobs *jobs)
 	*jobs = (struct jobs){ 0 };
 }
 
-/* Slurm 22.05 forgets each step's submit line, which adds up for a caller that polls. */
-static void free_steps_answer(job_step_info_response_msg_t *answer)
+/* Slurm 22.05 leaks each step's submit line, which adds up for a caller that polls. */
+static void free_steps_answer(job_step_info_response_msg_t **answer)
 {
-#if SINCE(21, 8)
-	for (uint32_t i = 0; i < answer->job_step_count; i++)
-		slurm_xfree((void **)&answer->job_steps[i].submit_line);
-#endif
-	slurm_free_job_step_info_response_msg(answer);
+	for (uint32_t i = 0; *answer && i < (*answer)->job_step_count; i++)
+		slurm_xfree((void **)&(*answer)->job_steps[i].submit_line);
+	if (*answer)
+		slurm_free_job_step_info_response_msg(*answer);
+}
+
+/* One step's record, which points into `answer`; or NULL. */
+static const job_step_info_t *request_step(job_step_info_response_msg_t **answer, uint32_t job,
+					   uint32_t step)
+{
+	if (request_steps(answer, job) != SLURM_SUCCESS)
+		return NULL;
+	for (uint32_t i = 0; i < (*answer)->job_step_count; i++) {
+		const job_step_info_t *info = &(*answer)->job_steps[i];
+
+		if (info->step_id.job_id == job && info->step_id.step_id == step)
+			return info;
+	}
+	return NULL;
 }
 
 /* Slurm names a step after its program, so ours are those whose srun was given the name. */
@@ -352,7 +385,7 @@ static int64_t step_seconds_left(const job_step_info_t *info)
 
 int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 {
-	job_step_info_response_msg_t *answer = NULL;
+	AUTO_STEPS_ANSWER job_step_info_response_msg_t *answer = NULL;
 
 	cluster_free_steps(steps);
 	if (request_steps(&answer, job) != SLURM_SUCCESS)
@@ -373,7 +406,6 @@ int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 				.nodes = memory_format("%s", or_empty(info->nodes)),
 			};
 	}
-	free_steps_answer(answer);
 	return 0;
 }
 
@@ -387,19 +419,10 @@ void cluster_free_steps(struct steps *steps)
 
 bool cluster_step_has_timed_out(uint32_t job, uint32_t step)
 {
-	job_step_info_response_msg_t *answer = NULL;
-	bool timed_out = false;
+	AUTO_STEPS_ANSWER job_step_info_response_msg_t *answer = NULL;
+	const job_step_info_t *info = request_step(&answer, job, step);
 
-	if (request_steps(&answer, job) != SLURM_SUCCESS)
-		return false;
-	for (uint32_t i = 0; i < answer->job_step_count; i++) {
-		const job_step_info_t *info = &answer->job_steps[i];
-
-		if (info->step_id.job_id == job && info->step_id.step_id == step)
-			timed_out = (info->state & JOB_STATE_BASE) == JOB_TIMEOUT;
-	}
-	free_steps_answer(answer);
-	return timed_out;
+	return info && (info->state & JOB_STATE_BASE) == JOB_TIMEOUT;
 }
 
 uint32_t cluster_step_limit(void)
@@ -464,7 +487,7 @@ int cluster_count_used_steps(uint32_t *used, const struct job *job, struct error
 	AUTO_STEPS struct steps steps = { 0 };
 	struct next_step next = { job, STEP_NONE };
 
-	/* In a worker, which a library that is not there would end. */
+	/* In a worker, since libslurm exits if it cannot load the plugin that reads credentials. */
 	worker_run(read_next_step, &next, sizeof(next), clock_now() + CREDENTIAL_MS);
 	*used = next.id;
 	if (next.id != STEP_NONE)
@@ -491,19 +514,16 @@ static const job_info_t *record_of(const struct jobs *jobs, uint32_t job)
 struct gres cluster_gres_on(const struct jobs *jobs, uint32_t job, const char *node)
 {
 	const job_info_t *info = record_of(jobs, job);
-	node_list list = info ? slurm_hostlist_create(info->nodes) : NULL;
+	AUTO_NODE_LIST node_list list = parse_nodes(info ? info->nodes : NULL);
+	const int index = slurm_hostlist_find(list, node);
 
-	if (!list)
+	if (!info || index < 0 || (uint32_t)index >= info->gres_detail_cnt)
 		return (struct gres){ 0 };
 
-	const int index = slurm_hostlist_find(list, node);
 	AUTO_FREE char *asked = memory_format(
 		"%s,%s,%s,%s", or_empty(info->tres_per_job), or_empty(info->tres_per_node),
 		or_empty(info->tres_per_socket), or_empty(info->tres_per_task));
 
-	slurm_hostlist_destroy(list);
-	if (index < 0 || (uint32_t)index >= info->gres_detail_cnt)
-		return (struct gres){ 0 };
 	return gres_parse(or_empty(info->gres_detail_str[index]), asked);
 }
 
@@ -524,19 +544,10 @@ static bool repeats_job(const job_step_info_t *step, const job_info_t *job)
 bool cluster_step_has_all_gpus(const struct jobs *jobs, uint32_t job, uint32_t step)
 {
 	const job_info_t *record = record_of(jobs, job);
-	job_step_info_response_msg_t *answer = NULL;
-	bool has_all = false;
+	AUTO_STEPS_ANSWER job_step_info_response_msg_t *answer = NULL;
+	const job_step_info_t *info = record ? request_step(&answer, job, step) : NULL;
 
-	if (!record || request_steps(&answer, job) != SLURM_SUCCESS)
-		return false;
-	for (uint32_t i = 0; i < answer->job_step_count; i++) {
-		const job_step_info_t *info = &answer->job_steps[i];
-
-		if (info->step_id.job_id == job && info->step_id.step_id == step)
-			has_all = repeats_job(info, record);
-	}
-	free_steps_answer(answer);
-	return has_all;
+	return info && repeats_job(info, record);
 }
 
 static void add_count(struct list *variables, const char *name, uint16_t count)
@@ -692,50 +703,30 @@ const char *cluster_node_address(const struct nodes *nodes, const char *node)
 
 bool cluster_lists_node(const char *nodes, const char *node)
 {
-	node_list list = slurm_hostlist_create(nodes);
+	AUTO_NODE_LIST node_list list = parse_nodes(nodes);
 
-	if (!list)
-		return false;
-
-	const bool found = slurm_hostlist_find(list, node) >= 0;
-
-	slurm_hostlist_destroy(list);
-	return found;
+	return slurm_hostlist_find(list, node) >= 0;
 }
 
 size_t cluster_count_nodes(const char *nodes)
 {
-	node_list list = slurm_hostlist_create(nodes);
+	AUTO_NODE_LIST node_list list = parse_nodes(nodes);
 
-	if (!list)
-		return 0;
-
-	const int count = slurm_hostlist_count(list);
-
-	slurm_hostlist_destroy(list);
-	return (size_t)count;
+	return (size_t)slurm_hostlist_count(list);
 }
 
 bool cluster_first_node(char *out, size_t size, const char *nodes)
 {
-	node_list list = slurm_hostlist_create(nodes);
-
-	if (!list)
-		return false;
-
+	AUTO_NODE_LIST node_list list = parse_nodes(nodes);
 	AUTO_FREE char *first = slurm_hostlist_shift(list);
 
-	slurm_hostlist_destroy(list);
 	return first && text_copy(out, size, first);
 }
 
 void cluster_list_nodes(struct list *names, const char *nodes)
 {
-	node_list list = slurm_hostlist_create(nodes);
+	AUTO_NODE_LIST node_list list = parse_nodes(nodes);
 
-	if (!list)
-		return;
 	for (char *name; (name = slurm_hostlist_shift(list)); free(name))
 		list_add(names, "%s", name);
-	slurm_hostlist_destroy(list);
 }

@@ -36,7 +36,7 @@ struct nodes {
 	void *answer;
 };
 
-/* Reads slurm.conf; call it once, first. libslurm ends the process if it cannot. */
+/* Call it first. It reads slurm.conf, once in a process; libslurm exits if it cannot. */
 void cluster_open(struct cluster *cluster);
 
 /* Whether this build is for that release of Slurm, or a later one. */

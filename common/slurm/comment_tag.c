@@ -8,55 +8,45 @@
 
 #define BLANKS " \t\r\n"
 
-enum { HAS_JOB = 1, HAS_RESTART = 2, HAS_STEP = 4 };
-
 /* The node goes into `nc $(...)`, so it must be a plain word. */
 static bool copy_host(char *out, size_t size, const char *text)
 {
 	return text_is_word(text, "._-:") && text_copy(out, size, text);
 }
 
-static bool parse_endpoint(struct comment_tag *tag, char *text)
+/* `node` is as large as a tag's. */
+static bool parse_endpoint(char *node, uint16_t *port, char *text)
 {
 	char *colon = strrchr(text, ':');
-	uint32_t port;
+	uint32_t number;
 
-	if (!colon || !text_to_number(colon + 1, &port) || port == 0 || port > UINT16_MAX)
+	if (!colon || !text_to_number(colon + 1, &number) || number == 0 || number > UINT16_MAX)
 		return false;
 	*colon = '\0';
-	tag->port = (uint16_t)port;
-	return copy_host(tag->node, sizeof(tag->node), text);
+	*port = (uint16_t)number;
+	return copy_host(node, COMMENT_TAG_NODE_SIZE, text);
 }
 
 static bool parse_earlier(struct earlier_server *earlier, char *text)
 {
 	const char *step = strsep(&text, "@");
-	struct comment_tag server;
 
-	if (!text || !step_parse(&earlier->step, step) || !parse_endpoint(&server, text))
-		return false;
-	earlier->port = server.port;
-	return text_copy(earlier->node, sizeof(earlier->node), server.node);
+	return text && step_parse(&earlier->step, step) &&
+	       parse_endpoint(earlier->node, &earlier->port, text);
 }
 
-static bool parse_field(struct comment_tag *tag, unsigned int *seen, char *field)
+static bool parse_field(struct comment_tag *tag, char *field)
 {
 	const char *key = strsep(&field, "=");
 
 	if (!field)
 		return false;
-	if (strcmp(key, "job") == 0) {
-		*seen |= HAS_JOB;
+	if (strcmp(key, "job") == 0)
 		return text_to_number(field, &tag->job);
-	}
-	if (strcmp(key, "restart") == 0) {
-		*seen |= HAS_RESTART;
+	if (strcmp(key, "restart") == 0)
 		return text_to_number(field, &tag->restart);
-	}
-	if (strcmp(key, "step") == 0) {
-		*seen |= HAS_STEP;
+	if (strcmp(key, "step") == 0)
 		return step_parse(&tag->step, field);
-	}
 	if (strcmp(key, "addr") == 0)
 		return copy_host(tag->address, sizeof(tag->address), field);
 	if (strcmp(key, "earlier") == 0)
@@ -77,24 +67,22 @@ bool comment_tag_parse(struct comment_tag *tag, const char *word, size_t length)
 	static const char prefix[] = "devssh=";
 	struct comment_tag parsed = { 0 };
 	char copy[COMMENT_MAX + 1];
-	unsigned int seen = 0;
 
 	if (length > COMMENT_MAX)
 		return false;
 	memcpy(copy, word, length);
 	copy[length] = '\0';
-	if (!text_after(copy, prefix) || strcspn(copy, BLANKS) != length)
+	if (!text_after(copy, prefix) || strcspn(copy, BLANKS) != length ||
+	    !strstr(copy, ",job=") || !strstr(copy, ",restart=") || !strstr(copy, ",step="))
 		return false;
 
 	char *rest = copy + strlen(prefix);
 
-	if (!parse_endpoint(&parsed, strsep(&rest, ",")))
+	if (!parse_endpoint(parsed.node, &parsed.port, strsep(&rest, ",")))
 		return false;
 	while (rest)
-		if (!parse_field(&parsed, &seen, strsep(&rest, ",")))
+		if (!parse_field(&parsed, strsep(&rest, ",")))
 			return false;
-	if (seen != (HAS_JOB | HAS_RESTART | HAS_STEP))
-		return false;
 	*tag = parsed;
 	return true;
 }
@@ -119,21 +107,17 @@ bool comment_tag_find(struct comment_tag *tag, const char *comment, uint32_t job
 
 bool comment_tag_fall_back(struct comment_tag *tag)
 {
-	struct comment_tag earlier = { .port = tag->earlier.port,
-				       .job = tag->job,
-				       .restart = tag->restart,
-				       .has_seen = tag->has_seen,
-				       .seen = tag->seen,
-				       .place = tag->place,
-				       .has_container = tag->has_container,
-				       .step = tag->earlier.step };
+	const struct earlier_server earlier = tag->earlier;
 
 	if (earlier.port == 0)
 		return false;
-	text_copy(earlier.node, sizeof(earlier.node), tag->earlier.node);
-	if (strcmp(earlier.node, tag->node) == 0)
-		text_copy(earlier.address, sizeof(earlier.address), tag->address);
-	*tag = earlier;
+	if (strcmp(earlier.node, tag->node) != 0)
+		*tag->address = '\0';
+	text_copy(tag->node, sizeof(tag->node), earlier.node);
+	tag->port = earlier.port;
+	tag->step = earlier.step;
+	tag->starting = false;
+	tag->earlier = (struct earlier_server){ 0 };
 	return true;
 }
 

@@ -17,9 +17,10 @@
 
 /* Slurm refuses a longer comment, so no longer tag is read. */
 #define COMMENT_MAX 1024
+#define COMMENT_TAG_NODE_SIZE 256
 
 struct comment_tag {
-	char node[256];
+	char node[COMMENT_TAG_NODE_SIZE];
 	char address[64]; /* for when the node's name leads nowhere; may be empty */
 	uint16_t port;
 	bool starting; /* its task has not begun: the container is being made */
@@ -30,7 +31,7 @@ struct comment_tag {
 	bool has_container;	 /* a server has found that the job uses one */
 	/* An older step's server, whose tag this one replaced. Its port is 0 if there is none. */
 	struct earlier_server {
-		char node[256];
+		char node[COMMENT_TAG_NODE_SIZE];
 		uint16_t port;
 		uint32_t step;
 	} earlier;

@@ -5,7 +5,6 @@
 
 struct question {
 	uint32_t job;
-	bool is_open;
 	uint32_t step, other_step;
 	struct job_news news;
 };
@@ -18,19 +17,14 @@ static bool has_own_limit(uint32_t step)
 /* Returns false if the step does not run. */
 static bool take_limit(struct job_news *news, const struct steps *steps, uint32_t wanted)
 {
-	for (size_t i = 0; i < steps->count; i++) {
-		const struct running_step *step = &steps->items[i];
+	const struct running_step *step = step_find(steps, wanted);
 
-		if (step->id != wanted)
-			continue;
-		if (step->seconds_left >= 0 &&
-		    (news->seconds_left < 0 || step->seconds_left < news->seconds_left)) {
-			news->seconds_left = step->seconds_left;
-			news->limited_step = wanted;
-		}
-		return true;
+	if (step && step->seconds_left >= 0 &&
+	    (news->seconds_left < 0 || step->seconds_left < news->seconds_left)) {
+		news->seconds_left = step->seconds_left;
+		news->limited_step = wanted;
 	}
-	return !has_own_limit(wanted);
+	return step || !has_own_limit(wanted);
 }
 
 static void ask_of_steps(struct question *question)
@@ -53,8 +47,7 @@ static void ask(void *data)
 	struct cluster cluster;
 	struct error unused;
 
-	if (!question->is_open)
-		cluster_open(&cluster);
+	cluster_open(&cluster);
 	if (cluster_load_job(&jobs, question->job, &unused) < 0 || jobs.count == 0)
 		return;
 	question->news = (struct job_news){ true, jobs.items->seconds_left, STEP_NONE,
@@ -64,25 +57,18 @@ static void ask(void *data)
 		ask_of_steps(question);
 }
 
-static struct job_news answer(struct question question, int64_t deadline)
+struct job_news job_news_ask_of_steps(uint32_t job, uint32_t step, uint32_t other_step,
+				      int64_t deadline)
 {
-	question.news = (struct job_news){ .seconds_left = -1, .limited_step = STEP_NONE };
+	struct question question = {
+		job, step, other_step, { .seconds_left = -1, .limited_step = STEP_NONE }
+	};
+
 	worker_run(ask, &question, sizeof(question), deadline);
 	return question.news;
 }
 
-struct job_news job_news_ask(uint32_t job, bool is_open, int64_t deadline)
+struct job_news job_news_ask(uint32_t job, int64_t deadline)
 {
-	return answer((struct question){ .job = job,
-					 .is_open = is_open,
-					 .step = STEP_NONE,
-					 .other_step = STEP_NONE },
-		      deadline);
-}
-
-struct job_news job_news_ask_of_steps(uint32_t job, uint32_t step, uint32_t other_step,
-				      int64_t deadline)
-{
-	return answer((struct question){ .job = job, .step = step, .other_step = other_step },
-		      deadline);
+	return job_news_ask_of_steps(job, STEP_NONE, STEP_NONE, deadline);
 }

@@ -16,13 +16,12 @@ struct job_news {
 	struct error ending;   /* as from job_ending() */
 };
 
-/* `is_open` tells whether the caller has called cluster_open(). */
-struct job_news job_news_ask(uint32_t job, bool is_open, int64_t deadline);
+struct job_news job_news_ask(uint32_t job, int64_t deadline);
 
 /*
  * The same for a server of `step`, whose session is beside `other_step`; either may be a named one.
  * The time left is the least of the three, and the ending may be that `step` has timed out. The
- * news is not known if one of the two no longer runs. The caller has not called cluster_open().
+ * news is not known if one of the two no longer runs.
  */
 struct job_news job_news_ask_of_steps(uint32_t job, uint32_t step, uint32_t other_step,
 				      int64_t deadline);

@@ -52,8 +52,16 @@ static const struct {
 };
 /* clang-format on */
 
-static enum origin origin_of(const char *name)
+static char *name_of(const char *item)
 {
+	return memory_format("%.*s", (int)strcspn(item, "="), item);
+}
+
+/* `item` is NAME or NAME=VALUE. */
+static enum origin origin_of(const char *item)
+{
+	AUTO_FREE char *name = name_of(item);
+
 	for (size_t i = 0; i < COUNT_OF(origins); i++) {
 		AUTO_FREE char *patterns = memory_format("%s", origins[i].patterns);
 
@@ -64,25 +72,14 @@ static enum origin origin_of(const char *name)
 	return OF_USER;
 }
 
-static char *name_of(const char *item)
+/* The mark holds the hash of each NAME and of each NAME=VALUE, since a value may be long. */
+#define HASH_FORMAT "%08x."
+
+static bool has_hash(const char *mark, const char *text)
 {
-	return memory_format("%.*s", (int)strcspn(item, "="), item);
-}
+	AUTO_FREE char *hash = memory_format(HASH_FORMAT, text_hash(text));
 
-struct digest {
-	char text[sizeof("ffffffff.")];
-};
-
-/* FNV-1a. The mark holds that of each NAME and each NAME=VALUE, as a value may be long. */
-static struct digest digest_of(const char *text)
-{
-	struct digest digest;
-	uint32_t hash = 2166136261U;
-
-	for (; *text; text++)
-		hash = (hash ^ (unsigned char)*text) * 16777619U;
-	snprintf(digest.text, sizeof(digest.text), "%08x.", hash);
-	return digest;
+	return strstr(mark, hash);
 }
 
 void job_variables_mark(struct list *environment)
@@ -92,33 +89,23 @@ void job_variables_mark(struct list *environment)
 	for (size_t i = 0; i < environment->count; i++) {
 		AUTO_FREE char *name = name_of(environment->items[i]);
 
-		if (origin_of(name) == OF_USER)
-			continue;
-
-		AUTO_FREE char *before = mark;
-
-		mark = memory_format("%s%s%s", before, digest_of(name).text,
-				     digest_of(environment->items[i]).text);
+		if (origin_of(name) != OF_USER)
+			memory_append(&mark, HASH_FORMAT HASH_FORMAT, text_hash(name),
+				      text_hash(environment->items[i]));
 	}
 	variables_set(environment, JOB_VARIABLES_MARK, mark);
 	variables_set(environment, JOB_VARIABLES_SESSION_OF,
 		      variables_get(environment, "SLURM_JOB_ID"));
 }
 
-/* False if the user has since set, changed or unset it. */
+/* False if the user has set, changed or unset the variable since the session began. */
 static bool is_as_it_began(const struct list *environment, const char *name)
 {
 	const char *mark = variables_get(environment, JOB_VARIABLES_MARK);
 	const char *value = variables_get(environment, name);
+	AUTO_FREE char *item = value ? memory_format("%s=%s", name, value) : NULL;
 
-	if (!mark)
-		return false;
-	if (!value)
-		return !strstr(mark, digest_of(name).text);
-
-	AUTO_FREE char *item = memory_format("%s=%s", name, value);
-
-	return strstr(mark, digest_of(item).text);
+	return mark && (item ? has_hash(mark, item) : !has_hash(mark, name));
 }
 
 bool job_variables_name_own_job(const struct list *environment)
@@ -136,7 +123,7 @@ bool job_variables_are_of_step(const struct list *environment)
 	return text && step_parse(&step, text) && !step_is_named(step);
 }
 
-/* Unless the user has set another value since. */
+/* Puts back the user's own value of `name` in place of our hook, unless they have set another. */
 static void take_hook_out(struct list *changes, const struct list *environment, const char *name)
 {
 	AUTO_FREE char *own_name = memory_format(HOOK_OWN "%s", name);
@@ -224,18 +211,12 @@ void job_variables_take_from(struct list *environment, const struct list *script
 {
 	struct list merged = { 0 };
 
-	for (size_t i = 0; i < environment->count; i++) {
-		AUTO_FREE char *name = name_of(environment->items[i]);
-
-		if (origin_of(name) == OF_USER)
+	for (size_t i = 0; i < environment->count; i++)
+		if (origin_of(environment->items[i]) == OF_USER)
 			list_add(&merged, "%s", environment->items[i]);
-	}
-	for (size_t i = 0; i < script->count; i++) {
-		AUTO_FREE char *name = name_of(script->items[i]);
-
-		if (origin_of(name) != OF_USER)
+	for (size_t i = 0; i < script->count; i++)
+		if (origin_of(script->items[i]) != OF_USER)
 			list_add(&merged, "%s", script->items[i]);
-	}
 	list_free(environment);
 	*environment = merged;
 }

@@ -16,7 +16,7 @@
 bool ending_tell_of_job(const struct outcome *found)
 {
 	const struct job_news news =
-		job_news_ask(found->destination.job, true, clock_now() + CONTROLLER_MS);
+		job_news_ask(found->destination.job, clock_now() + CONTROLLER_MS);
 
 	if (*news.ending.text)
 		text_print(STDERR_FILENO, CLOSED " and has ended: %s", found->label.text,

@@ -66,7 +66,7 @@ static void take_signal(struct shield *shield, int signals)
 /* The warnings of --signal and of preemption are CONT and TERM too. */
 static bool job_goes_on(uint32_t job)
 {
-	const struct job_news news = job_news_ask(job, false, clock_now() + ASKING_MS);
+	const struct job_news news = job_news_ask(job, clock_now() + ASKING_MS);
 
 	return news.is_known && !*news.ending.text;
 }

@@ -227,7 +227,7 @@ static void lose_runner(struct supervisor *self)
 		return;
 
 	const struct job_news news =
-		job_news_ask(self->server->job.id, false, clock_now() + REASON_FOR_SIGNAL_MS);
+		job_news_ask(self->server->job.id, clock_now() + REASON_FOR_SIGNAL_MS);
 
 	if (*news.ending.text)
 		snprintf(self->ending.text, sizeof(self->ending.text),
