@@ -309,7 +309,6 @@ libresolve_a_SOURCES = \
 	helper/commands/log.c helper/commands/log.h \
 	helper/commands/place_wait.c helper/commands/place_wait.h \
 	helper/commands/ps.c helper/commands/ps.h \
-	helper/commands/sbatch.c helper/commands/sbatch.h \
 	helper/commands/shell.c helper/commands/shell.h \
 	helper/commands/stack_groups.c helper/commands/stack_groups.h \
 	helper/commands/stacks.c helper/commands/stacks.h \

@@ -2,11 +2,16 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include "common/slurm/command.h"
+#include "common/util/clock.h"
+#include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "config.h"
 #include "status.h"
+
+#define GLANCE_MS 5 /* a person waits for these programs, which usually take a few ms */
 
 /* The installed name if that leads here, since a link may outlast the file that it points to. */
 char *program_path(void)
@@ -25,19 +30,53 @@ char *program_path(void)
 	return memory_format("%s", running);
 }
 
-pid_t program_start_slurm(const struct child *child, struct error *err)
+int program_start(struct program_run *run, struct child child, struct error *err)
 {
-	AUTO_FREE char *program = command_find(child->argv[0]);
-	struct child found = *child;
-
-	found.program = program;
-
-	const pid_t pid = child_start(&found, err);
+	AUTO_CLOSE int output = child.fds[STDOUT_FILENO] = fd_from_bytes("", 0);
+	AUTO_CLOSE int errors = child.fds[STDERR_FILENO] = fd_from_bytes("", 0);
+	const pid_t pid = child_start(&child, err);
 
 	if (pid < 0)
-		error_set(
-			err,
-			"%s; print the stanza again with --ssh-config, in a shell that has Slurm's commands",
-			err->text);
-	return pid;
+		return -1;
+	*run = (struct program_run){ pid, fd_take(&output), fd_take(&errors) };
+	return 0;
+}
+
+bool program_has_ended(const struct program_run *run, int64_t deadline)
+{
+	for (;; clock_sleep(GLANCE_MS)) {
+		siginfo_t info = { 0 };
+
+		if (waitid(P_PID, (id_t)run->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
+		    info.si_pid != 0)
+			return true;
+		if (clock_now() >= deadline)
+			return false;
+	}
+}
+
+static struct error take_as_line(int file)
+{
+	AUTO_CLOSE int fd = file;
+	struct error line = { 0 };
+	const off_t room = sizeof(line.text) - 1;
+	const off_t size = lseek(fd, 0, SEEK_END);
+	const ssize_t length = pread(fd, line.text, room, size > room ? size - room : 0);
+	size_t used = 0;
+
+	for (ssize_t i = 0; i < length; i++)
+		if (line.text[i] != '\r' && (line.text[i] != '\n' || i + 1 < length))
+			line.text[used++] = (char)(line.text[i] == '\n' ? ' ' : line.text[i]);
+	line.text[used] = '\0';
+	return line;
+}
+
+struct program_result program_finish(struct program_run *run)
+{
+	kill(run->pid, SIGKILL);
+
+	const int status = child_wait(run->pid);
+
+	return (struct program_result){ status, take_as_line(run->output),
+					take_as_line(run->errors) };
 }

@@ -1,9 +1,9 @@
 #include "check.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
+#include "common/util/memory.h"
 #include "common/util/text.h"
 
 static const char *const prefixes[] = {
@@ -14,12 +14,11 @@ static const char *const prefixes[] = {
 
 void check_say(struct check *check, enum verdict verdict, const char *format, ...)
 {
-	char text[2000];
 	va_list arguments;
 
 	check->failures += verdict == VERDICT_FAIL;
 	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
+	AUTO_FREE char *text = memory_vformat(format, arguments);
 	va_end(arguments);
 	text_print(STDOUT_FILENO, "%s%s", prefixes[verdict], text);
 }

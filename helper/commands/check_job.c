@@ -12,11 +12,9 @@
 #include "helper/connect/endpoint.h"
 #include "helper/connect/route.h"
 
-#define FINDINGS_MS 15000
-
 static void repeat_findings(struct check *check, int fd)
 {
-	const int64_t deadline = clock_now() + FINDINGS_MS;
+	const int64_t deadline = clock_now() + SERVER_ANSWER_MS;
 	char line[4097];
 	size_t count = 0;
 

@@ -1,21 +1,16 @@
 #include "check_login.h"
 
-#include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "common/util/child.h"
 #include "common/util/clock.h"
-#include "common/util/fd.h"
+#include "helper/base/program.h"
 #include "helper/connect/route.h"
 #include "helper/connect/ssh_client.h"
 
 #define LOGIN_MS 45000
-#define GLANCE_MS 5
 #define TIMED_OUT (-1)
 
-/* The first that ssh's words hold applies. */
+/* Advice for a login that has failed. The first sign that ssh has printed applies. */
 static const struct {
 	const char *sign, *advice;
 } advices[] = {
@@ -25,34 +20,6 @@ static const struct {
 	  "no sshd answered, so ask the admin whether the program in sshd= starts and loads libdevssh-enter.so; --log may say more" },
 	{ "", "see --log, and ask the admin about the sshd_config= setting if that is the cause" },
 };
-
-static int wait_until(pid_t pid, int64_t deadline)
-{
-	int status = 0;
-
-	for (; clock_now() < deadline; clock_sleep(GLANCE_MS))
-		if (waitpid(pid, &status, WNOHANG) == pid)
-			return child_exit_status(status);
-	kill(pid, SIGKILL);
-	child_wait(pid);
-	return TIMED_OUT;
-}
-
-/* The end of what was written to `fd`, on one line. */
-static struct error last_words(int fd)
-{
-	struct error words = { 0 };
-	const off_t room = sizeof(words.text) - 1;
-	const off_t size = lseek(fd, 0, SEEK_END);
-	const ssize_t length = pread(fd, words.text, room, size > room ? size - room : 0);
-	size_t used = 0;
-
-	for (ssize_t i = 0; i < length; i++)
-		if (words.text[i] != '\r' && (words.text[i] != '\n' || i + 1 < length))
-			words.text[used++] = (char)(words.text[i] == '\n' ? ' ' : words.text[i]);
-	words.text[used] = '\0';
-	return words;
-}
 
 static void judge(struct check *check, int status, const char *said)
 {
@@ -90,7 +57,7 @@ void check_login(struct check *check, const struct outcome *found, const struct 
 				       "exit 0",
 				       NULL };
 	__attribute__((cleanup(ssh_client_free))) struct ssh_client client = { 0 };
-	AUTO_CLOSE int errors = fd_from_bytes("", 0);
+	struct program_run run;
 	struct route route;
 	struct error err;
 	const int connection =
@@ -104,18 +71,18 @@ void check_login(struct check *check, const struct outcome *found, const struct 
 
 	const struct child ssh = { .argv = client.argv.items,
 				   .environment = client.environment.items,
-				   .fds = { -1, -1, errors },
+				   .fds = { -1 },
 				   .fd_count = 3 };
-	const pid_t pid = child_start(&ssh, &err);
 
-	if (pid < 0) {
+	if (program_start(&run, ssh, &err) < 0) {
 		check_say(check, VERDICT_WARN,
 			  "no login was tried (%s); ask the admin to install the OpenSSH client",
 			  err.text);
 		return;
 	}
 
-	const int status = wait_until(pid, clock_now() + LOGIN_MS);
+	const bool in_time = program_has_ended(&run, clock_now() + LOGIN_MS);
+	const struct program_result result = program_finish(&run);
 
-	judge(check, status, last_words(errors).text);
+	judge(check, in_time ? result.status : TIMED_OUT, result.errors.text);
 }

@@ -13,9 +13,7 @@
 #include "helper/find/rank_step.h"
 #include "helper/find/salloc.h"
 
-#define ANSWER_MS 10000
 #define BRIEFLY_MS 10000
-#define FIRST_PAUSE_MS 100
 #define BRIEF_PAUSE_MS 500
 #define LONGEST_PAUSE_MS 2000
 
@@ -35,7 +33,7 @@ struct search {
 	struct surveys {
 		uint32_t step;
 		unsigned count;
-		int64_t next;
+		int64_t pause, next;
 		struct error result;
 	} surveys;
 };
@@ -63,7 +61,7 @@ static enum answer_code ask_server(struct search *search, struct purpose session
 	AUTO_CLOSE int fd = open_question(search, purpose_to_await(session));
 	char line[HELLO_LINE_MAX];
 
-	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + ANSWER_MS) < 0)
+	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + SERVER_ANSWER_MS) < 0)
 		return ANSWER_REFUSED;
 	if (*line != ANSWER_NOT_YET)
 		return *line == ANSWER_READY ? ANSWER_READY : ANSWER_REFUSED;
@@ -127,11 +125,10 @@ static bool is_survey_due(struct search *search, uint32_t step)
 static unsigned count_survey(struct search *search)
 {
 	struct surveys *surveys = &search->surveys;
-	int64_t pause = FIRST_SURVEY_PAUSE_MS;
 
-	for (unsigned i = 0; i < surveys->count && pause < LONGEST_SURVEY_PAUSE_MS; i++)
-		pause *= 2;
-	surveys->next = clock_now() + pause;
+	surveys->pause = surveys->count ? clock_back_off(surveys->pause, LONGEST_SURVEY_PAUSE_MS) :
+					  FIRST_SURVEY_PAUSE_MS;
+	surveys->next = clock_now() + surveys->pause;
 	surveys->result = search->obstacle;
 	return ++surveys->count;
 }
@@ -257,7 +254,7 @@ void place_wait(struct outcome *outcome, const struct place_request *request, st
 	struct search search = { .request = request, .found = outcome, .is_patient = waiter };
 	int64_t brief_wait_ends = NEVER;
 
-	for (int64_t pause = FIRST_PAUSE_MS;; pause = clock_earlier(2 * pause, LONGEST_PAUSE_MS)) {
+	for (int64_t pause = RETRY_FIRST_MS;; pause = clock_back_off(pause, LONGEST_PAUSE_MS)) {
 		if (waiter)
 			wait_patiently(outcome, request->job, waiter);
 		else

@@ -3,22 +3,20 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/file.h>
 
 #include "common/auth/host_key.h"
 #include "common/auth/owner.h"
-#include "common/slurm/cluster.h"
+#include "common/site/site.h"
+#include "common/slurm/command.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "directives.h"
-#include "helper/find/wait.h"
-#include "sbatch.h"
+#include "helper/base/program.h"
 
 #define SBATCH_MS 2000
 #define SCRIPT_MAX (64U << 20) /* Slurm's own default is 4 MiB */
@@ -31,16 +29,6 @@ struct submission {
 	struct owner owner;
 	int lock;
 };
-
-/* FNV-1a. Names that differ in case alone find the same job, so they share a lock. */
-static uint64_t digest(const char *name)
-{
-	uint64_t sum = UINT64_C(0xcbf29ce484222325);
-
-	for (; *name; name++)
-		sum = (sum ^ (uint64_t)tolower((unsigned char)*name)) * UINT64_C(0x100000001b3);
-	return sum;
-}
 
 /*
  * Returns the lock, or -1 with errno EWOULDBLOCK if someone has it. It is open for writing, as NFS
@@ -55,8 +43,14 @@ static int take_lock(const struct submission *self, struct error *err)
 		return -1;
 	}
 
+	struct specifier name = self->name;
+
+	/* Names that differ in case alone find the same job, so they share a lock. */
+	for (char *letter = name.text; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+
 	AUTO_FREE char *path =
-		memory_format("%s/submit-%016" PRIx64 ".lock", directory, digest(self->name.text));
+		memory_format("%s/submit-%08x.lock", directory, text_hash(name.text));
 	AUTO_CLOSE int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 
 	if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) < 0)
@@ -97,9 +91,9 @@ static bool wait_for_turn(struct submission *self)
 }
 
 /* A script may tell sbatch to stay until its job ends, so seeing the job is as good as its exit. */
-static bool wait_for_sbatch(const struct submission *self, const struct sbatch *sbatch)
+static bool wait_for_sbatch(const struct submission *self, const struct program_run *sbatch)
 {
-	while (!sbatch_has_ended(sbatch, clock_now() + SBATCH_MS)) {
+	while (!program_has_ended(sbatch, clock_now() + SBATCH_MS)) {
 		if (!look(self))
 			return false;
 		if (self->outcome->oldest)
@@ -134,40 +128,62 @@ char *submit_script_clusters(const char *script)
 }
 
 /* A site's wrapper or cli_filter has the last word on where a job goes. */
-static bool follow(const struct submission *self, const struct sbatch_result *result)
+static bool follow(const struct submission *self, uint32_t id, const char *cluster)
 {
 	struct error *err = &self->outcome->message;
 
-	if (!*result->cluster || strcasecmp(result->cluster, self->target.cluster->name) == 0)
+	if (!cluster || strcasecmp(cluster, self->target.cluster->name) == 0)
 		return true;
-	if (cluster_switch(self->target.cluster, result->cluster, err) < 0) {
+	if (cluster_switch(self->target.cluster, cluster, err) < 0) {
 		self->outcome->status = STATUS_FAILED;
-		error_set(err, "sbatch sent job %u to another cluster, but %s", result->job,
-			  err->text);
+		error_add_prefix(err, "sbatch sent job %u to another cluster, but ", id);
 		return false;
 	}
 	waiter_note(self->waiter,
-		    "sbatch sent the job to cluster %s; add -M %s to look there first",
-		    result->cluster, result->cluster);
+		    "sbatch sent the job to cluster %s; add -M %s to look there first", cluster,
+		    cluster);
 	return true;
+}
+
+/* sbatch inherits the lock, and so holds it even if we are killed. */
+static int start_sbatch(struct program_run *sbatch, const struct submission *self, const char *path)
+{
+	AUTO_FREE char *program = command_find("sbatch");
+	AUTO_LIST struct list argv = { 0 };
+
+	list_add_all(&argv, (char *const[]){ "sbatch", "--parsable", NULL });
+	if (site_has_plugin())
+		list_add(&argv, "--devssh");
+	if (self->target.by_name)
+		list_add(&argv, "--clusters=%s", self->target.cluster->name);
+	list_add(&argv, "--job-name=%s", self->name.text);
+	list_add(&argv, "%s%s", path[0] == '-' ? "./" : "", path);
+
+	const struct child child = { .program = program,
+				     .argv = argv.items,
+				     .fds = { -1, -1, -1, self->lock },
+				     .fd_count = 4 };
+
+	if (program_start(sbatch, child, &self->outcome->message) == 0)
+		return 0;
+	self->outcome->status = STATUS_FAILED;
+	return error_add_remedy(
+		&self->outcome->message,
+		"print the stanza again with --ssh-config, in a shell that has Slurm's commands");
 }
 
 /* Sets `id` to the new job's, or to 0 if sbatch did not tell. */
 static bool run_sbatch(const struct submission *self, const char *script, uint32_t *id)
 {
 	AUTO_FREE char *path = script_path(script, &self->owner);
-	const char *cluster = self->target.by_name ? self->target.cluster->name : NULL;
 	struct outcome *outcome = self->outcome;
-	struct sbatch sbatch;
+	struct program_run sbatch;
 
-	if (sbatch_start(&sbatch, cluster, self->name.text, path, self->lock, &outcome->message) <
-	    0) {
-		outcome->status = STATUS_FAILED;
+	if (start_sbatch(&sbatch, self, path) < 0)
 		return false;
-	}
 
 	const bool in_time = wait_for_sbatch(self, &sbatch);
-	const struct sbatch_result result = sbatch_finish(&sbatch);
+	const struct program_result result = program_finish(&sbatch);
 
 	if (!in_time)
 		return false;
@@ -176,13 +192,19 @@ static bool run_sbatch(const struct submission *self, const char *script, uint32
 		error_set(
 			&outcome->message,
 			"cannot submit %.200s, as sbatch ended with status %d (%.400s); see that sbatch --devssh takes it",
-			path, result.status, result.said.text);
+			path, result.status, result.errors.text);
 		return false;
 	}
-	if (*result.said.text)
-		waiter_note(self->waiter, "%s", result.said.text);
-	*id = result.job;
-	return follow(self, &result);
+	if (*result.errors.text)
+		waiter_note(self->waiter, "%s", result.errors.text);
+
+	/* sbatch prints ID, or ID;CLUSTER if it was sent to a cluster by name. */
+	const char *rest = text_scan_number(result.output.text, id);
+	const char *cluster = rest ? text_after(rest, ";") : NULL;
+
+	if (!rest || (*rest && !cluster))
+		*id = 0;
+	return follow(self, *id, cluster);
 }
 
 static void withdraw(const struct submission *self, uint32_t id)
