@@ -300,7 +300,6 @@ libresolve_a_SOURCES = \
 	helper/commands/check_site.c helper/commands/check_site.h \
 	helper/commands/client_variables.c helper/commands/client_variables.h \
 	helper/commands/connect.c helper/commands/connect.h \
-	helper/commands/directives.c helper/commands/directives.h \
 	helper/commands/ending.c helper/commands/ending.h \
 	helper/commands/exec_all.c helper/commands/exec_all.h \
 	helper/commands/invocation.c helper/commands/invocation.h \
@@ -312,7 +311,6 @@ libresolve_a_SOURCES = \
 	helper/commands/shell.c helper/commands/shell.h \
 	helper/commands/stack_groups.c helper/commands/stack_groups.h \
 	helper/commands/stacks.c helper/commands/stacks.h \
-	helper/commands/submit.c helper/commands/submit.h \
 	helper/connect/daemon.c helper/connect/daemon.h \
 	helper/connect/endpoint.c helper/connect/endpoint.h \
 	helper/connect/fan_out.c helper/connect/fan_out.h \
@@ -336,7 +334,9 @@ libresolve_a_SOURCES = \
 	helper/setup/script.c helper/setup/script.h \
 	helper/setup/setup.c helper/setup/setup.h \
 	helper/setup/stanza.c helper/setup/stanza.h \
-	helper/setup/templates.h
+	helper/setup/templates.h \
+	helper/submit/directives.c helper/submit/directives.h \
+	helper/submit/submit.c helper/submit/submit.h
 
 # The scripts for a laptop become strings, less the lines that speak to shellcheck.
 laptop_scripts = helper/setup/install.ps1 helper/setup/install.sh helper/setup/first_hop.sh \

@@ -12,8 +12,8 @@
 #include "common/util/text.h"
 #include "helper/connect/rank.h"
 #include "helper/find/cluster_choice.h"
+#include "helper/submit/submit.h"
 #include "place_wait.h"
-#include "submit.h"
 
 /* Short enough for the message to reach an IDE, which gives up after 15 s. */
 #define CONTROLLER_S 8

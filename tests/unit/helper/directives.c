@@ -1,4 +1,4 @@
-#include "helper/commands/directives.h"
+#include "helper/submit/directives.h"
 
 #include "common/util/memory.h"
 #include "tests/unit/unit.h"
