@@ -86,7 +86,7 @@ const struct command commands[] = {
 		  "       devssh exec --all JOB -- CMD...  run CMD beside each rank, whose pid is\n"
 		  "                                        in $DEVSSH_PID",
 	  .operands = TAKES_JOB_AND_COMMAND,
-	  .options = { JOB_OPTIONS, PLACE_OPTIONS, OPTION_ALL },
+	  .options = { JOB_OPTIONS, PLACE_OPTIONS, OPTION_ALL, OPTION_TTY, OPTION_DIRECTORY },
 	  .run = shell_run },
 	{ .name = "ps",
 	  .usage = "devssh ps [--json] JOB           the job's processes on all its nodes",

@@ -33,8 +33,16 @@ static const struct {
 	[OPTION_HOST] = { "host", no_argument, 0 },
 	[OPTION_PASS_FD] = { "pass-fd", no_argument, 0 },
 	[OPTION_ALL] = { "all", no_argument, 0 },
+	[OPTION_TTY] = { "tty", no_argument, 't' },
+	[OPTION_DIRECTORY] = { "directory", required_argument, 'C' },
 	[OPTION_POWERSHELL] = { "powershell", no_argument, 0 },
 	[OPTION_NAME] = { "name", required_argument, 0 },
+};
+
+static const enum option_id exclusive[][2] = {
+	{ OPTION_JSON, OPTION_NAMES },
+	{ OPTION_STEP, OPTION_HOST },
+	{ OPTION_ALL, OPTION_TTY },
 };
 
 struct parser {
@@ -176,10 +184,12 @@ static int check_options(const struct parser *parser, struct error *err)
 	for (enum option_id id = OPTION_HELP; id < OPTION_COUNT; id++)
 		if (given[id] && !takes(parser->command, id))
 			return refuse_stray(parser, id, err);
-	if (given[OPTION_JSON] && given[OPTION_NAMES])
-		return error_set(err, "--json and --names cannot be used together");
-	if (given[OPTION_STEP] && given[OPTION_HOST])
-		return error_set(err, "--step and --host cannot be used together");
+	for (size_t i = 0; i < COUNT_OF(exclusive); i++)
+		if (given[exclusive[i][0]] && given[exclusive[i][1]])
+			return error_set(err, "--%s and --%s cannot be used together",
+					 known[exclusive[i][0]].name, known[exclusive[i][1]].name);
+	if (given[OPTION_DIRECTORY] && !*given[OPTION_DIRECTORY])
+		return error_set(err, "-C needs a directory; give . for the task's own");
 	if (given[OPTION_SUBMIT] && !*given[OPTION_SUBMIT])
 		return error_set(err, "--submit needs the path of a batch script");
 	if (given[OPTION_NAME] && !stanza_takes_name(given[OPTION_NAME]))

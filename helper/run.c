@@ -62,6 +62,8 @@ static const char devssh_help[] =
 	"  --wait[=TIME]         with shell, exec or check: wait until the job is ready\n"
 	"  --submit=SCRIPT       with shell or exec: submit SCRIPT under the name JOB,\n"
 	"                        unless such a job is queued or running; then wait\n"
+	"  -t, --tty             with exec: give CMD a terminal\n"
+	"  -C, --directory=DIR   with exec: run CMD in DIR; . is the task's directory\n"
 	"  --name=NAME           with setup: call jobs JOB.NAME, not JOB.CLUSTER\n"
 	"  -M, --clusters=NAME   ask that cluster, not this one\n"
 	"  -h, --help            print this text\n"

@@ -18,6 +18,7 @@
 #define NODE_PROGRAM (PKGLIBEXECDIR "/" NODE_STEP_NAME)
 #define NODE_NUMBERED_STEPS "numbered"
 #define NODE_MARK "devssh-node-2"
+#define NODE_EXEC_DIRECTORY "--directory=" /* may begin the first WORD of `exec`, for -C */
 #define NODE_TEXT_MAX 700
 #define NODE_ALIVE_MS 3000 /* the longest between two lines */
 

@@ -122,14 +122,21 @@ static enum status judge(const struct results *results, enum status status,
 	return STATUS_FAILED;
 }
 
-enum status exec_all(const struct outcome *found, const char *elsewhere, char *const *command,
-		     struct error *err)
+enum status exec_all(const struct invocation *call, struct error *err)
 {
+	const struct outcome *found = &call->found;
+	const char *directory = call->options.given[OPTION_DIRECTORY];
+	AUTO_LIST struct list words = { 0 };
+
+	if (directory)
+		list_add(&words, NODE_EXEC_DIRECTORY "%s", directory);
+	list_add_all(&words, call->options.command);
+
 	struct results results = { 0 };
 	const struct fan_out fan_out = { .found = found,
-					 .elsewhere = elsewhere,
+					 .elsewhere = invocation_elsewhere(call),
 					 .action = FAN_OUT_EXEC,
-					 .command = command,
+					 .command = words.items,
 					 .take = take,
 					 .context = &results };
 

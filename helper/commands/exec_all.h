@@ -1,8 +1,7 @@
 /* devssh exec --all: one command beside each rank, with each line of output after its rank. */
 #pragma once
 
-#include "common/util/error.h"
-#include "helper/find/lookup.h"
+#include "invocation.h"
 
-enum status exec_all(const struct outcome *found, const char *elsewhere, char *const *command,
-		     struct error *err);
+/* The job has been found. */
+enum status exec_all(const struct invocation *call, struct error *err);

@@ -36,31 +36,49 @@ static _Noreturn void become_ssh(const struct ssh_client *client)
 	_exit(STATUS_FAILED);
 }
 
+static void add_command(struct ssh_client *client, const struct options *options)
+{
+	const char *directory = options->given[OPTION_DIRECTORY];
+	const bool has_terminal = options->given[OPTION_TTY];
+	AUTO_FREE char *command = words_quote(options->command);
+
+	/* The shell stays, to turn a signal into a status, where ssh would say only 255. */
+	memory_append(&command, "; exit");
+	/* With no escape character, a line of input that begins with ~ stays the command's. */
+	if (has_terminal)
+		list_add_all(&client->argv, (char *const[]){ "-tt", "-enone", NULL });
+	list_add(&client->argv, "-oSendEnv=" EXEC_VARIABLES);
+	variables_set(&client->environment, EXEC_ENDS_WITH_CLIENT, "1");
+	variables_set(&client->environment, EXEC_DIRECTORY, directory);
+	variables_set(&client->environment, EXEC_COMMAND, directory ? command : NULL);
+	list_add(&client->argv, SSH_CLIENT_HOST);
+	list_add(&client->argv, "%s", directory ? EXEC_IN_DIRECTORY : command);
+}
+
 enum status shell_run(struct invocation *call, struct error *err)
 {
 	__attribute__((cleanup(ssh_client_free))) struct ssh_client client = { 0 };
 	const struct outcome *found = &call->found;
-	char *const *command = call->options.command;
-	AUTO_FREE char *quoted = command ? words_quote(command) : NULL;
+	const struct options *options = &call->options;
 	struct route route;
 
 	if (!invocation_find_place(call, err))
 		return found->status;
-	if (call->options.given[OPTION_ALL])
-		return exec_all(found, invocation_elsewhere(call), command, err);
+	if (options->given[OPTION_ALL])
+		return exec_all(call, err);
 
 	const int connection = route_open(&route, found, places_purpose(&found->places),
 					  &call->cluster, invocation_elsewhere(call), err);
 
 	if (connection < 0 || ssh_client_prepare(&client, connection, err) < 0)
 		return STATUS_FAILED;
-	/* The locale is for the user's terminal. A command has the job's alone, as under --all. */
-	list_add(&client.argv, "-oSendEnv=COLORTERM %s", command ? EXEC_VARIABLES : "LANG LC_*");
-	variables_set(&client.environment, EXEC_ENDS_WITH_CLIENT, "1");
-	list_add(&client.argv, SSH_CLIENT_HOST);
-	/* The shell stays, to turn a signal into a status, where ssh would say only 255. */
-	if (quoted)
-		list_add(&client.argv, "%s; exit", quoted);
+	/* The locale is for the user's terminal. Any other command has the job's, as under --all. */
+	list_add(&client.argv, "-oSendEnv=COLORTERM%s",
+		 !options->command || options->given[OPTION_TTY] ? " LANG LC_*" : "");
+	if (options->command)
+		add_command(&client, options);
+	else
+		list_add(&client.argv, SSH_CLIENT_HOST);
 
 	const pid_t ssh = fork();
 

@@ -15,6 +15,7 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/text.h"
 #include "rank_command.h"
 #include "report.h"
 #include "spank/job/process/children.h"
@@ -289,12 +290,15 @@ void exec_run(const struct exec_plan *plan)
 static pid_t start_users_command(const struct exec_plan *plan, const struct ranked_process *rank,
 				 int output, int errors)
 {
-	return rank_command_start(plan->job, rank, plan->words, NULL, output, errors);
+	const char *directory = text_after(*plan->words, NODE_EXEC_DIRECTORY);
+
+	return rank_command_start(plan->job, rank, plan->words + (directory != NULL), directory,
+				  output, errors);
 }
 
 int exec_on_ranks(struct job_context *job, uint32_t step, char *const *command, struct error *err)
 {
-	if (!*command)
+	if (!*command || (!command[1] && text_after(*command, NODE_EXEC_DIRECTORY)))
 		return error_set(err, "there is no command to run; use devssh exec --all");
 
 	AUTO_RANKS struct ranks ranks = ranks_list(job, step);

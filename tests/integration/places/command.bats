@@ -36,6 +36,42 @@ setup_file() {
 	assert_prints "$(md5sum </bin/bash)" as_alice sh -c 'devssh exec train -- cat </bin/bash | md5sum'
 }
 
+@test "exec -t gives a terminal, with its size and its Ctrl-C" {
+	run -1 as_alice devssh exec train -- tty
+	run -7 --separate-stderr as_alice devssh exec -t train -- sh -c 'read -r line; test -t 0 && test -t 1 && echo "<$line>"; exit 7' <<<'~.'
+	assert_contains "$output" '<~.>'
+	with_keyboard as_alice script --quiet --return /dev/null --command \
+		"stty rows 33 cols 111; exec devssh exec -t -C /etc train -- sh -c 'pwd; stty size; exec sleep 3603'"
+	eventually has_printed terminal $'/etc\r\n33 111'
+	type_keys '\003'
+	eventually not pgrep --full '^sleep 3603'
+	finish terminal
+	assert_status 130
+	is_refused 2 '--all and --tty cannot be used together' devssh exec --all -t train -- true
+}
+
+@test "exec -C runs in that directory, from the task's own if it is relative, or not at all" {
+	local odd=$'a b;$(id)\n"%h'
+
+	job=$(submit --devssh -J moved --ntasks=2 --nodes=2 --wrap "srun --container-image=$DEBIAN sh -c \
+		'mkdir /tmp/\$SLURM_PROCID && cd /tmp/\$SLURM_PROCID && echo begun && exec sleep 3600'")
+	eventually have_begun "$job" 2
+	assert_prints /usr/lib as_alice devssh exec -C /usr/lib moved -- pwd
+	assert_prints /tmp/1 as_alice devssh exec -C . moved.rank1 -- printenv PWD
+	assert_equal "$(as_alice devssh exec --all -C . moved -- pwd | sort)" $'0: /tmp/0\n1: /tmp/1'
+	as_alice devssh exec --all -C . moved -- mkdir "$odd"
+	assert_prints "/tmp/0/$odd" as_alice devssh exec --directory="$odd" moved -- pwd
+	as_alice devssh exec --all -C "$odd" moved -- touch here
+	as_alice devssh exec moved.rank1 -- test -e "/tmp/1/$odd/here"
+
+	is_refused 126 /absent devssh exec -C /absent moved -- echo ran
+	assert_output ''
+	is_refused 1 'failed on ranks 0-1, with status 126' devssh exec --all -C absent moved -- echo ran
+	assert_output ''
+	is_refused 2 '-C needs a directory' devssh exec -C '' moved -- true
+	assert_prints "$(as_alice devssh exec moved -- pwd)" as_alice env DEVSSH_EXEC_DIRECTORY=/etc devssh exec moved -- pwd
+}
+
 @test "a command ends when devssh exec does" {
 	in_terminal "devssh exec train -- sh -c 'echo started; exec sleep 3602'"
 	eventually has_printed terminal started
