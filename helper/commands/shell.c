@@ -20,6 +20,9 @@
 
 #define SSH_FAILED 255
 
+/* A terminal's Ctrl-C reaches the shell too. csh, which alone sets $shell, has no trap. */
+#define OUTLAST_CTRL_C "test -n \"$shell\" || trap : INT QUIT; "
+
 static _Noreturn void become_ssh(const struct ssh_client *client)
 {
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -40,10 +43,11 @@ static void add_command(struct ssh_client *client, const struct options *options
 {
 	const char *directory = options->given[OPTION_DIRECTORY];
 	const bool has_terminal = options->given[OPTION_TTY];
-	AUTO_FREE char *command = words_quote(options->command);
-
+	AUTO_FREE char *words = words_quote(options->command);
 	/* The shell stays, to turn a signal into a status, where ssh would say only 255. */
-	memory_append(&command, "; exit");
+	AUTO_FREE char *command =
+		memory_format("%s%s; exit", has_terminal ? OUTLAST_CTRL_C : "", words);
+
 	/* With no escape character, a line of input that begins with ~ stays the command's. */
 	if (has_terminal)
 		list_add_all(&client->argv, (char *const[]){ "-tt", "-enone", NULL });
