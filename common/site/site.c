@@ -58,3 +58,41 @@ int site_check_denial(struct error *err)
 	error_set(err, "this site does not allow devssh (%s)", path);
 	return error_add_remedy(err, "%s", *text ? text : "ask the admin");
 }
+
+static int check_record(const struct settings *settings, const struct job *job, struct error *err)
+{
+	if (settings_serve_partition(settings, job->booking.partition))
+		return 0;
+	error_set(err, "job %s is in the partition %s, and this site sets partitions=%.300s",
+		  job_label(job).text, job->booking.partition, settings->partitions);
+	return error_add_remedy(err, "submit it there to use devssh");
+}
+
+/* Never by SLURM_JOB_PARTITION, which the user may set. */
+int site_check_partition(const struct settings *settings, uint32_t job, struct error *err)
+{
+	AUTO_JOBS struct jobs jobs = { 0 };
+
+	if (!settings->partitions)
+		return 0;
+	if (cluster_load_job(&jobs, job, err) < 0) {
+		error_set_code(err, ERROR_NO_CONTROLLER,
+			       "cannot ask the controller for the job's partition (%s)", err->text);
+		return error_add_remedy(err, "see scontrol ping");
+	}
+	if (jobs.count == 0)
+		return error_set(err, "the controller does not list job %u", job);
+	return check_record(settings, jobs.items, err);
+}
+
+int site_check_job(const struct job *job, struct error *err)
+{
+	AUTO_LIST struct list words = { 0 };
+	struct settings settings;
+	struct error unused;
+
+	if (cluster_is_switched() || site_add_settings(&words, &unused) < 0 ||
+	    settings_parse(&settings, (int)words.count, words.items, &unused) < 0)
+		return 0;
+	return check_record(&settings, job, err);
+}

@@ -196,6 +196,11 @@ int cluster_switch(struct cluster *cluster, const char *name, struct error *err)
 	return 0;
 }
 
+bool cluster_is_switched(void)
+{
+	return working_cluster_rec;
+}
+
 char *cluster_conf_path(const char *name)
 {
 	/* In configless mode it may be a copy that libslurm holds in memory. */

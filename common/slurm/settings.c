@@ -31,6 +31,14 @@ static const char *parse_path(const char **path, const char *text)
 	return text[0] == '/' ? NULL : "use an absolute path";
 }
 
+static const char *parse_names(const char **names, const char *text)
+{
+	*names = text;
+	return *text && *text != ',' && !strstr(text, ",,") && text[strlen(text) - 1] != ',' ?
+		       NULL :
+		       "use names with a comma between each two, and no space";
+}
+
 /* Returns NULL, or the remedy. */
 static const char *parse_word(struct settings *settings, const char *word)
 {
@@ -51,11 +59,15 @@ static const char *parse_word(struct settings *settings, const char *word)
 		return parse_switch(&settings->slurm_commands, value);
 	if (text_after(word, "ptrace="))
 		return parse_switch(&settings->ptrace, value);
+	if (text_after(word, "guest_keys="))
+		return parse_switch(&settings->guest_keys, value);
+	if (text_after(word, "partitions="))
+		return parse_names(&settings->partitions, value);
 	if (text_after(word, "sshd="))
 		return parse_path(&settings->sshd, value);
 	if (text_after(word, "sshd_config="))
 		return parse_path(&settings->sshd_config, value);
-	return "the settings are ports=, keyless=, require_munge=, attach=, slurm_commands=, ptrace=, sshd= and sshd_config=";
+	return "the settings are ports=, keyless=, require_munge=, attach=, slurm_commands=, ptrace=, guest_keys=, partitions=, sshd= and sshd_config=";
 }
 
 int settings_parse(struct settings *settings, int count, char *const *words, struct error *err)
@@ -65,6 +77,7 @@ int settings_parse(struct settings *settings, int count, char *const *words, str
 		.attach = true,
 		.slurm_commands = true,
 		.ptrace = true,
+		.guest_keys = true,
 		.sshd = SSHD_PATH,
 	};
 
@@ -77,4 +90,16 @@ int settings_parse(struct settings *settings, int count, char *const *words, str
 	}
 	*settings = parsed;
 	return 0;
+}
+
+bool settings_serve_partition(const struct settings *settings, const char *partition)
+{
+	for (const char *name = settings->partitions; name && *name;) {
+		const size_t length = strcspn(name, ",");
+
+		if (strlen(partition) == length && strncmp(name, partition, length) == 0)
+			return true;
+		name += length + (name[length] == ',');
+	}
+	return !settings->partitions;
 }

@@ -18,6 +18,8 @@ struct settings {
 	bool ptrace;
 	const char *sshd;
 	const char *sshd_config; /* NULL for none */
+	bool guest_keys;
+	const char *partitions; /* names, with commas between; NULL for all */
 };
 
 /*
@@ -25,3 +27,5 @@ struct settings {
  * `settings` untouched.
  */
 int settings_parse(struct settings *settings, int count, char *const *words, struct error *err);
+
+bool settings_serve_partition(const struct settings *settings, const char *partition);

@@ -5,7 +5,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 enum error_code {
-	ERROR_GENERAL, /* no caller treats it apart */
+	ERROR_GENERAL,	     /* no caller treats it apart */
+	ERROR_NO_CONTROLLER, /* the controller has not answered, so a later try may work */
 };
 
 struct error {

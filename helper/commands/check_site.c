@@ -53,7 +53,7 @@ static struct rules check_plugin(struct check *check)
 {
 	AUTO_FREE char *path = cluster_plugstack();
 	AUTO_PLUGSTACK struct plugstack stack = { 0 };
-	struct settings settings = { .keyless = true };
+	struct settings settings = { .keyless = true, .guest_keys = true };
 	struct error err;
 
 	if (site_check_denial(&err) < 0) {
@@ -72,6 +72,14 @@ static struct rules check_plugin(struct check *check)
 			check_say(check, VERDICT_FAIL, "%s (only the admin can)", err.text);
 		else
 			check_say(check, VERDICT_OK, "its settings are valid");
+		if (!settings.guest_keys)
+			check_say(check, VERDICT_OK,
+				  "this site sets guest_keys=no, so --devssh-keys is refused");
+		if (settings.partitions)
+			check_say(
+				check, VERDICT_OK,
+				"this site sets partitions=%s, so no job elsewhere can be entered",
+				settings.partitions);
 	}
 	return (struct rules){ settings.keyless, settings.require_munge,
 			       settings.sshd_config != NULL };

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "choice.h"
+#include "common/site/site.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/step.h"
@@ -149,6 +150,8 @@ static enum finding find_server(struct outcome *outcome, const struct job *job)
 	const bool live = published && comment_tag_keep_live(server, &steps, STEP_NONE) &&
 			  cluster_lists_node(job->nodes, server->node);
 
+	if (!live && site_check_job(job, err) < 0)
+		return FOUND_NOT_SERVED;
 	if (destination_choose(&outcome->destination, job, &steps, &outcome->places,
 			       live ? server->node : job->batch_node, err) < 0) {
 		outcome->step_may_come = step_may_come(&steps, outcome->places.step) &&

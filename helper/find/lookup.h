@@ -14,9 +14,10 @@
 
 enum finding {
 	FOUND_SERVER,
-	FOUND_NO_CHOICE, /* no job fits, or several do */
-	FOUND_NO_ANSWER, /* from the controller */
-	FOUND_NO_PLACE,	 /* the job has no such node or step */
+	FOUND_NO_CHOICE,  /* no job fits, or several do */
+	FOUND_NO_ANSWER,  /* from the controller */
+	FOUND_NO_PLACE,	  /* the job has no such node or step */
+	FOUND_NOT_SERVED, /* the site leaves its partition out */
 	FOUND_ENDED,
 	FOUND_QUEUED,
 	FOUND_SUSPENDED,

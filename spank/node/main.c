@@ -53,7 +53,8 @@ static int ask_site(struct job_context *job, struct error *err)
 
 	cluster_open(&job->cluster);
 	if (site_check_denial(err) < 0 || site_add_settings(&words, err) < 0 ||
-	    settings_parse(&job->settings, (int)words.count, words.items, err) < 0)
+	    settings_parse(&job->settings, (int)words.count, words.items, err) < 0 ||
+	    site_check_partition(&job->settings, job->id, err) < 0)
 		return -1;
 	if (!job->settings.attach)
 		return error_set(

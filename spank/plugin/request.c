@@ -38,6 +38,7 @@ static struct spank_option options[OPTION_COUNT] = {
 };
 
 static struct request request;
+static bool keys_are_refused;
 
 struct variable {
 	char name[96];
@@ -70,6 +71,9 @@ static int check_keys(const char *path, struct error *err)
 	char expanded[PATH_MAX];
 	char absolute[PATH_MAX];
 
+	if (keys_are_refused)
+		return error_set(
+			err, "this site sets guest_keys=no; submit the job without that option");
 	if (snprintf(expanded, sizeof(expanded), "%s%s", in_home ? home : "", path + in_home) >=
 	    (int)sizeof(expanded))
 		return error_set(err, "the path is too long; use a copy in your home");
@@ -116,6 +120,11 @@ void request_register(spank_t spank)
 {
 	for (int option = 0; option < OPTION_COUNT; option++)
 		spank_option_register(spank, &options[option]);
+}
+
+void request_refuse_keys(void)
+{
+	keys_are_refused = true;
 }
 
 void request_disinherit(void)

@@ -30,6 +30,9 @@ struct request {
 void request_register(spank_t spank);
 void request_disinherit(void);
 
+/* In a client, from init: makes --devssh-keys an error. */
+void request_refuse_keys(void);
+
 /* On a node: first find what this step asks for, then read that. */
 void request_collect(spank_t spank);
 const struct request *request_of_step(void);

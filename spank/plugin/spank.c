@@ -93,12 +93,14 @@ EXPORTED int slurm_spank_init(spank_t spank, int count, char **settings)
 	const spank_context_t context = spank_context();
 	const char *job_text = getenv("SLURM_JOB_ID");
 	uint32_t job;
+	struct settings site;
 
-	(void)count;
-	(void)settings;
 	request_register(spank);
 	if (context != S_CTX_LOCAL && context != S_CTX_ALLOCATOR)
 		return 0;
+	/* A bad setting is reported by the job's task. */
+	if (settings_parse(&site, count, settings, &(struct error){ 0 }) == 0 && !site.guest_keys)
+		request_refuse_keys();
 	if (getenv(JOB_VARIABLES_MARK))
 		leave_session(context == S_CTX_LOCAL);
 	else if (context == S_CTX_LOCAL && job_text && text_to_number(job_text, &job) &&

@@ -90,7 +90,10 @@ static void copy_files(const int keys[KEYS_OF_COUNT], const struct server *serve
 	for (size_t i = 0; i < files.count; i++)
 		if (copy_owners_file(keys[KEYS_OF_OWNER], files.items[i], home, &err) < 0)
 			complain(IGNORING, files.items[i], err.text);
-	if (server->keys && copy_guests_file(keys[KEYS_OF_GUESTS], server->keys, home, &err) < 0)
+	if (server->keys && !server->job.settings.guest_keys)
+		complain(IGNORING, server->keys, "this site sets guest_keys=no");
+	else if (server->keys &&
+		 copy_guests_file(keys[KEYS_OF_GUESTS], server->keys, home, &err) < 0)
 		complain(IGNORING, server->keys, err.text);
 }
 

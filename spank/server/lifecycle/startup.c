@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/proto/launch.h"
+#include "common/site/site.h"
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
@@ -35,11 +36,26 @@ struct prepared {
 	uint32_t probe_seconds;
 };
 
+/* The server accepts nobody meanwhile. */
+static int check_partition_patiently(const struct server *server, struct error *err)
+{
+	for (int64_t pause = 0;
+	     site_check_partition(&server->job.settings, server->job.id, err) < 0;
+	     clock_sleep(pause)) {
+		if (err->code != ERROR_NO_CONTROLLER)
+			return -1;
+		if (pause == 0)
+			log_to_job("%s; trying again until it answers", error_cause(*err).text);
+		pause = clock_back_off(pause, LONGEST_PAUSE_MS);
+	}
+	return 0;
+}
+
 static int prepare(struct server *server, int channel, struct error *err)
 {
-	if (sshd_prepare(server, err) < 0)
-		return -1;
 	cluster_open(&server->job.cluster);
+	if (check_partition_patiently(server, err) < 0 || sshd_prepare(server, err) < 0)
+		return -1;
 
 	const struct prepared prepared = { server->job.cluster, server->probe_seconds };
 

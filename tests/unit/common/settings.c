@@ -8,22 +8,31 @@ static const struct {
 	char *words[4];
 	struct settings settings;
 } good[] = {
-	{ { NULL }, { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	{ { NULL }, { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL, true, NULL } },
 	{ { "ports=52000-52999" },
-	  { { 52000, 52999 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	  { { 52000, 52999 }, true, false, true, true, true, SSHD_PATH, NULL, true, NULL } },
 	{ { "ports=1024-65535" },
-	  { { 1024, 65535 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	  { { 1024, 65535 }, true, false, true, true, true, SSHD_PATH, NULL, true, NULL } },
 	{ { "ports=2000-2000" },
-	  { { 2000, 2000 }, true, false, true, true, true, SSHD_PATH, NULL } },
-	{ { "keyless=no" }, { { 0, 0 }, false, false, true, true, true, SSHD_PATH, NULL } },
-	{ { "require_munge=yes" }, { { 0, 0 }, true, true, true, true, true, SSHD_PATH, NULL } },
-	{ { "attach=no" }, { { 0, 0 }, true, false, false, true, true, SSHD_PATH, NULL } },
-	{ { "slurm_commands=no" }, { { 0, 0 }, true, false, true, false, true, SSHD_PATH, NULL } },
-	{ { "ptrace=no" }, { { 0, 0 }, true, false, true, true, false, SSHD_PATH, NULL } },
+	  { { 2000, 2000 }, true, false, true, true, true, SSHD_PATH, NULL, true, NULL } },
+	{ { "keyless=no" },
+	  { { 0, 0 }, false, false, true, true, true, SSHD_PATH, NULL, true, NULL } },
+	{ { "require_munge=yes" },
+	  { { 0, 0 }, true, true, true, true, true, SSHD_PATH, NULL, true, NULL } },
+	{ { "attach=no" },
+	  { { 0, 0 }, true, false, false, true, true, SSHD_PATH, NULL, true, NULL } },
+	{ { "slurm_commands=no" },
+	  { { 0, 0 }, true, false, true, false, true, SSHD_PATH, NULL, true, NULL } },
+	{ { "ptrace=no" },
+	  { { 0, 0 }, true, false, true, true, false, SSHD_PATH, NULL, true, NULL } },
 	{ { "sshd=/opt/sshd", "sshd_config=/etc/a=b" },
-	  { { 0, 0 }, true, false, true, true, true, "/opt/sshd", "/etc/a=b" } },
+	  { { 0, 0 }, true, false, true, true, true, "/opt/sshd", "/etc/a=b", true, NULL } },
+	{ { "guest_keys=no" },
+	  { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL, false, NULL } },
+	{ { "partitions=a,b" },
+	  { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL, true, "a,b" } },
 	{ { "keyless=no", "keyless=yes" },
-	  { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL } },
+	  { { 0, 0 }, true, false, true, true, true, SSHD_PATH, NULL, true, NULL } },
 };
 
 START_TEST(each_setting_changes_only_itself)
@@ -45,6 +54,8 @@ START_TEST(each_setting_changes_only_itself)
 	ck_assert_int_eq(got.ptrace, expected->ptrace);
 	ck_assert_str_eq(got.sshd, expected->sshd);
 	ck_assert_pstr_eq(got.sshd_config, expected->sshd_config);
+	ck_assert_int_eq(got.guest_keys, expected->guest_keys);
+	ck_assert_pstr_eq(got.partitions, expected->partitions);
 }
 END_TEST
 
@@ -67,6 +78,11 @@ static const struct {
 	{ "require_munge=1", "yes or no" },
 	{ "attach=yess", "yes or no" },
 	{ "slurm_commands=off", "yes or no" },
+	{ "guest_keys=0", "yes or no" },
+	{ "partitions=", "a comma between" },
+	{ "partitions=,a", "a comma between" },
+	{ "partitions=a,", "a comma between" },
+	{ "partitions=a,,b", "a comma between" },
 	{ "sshd=", "absolute path" },
 	{ "sshd=sshd", "absolute path" },
 	{ "sshd_config=~/config", "absolute path" },
@@ -103,8 +119,33 @@ START_TEST(one_byte_past_the_limit_is_refused)
 }
 END_TEST
 
+static const struct {
+	const char *setting, *partition;
+	bool served;
+} partitions[] = {
+	{ NULL, "gpu", true },
+	{ "gpu", "gpu", true },
+	{ "gpu,dev", "gpu", true },
+	{ "gpu,dev", "dev", true },
+	{ "gpu-long,dev", "gpu", false },
+	{ "gpu,dev", "gpu-long", false },
+	{ "gpu,dev", "gpu,dev", false },
+	{ "gpu", "GPU", false },
+	{ "gpu", "", false },
+};
+
+START_TEST(partition_is_served_by_its_whole_name)
+{
+	const struct settings settings = { .partitions = partitions[_i].setting };
+
+	ck_assert_int_eq(settings_serve_partition(&settings, partitions[_i].partition),
+			 partitions[_i].served);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+	ADD_TABLE(tests, partition_is_served_by_its_whole_name, partitions);
 	ADD_TABLE(tests, each_setting_changes_only_itself, good);
 	ADD_TABLE(tests, bad_setting_is_named_and_changes_nothing, bad);
 	tcase_add_test(tests, one_byte_past_the_limit_is_refused);
