@@ -51,6 +51,7 @@ common_sources = \
 	common/slurm/cluster.c common/slurm/cluster.h \
 	common/slurm/command.c common/slurm/command.h \
 	common/slurm/comment_tag.c common/slurm/comment_tag.h \
+	common/slurm/complaint.c common/slurm/complaint.h \
 	common/slurm/gpus.c common/slurm/gpus.h \
 	common/slurm/gres.c common/slurm/gres.h \
 	common/slurm/guard.c common/slurm/guard.h \
@@ -314,7 +315,6 @@ libresolve_a_SOURCES = \
 	helper/connect/daemon.c helper/connect/daemon.h \
 	helper/connect/endpoint.c helper/connect/endpoint.h \
 	helper/connect/fan_out.c helper/connect/fan_out.h \
-	helper/connect/node_step.c helper/connect/node_step.h \
 	helper/connect/pass_fd.c helper/connect/pass_fd.h \
 	helper/connect/rank.c helper/connect/rank.h \
 	helper/connect/rank_output.c helper/connect/rank_output.h \

@@ -7,9 +7,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/site/site.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/command.h"
+#include "common/slurm/complaint.h"
 #include "common/slurm/guard.h"
+#include "common/stream/line.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
@@ -49,31 +52,24 @@ static bool must_take_nothing(const struct launcher_request *request, const stru
 static struct srun_command make_command(const struct launcher_request *request,
 					const struct jobs *jobs)
 {
+	const struct gres on_node = cluster_gres_on(jobs, request->job, request->nodes);
 	AUTO_LIST struct list nodes = { 0 };
-
-	cluster_list_nodes(&nodes, jobs->items->nodes);
-
-	AUTO_FREE struct gres *gres = memory_resize(NULL, nodes.count, sizeof(*gres));
-
-	for (size_t i = 0; i < nodes.count; i++)
-		gres[i] = cluster_gres_on(jobs, request->job, nodes.items[i]);
-
-	AUTO_GRES struct gres on_node = cluster_gres_on(jobs, request->job, request->nodes);
-	const struct srun_facts facts = {
+	struct srun_facts facts = {
 		.job = jobs->items,
-		.gres = gres,
-		.job_node_count = nodes.count,
 		.node_count = cluster_count_nodes(request->nodes),
 		.gpus_on_node = on_node.gpus,
 		.must_take_nothing = !steps_can_share() && must_take_nothing(request, jobs->items),
 		.knows_oom_kill_step = cluster_is_since(24, 11),
 		.environment = environ,
 	};
-	const struct srun_command command = srun_command_make(request, &facts);
 
-	for (size_t i = 0; i < nodes.count; i++)
-		gres_free(&gres[i]);
-	return command;
+	cluster_list_nodes(&nodes, jobs->items->nodes);
+	for (size_t i = 0; i < nodes.count; i++) {
+		const struct gres gres = cluster_gres_on(jobs, request->job, nodes.items[i]);
+
+		srun_facts_add_node(&facts, &gres);
+	}
+	return srun_command_make(request, &facts);
 }
 
 static int run_srun(struct launcher *launcher, const struct srun_command *command, bool long_lived,
@@ -150,6 +146,8 @@ int launcher_start(struct launcher *launcher, const struct launcher_request *req
 	AUTO_LIST struct list nodes = { 0 };
 	AUTO_LIST struct list silent = { 0 };
 
+	if (site_check_denial(err) < 0)
+		return -1;
 	cluster_list_nodes(&nodes, request->nodes);
 	/* This host's slurm.conf does not have the addresses of another cluster's nodes. */
 	if (!request->cluster)
@@ -168,24 +166,6 @@ int launcher_start(struct launcher *launcher, const struct launcher_request *req
 	return start_on_all(launcher, &narrowed, err);
 }
 
-/* The task's own line beats Slurm's first, from which its later ones follow. */
-struct error launcher_cause(const char *said)
-{
-	AUTO_FREE char *copy = memory_format("%s", said);
-	struct error cause = { 0 };
-
-	for (char *rest = copy; rest;) {
-		const char *line = strsep(&rest, "\r\n");
-		const bool is_ours = text_after(line, "devssh: ");
-
-		if (is_ours || !*cause.text)
-			cause = error_from_line(line);
-		if (is_ours)
-			break;
-	}
-	return cause;
-}
-
 /* Returns srun's exit status, or -1 if it still runs at the deadline. */
 static int end(struct launcher *launcher, int64_t deadline)
 {
@@ -202,54 +182,36 @@ void launcher_finish(struct launcher *launcher)
 	fd_close(&launcher->errors);
 }
 
-static int explain_silence(struct error *err)
-{
-	error_set(err, "srun has not answered in %d s", LAUNCHER_ANSWER_MS / 1000);
-	return error_add_remedy(err, SEE_NODE);
-}
-
 int launcher_give_up(struct launcher *launcher, struct error *err)
 {
-	char said[8192] = "";
 	const int status = end(launcher, clock_now() + LAST_OUTPUT_MS);
-	const ssize_t length = pread(launcher->errors, said, sizeof(said) - 1, 0);
 
+	*err = complaint_read(launcher->errors);
 	fd_close(&launcher->errors);
-	*err = launcher_cause(length > 0 ? said : "");
 	if (*err->text)
 		return -1;
-	if (status < 0)
-		return explain_silence(err);
+	if (status < 0) {
+		error_set(err, "srun has not answered in %d s", LAUNCHER_ANSWER_MS / 1000);
+		return error_add_remedy(err, SEE_NODE);
+	}
 	error_set(err, "srun ended with status %d and no answer", status);
 	return error_add_remedy(err, "ask the admin whether the node has devssh");
 }
 
-enum launcher_answer launcher_await(struct launcher *launcher, const char *prefix, int64_t deadline,
-				    struct error *err)
+int launcher_await(struct launcher *launcher, const char *prefix, int64_t deadline,
+		   struct error *err)
 {
-	char *text = launcher->line.text;
+	struct launcher_line *line = &launcher->line;
 
-	while (fd_wait(launcher->stream, POLLIN, deadline) == 0) {
-		char byte;
-
-		/* One at a time, since what follows the line is the caller's. */
-		if (read(launcher->stream, &byte, 1) <= 0) {
-			launcher_give_up(launcher, err);
-			return LAUNCHER_ENDED;
-		}
-		if (byte != '\n') {
-			if (launcher->line_used < sizeof(launcher->line.text) - 1)
-				text[launcher->line_used++] = byte;
+	do {
+		if (line_read(launcher->stream, line->text, sizeof(line->text), deadline) == 0)
 			continue;
-		}
-		text[launcher->line_used] = '\0';
-		launcher->line_used = 0;
-		if (!text_after(text, prefix))
-			continue;
-		if (launcher->is_to_outlive_srun)
-			srun_parent_spare_step(launcher->parent.pid);
-		return LAUNCHER_LINE;
-	}
-	explain_silence(err);
-	return LAUNCHER_LATE;
+		if (errno != EMSGSIZE)
+			return launcher_give_up(launcher, err);
+		/* A line that is too long is none of ours. */
+		*line->text = '\0';
+	} while (!text_after(line->text, prefix));
+	if (launcher->is_to_outlive_srun)
+		srun_parent_spare_step(launcher->parent.pid);
+	return 0;
 }

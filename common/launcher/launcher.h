@@ -35,14 +35,7 @@ struct launcher {
 	int stream;		   /* a socket: the tasks' stdin and stdout */
 	int errors;		   /* a file in memory: the stderr of srun and the tasks */
 	struct launcher_line line; /* from launcher_await(), less its newline */
-	size_t line_used;
 	bool is_to_outlive_srun;
-};
-
-enum launcher_answer {
-	LAUNCHER_LINE, /* it is in `line` */
-	LAUNCHER_LATE, /* the deadline has passed; srun still runs, and may be awaited again */
-	LAUNCHER_ENDED /* srun has ended, and `launcher` is closed */
 };
 
 /* Returns once srun runs; or -1 with `err` filled in, and then no step was spent. */
@@ -51,10 +44,10 @@ int launcher_start(struct launcher *launcher, const struct launcher_request *req
 
 /*
  * Reads up to the first line that starts with `prefix`, since a site's TaskProlog may print before
- * it, and no further. Fills in `err` unless the line came.
+ * it, and no further. If that line does not come by `deadline`, it returns launcher_give_up().
  */
-enum launcher_answer launcher_await(struct launcher *launcher, const char *prefix, int64_t deadline,
-				    struct error *err);
+int launcher_await(struct launcher *launcher, const char *prefix, int64_t deadline,
+		   struct error *err);
 
 /* Ends the tasks' input, drops what they still write, waits for srun, and closes `launcher`. */
 void launcher_finish(struct launcher *launcher);
@@ -67,6 +60,3 @@ int launcher_give_up(struct launcher *launcher, struct error *err);
 
 /* Sets `err` to why a node was left out, and returns -1. */
 int launcher_explain_left_out(struct error *err);
-
-/* The line of srun's stderr that best says why it failed; empty if there is none. */
-struct error launcher_cause(const char *said);

@@ -14,12 +14,14 @@ enum launcher_gpus {
 };
 
 struct launcher_request {
-	uint32_t job;	       /* of a heterogeneous job, the component's own id */
-	const char *cluster;   /* NULL for this one */
-	const char *nodes;     /* as Slurm lists them; each gets one task */
-	struct list *left_out; /* gets those whose slurmd is silent; if NULL, all are needed */
-	const char *name;      /* one of step.h's */
-	char *const *argv;     /* the task: devssh-node's path, its verb, and so on */
+	uint32_t job;		/* of a heterogeneous job, the component's own id */
+	const char *cluster;	/* NULL for this one */
+	const char *nodes;	/* as Slurm lists them; each gets one task */
+	struct list *left_out;	/* gets those whose slurmd is silent; if NULL, all are needed */
+	const char *name;	/* one of step.h's */
+	const char *verb;	/* of the task, which is devssh-node; see common/proto/node.h */
+	const char *ranks_step; /* its STEP; NULL for each of the numbered steps */
+	char *const *words;	/* its WORDs; may be NULL */
 	enum launcher_gpus gpus;
 	struct gpus these; /* Slurm may give others, so the task must check */
 	bool unbuffered;   /* else Slurm keeps lines whole */

@@ -8,6 +8,7 @@
 #include "common/slurm/cluster.h"
 #include "common/slurm/slurmd.h"
 #include "common/util/clock.h"
+#include "common/util/memory.h"
 #include "common/util/worker.h"
 
 #define THREADS_MAX 32
@@ -89,12 +90,9 @@ void slurmd_check(struct list *nodes, struct list *silent, uint32_t job, int64_t
 	struct check check = { .nodes = nodes, .steps = &steps };
 	struct list answering = { 0 };
 
-	if (cluster_load_steps(&steps, job, &(struct error){ 0 }) < 0)
+	if (size == 0 || cluster_load_steps(&steps, job, &(struct error){ 0 }) < 0)
 		return;
-	check.unanswered =
-		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (check.unanswered == MAP_FAILED)
-		return;
+	check.unanswered = memory_share(size);
 	worker_run(ask_all, &check, sizeof(check), clock_now() + FIRST_ROUND_MS);
 	check.next = 0;
 	check.is_second_round = true;

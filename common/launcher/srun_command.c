@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/proto/node.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
@@ -24,21 +25,15 @@ static void make_environment(struct list *environment, char *const *callers)
 	variables_set(environment, "SLURM_EXPORT_ENV", "ALL");
 }
 
-/*
- * What the job has on every one of its nodes, since Slurm may refuse a count even for a node that
- * the step does not use. Returns false if some have more GPUs than that.
- */
-static bool find_common_gres(struct gres *common, const struct srun_facts *facts)
+/* Slurm may refuse a count that any node of the job lacks, even one that the step does not use. */
+void srun_facts_add_node(struct srun_facts *facts, const struct gres *gres)
 {
-	uint32_t most_gpus = 0;
-
-	list_add_all(&common->counts, facts->gres->counts.items);
-	for (size_t i = 0; i < facts->job_node_count; i++) {
-		if (gres_count_gpus(&facts->gres[i]) > most_gpus)
-			most_gpus = gres_count_gpus(&facts->gres[i]);
-		gres_keep_common(common, &facts->gres[i]);
-	}
-	return gres_count_gpus(common) == most_gpus;
+	if (!facts->has_node)
+		facts->common = *gres;
+	facts->has_node = true;
+	gres_keep_common(&facts->common, gres);
+	if (gres_count_gpus(gres) > facts->most_gpus)
+		facts->most_gpus = gres_count_gpus(gres);
 }
 
 /* Slurm before 26.05 binds no task that is alone on its node. Returns the tasks for each node. */
@@ -65,16 +60,13 @@ static size_t add_gres(struct srun_command *command, const struct launcher_reque
 		return 1;
 	}
 
-	AUTO_GRES struct gres gres = { 0 };
-	const bool is_even = find_common_gres(&gres, facts);
+	const bool is_even = gres_count_gpus(&facts->common) == facts->most_gpus;
 	const uint64_t of_job = facts->gpus_on_node;
 	const bool wants_these = request->gpus == LAUNCHER_THESE_GPUS && request->these.known;
 	const bool wants_none = wants_these && request->these.devices == 0;
 
 	if (of_job)
 		variables_set(&command->environment, JOB_GPUS_VARIABLE, gpus_text(of_job).text);
-	if (!is_even || wants_none)
-		gres_drop_gpus(&gres);
 	/*
 	 * No count fits nodes that differ. But Slurm ignores a step's count for each socket, and
 	 * then gives it all that the job has. As a variable, it draws no warning.
@@ -82,10 +74,10 @@ static size_t add_gres(struct srun_command *command, const struct launcher_reque
 	if (!is_even && !wants_none)
 		variables_set(&command->environment, "SLURM_GPUS_PER_SOCKET", "1");
 
-	AUTO_FREE char *option = gres_option(&gres);
+	AUTO_FREE char *option = gres_option(&facts->common, is_even && !wants_none);
 
-	if (*option || (wants_none && of_job))
-		list_add(&command->argv, "--gres=%s", *option ? option : "none");
+	if (option || (wants_none && of_job))
+		list_add(&command->argv, "--gres=%s", option ? option : "none");
 	return wants_these ? bind_gpus(&command->argv, of_job, request->these.devices) : 1;
 }
 
@@ -129,7 +121,12 @@ struct srun_command srun_command_make(const struct launcher_request *request,
 	list_add(argv, "--job-name=%s", request->name);
 	if (request->unbuffered)
 		list_add(argv, "--unbuffered");
-	list_add_all(argv, request->argv);
+	list_add(argv, "%s", NODE_PROGRAM);
+	list_add(argv, "%s", request->verb);
+	list_add(argv, "%u", request->job);
+	list_add(argv, "%s", request->ranks_step ? request->ranks_step : NODE_NUMBERED_STEPS);
+	list_add(argv, "--");
+	list_add_all(argv, request->words);
 	return command;
 }
 

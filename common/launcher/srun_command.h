@@ -14,8 +14,9 @@
 
 struct srun_facts {
 	const struct job *job;
-	const struct gres *gres; /* on each of the job's nodes */
-	size_t job_node_count;
+	struct gres common; /* what the job has on every one of its nodes */
+	uint32_t most_gpus; /* on any of them */
+	bool has_node;
 	size_t node_count;	  /* of the request */
 	uint64_t gpus_on_node;	  /* the job's, if that is one node */
 	bool must_take_nothing;	  /* whatever the step took, the job's own steps would lack */
@@ -26,6 +27,9 @@ struct srun_facts {
 struct srun_command {
 	struct list argv, environment;
 };
+
+/* Fills in `common`, `most_gpus` and `has_node`. Call it for each node of the job. */
+void srun_facts_add_node(struct srun_facts *facts, const struct gres *gres);
 
 struct srun_command srun_command_make(const struct launcher_request *request,
 				      const struct srun_facts *facts);

@@ -23,7 +23,6 @@
 #define WRAPPERS_MAX 4 /* a site's scripts around srun */
 
 enum { WATCH_SIGNALS, WATCH_CALLER, WATCH_STREAM, WATCH_COUNT };
-enum { CALLER_FD, STREAM_FD, KEPT_FD_COUNT };
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define SKIP(value, if_equal, if_not) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, if_equal, if_not)
@@ -64,18 +63,7 @@ static sigset_t let_term_kill_srun(void)
 	return blocked;
 }
 
-/* Whoever reads the caller's output must not wait for us. */
-static void keep_only(int caller, int stream)
-{
-	const int kept[] = { fcntl(caller, F_DUPFD, KEPT_FD_COUNT),
-			     fcntl(stream, F_DUPFD, KEPT_FD_COUNT) };
-
-	dup2(kept[CALLER_FD], CALLER_FD);
-	dup2(kept[STREAM_FD], STREAM_FD);
-	fd_close_from(KEPT_FD_COUNT);
-}
-
-static int attend(pid_t srun)
+static int attend(pid_t srun, int caller, int stream)
 {
 	sigset_t signals;
 	int status;
@@ -84,7 +72,7 @@ static int attend(pid_t srun)
 	sigaddset(&signals, SIGCHLD);
 
 	struct pollfd watched[WATCH_COUNT] = { { signalfd(-1, &signals, 0), POLLIN, 0 },
-					       { CALLER_FD, POLLIN, 0 },
+					       { caller, POLLIN, 0 },
 					       { -1, POLLIN, 0 } };
 
 	while (waitpid(srun, &status, WNOHANG) == 0) {
@@ -95,13 +83,12 @@ static int attend(pid_t srun)
 		if (watched[WATCH_SIGNALS].revents &&
 		    read(watched[WATCH_SIGNALS].fd, &info, sizeof(info)) < 0)
 			continue;
-		if (watched[WATCH_STREAM].revents &&
-		    read(STREAM_FD, unwanted, sizeof(unwanted)) <= 0)
+		if (watched[WATCH_STREAM].revents && read(stream, unwanted, sizeof(unwanted)) <= 0)
 			watched[WATCH_STREAM].fd = -1;
 		if (watched[WATCH_CALLER].revents) {
-			shutdown(STREAM_FD, SHUT_WR);
+			shutdown(stream, SHUT_WR);
 			watched[WATCH_CALLER].fd = -1;
-			watched[WATCH_STREAM].fd = STREAM_FD;
+			watched[WATCH_STREAM].fd = stream;
 		}
 	}
 	return child_exit_status(status);
@@ -109,18 +96,18 @@ static int attend(pid_t srun)
 
 int srun_parent_start(struct worker *parent, const struct child *srun, int stream, bool long_lived)
 {
+	const int kept[] = { srun->fds[STDIN_FILENO], srun->fds[STDERR_FILENO], stream };
 	struct child child = *srun;
 	struct error err;
 	sigset_t all;
 	sigset_t blocked;
 
-	if (worker_fork(parent) != 0)
+	if (worker_start(parent, "devssh-srun", kept, COUNT_OF(kept)) != 0)
 		return parent->pid < 0 ? -1 : 0;
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	signal(SIGCHLD, SIG_DFL);
 	setsid();
-	prctl(PR_SET_NAME, "devssh-srun");
 	if (long_lived) {
 		blocked = let_term_kill_srun();
 		child.blocked = &blocked;
@@ -132,8 +119,12 @@ int srun_parent_start(struct worker *parent, const struct child *srun, int strea
 		text_print(srun->fds[STDERR_FILENO], "%s", err.text);
 		_exit(EXIT_FAILURE);
 	}
-	keep_only(parent->channel, stream);
-	_exit(attend(pid));
+	/* Whoever reads srun's output, or the caller's, must not wait for this process. */
+	close(srun->fds[STDIN_FILENO]);
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fd != stream && fd != parent->channel)
+			close(fd);
+	_exit(attend(pid, parent->channel, stream));
 }
 
 static int open_in_proc(pid_t pid, const char *name)
@@ -143,7 +134,7 @@ static int open_in_proc(pid_t pid, const char *name)
 	return open(path, O_PATH | O_CLOEXEC);
 }
 
-/* Of a process with several threads, which srun has and a script has not. */
+/* srun has several threads, which tells it from a site's script that forks too. */
 static bool is_fork_of_srun(pid_t child, pid_t parent)
 {
 	AUTO_CLOSE int threads = open_in_proc(parent, "task");

@@ -1,33 +1,24 @@
 #include "gres.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "common/util/variables.h"
 #include "gpus.h"
 
-static const char *const gpu_kinds[] = { "gpu=", "gpu:", NULL };
-
-static bool is_gpu(const char *text)
+static bool is_gpu(const char *kind)
 {
-	return text_after(text, gpu_kinds[0]) || text_after(text, gpu_kinds[1]);
+	return strcmp(kind, "gpu") == 0 || text_after(kind, "gpu:");
 }
 
-static uint32_t count_of(const struct gres *gres, const char *kind)
+/* The index of that kind, or else of the first free entry, whose count is 0. */
+static size_t index_of(const struct gres *gres, const char *name)
 {
-	const char *text = variables_get(&gres->counts, kind);
-	uint32_t count = 0;
+	size_t i = 0;
 
-	return text && text_to_number(text, &count) ? count : 0;
-}
-
-static void add(struct gres *gres, const char *kind, uint32_t count)
-{
-	AUTO_FREE char *total = memory_format("%u", count_of(gres, kind) + count);
-
-	variables_set(&gres->counts, kind, total);
+	while (i < GRES_KINDS_MAX && *gres->kinds[i].name && strcmp(gres->kinds[i].name, name) != 0)
+		i++;
+	return i;
 }
 
 struct gres gres_parse(const char *detail, const char *asked)
@@ -45,72 +36,51 @@ struct gres gres_parse(const char *detail, const char *asked)
 		if (!indexes || count == 0)
 			continue;
 
-		AUTO_FREE char *kind = memory_format("%.*s", (int)(colon - detail), detail);
+		AUTO_FREE char *name = memory_format("%.*s", (int)(colon - detail), detail);
 
-		if (!strstr(asked, kind))
-			kind[strcspn(kind, ":")] = '\0';
-		add(&gres, kind, count);
-		if (is_gpu(detail) && gpus_scan(indexes, &gpus))
+		if (!strstr(asked, name))
+			name[strcspn(name, ":")] = '\0';
+
+		const size_t i = index_of(&gres, name);
+
+		if (i < GRES_KINDS_MAX &&
+		    text_copy(gres.kinds[i].name, sizeof(gres.kinds[i].name), name))
+			gres.kinds[i].count += count;
+		if (is_gpu(name) && gpus_scan(indexes, &gpus))
 			gres.gpus |= gpus;
 	}
 	return gres;
 }
 
-void gres_free(struct gres *gres)
-{
-	list_free(&gres->counts);
-}
-
-/* Returns the kind of the entry NAME[:TYPE]=COUNT, for the caller to free. */
-static char *kind_of(const char *entry)
-{
-	return memory_format("%.*s", (int)strcspn(entry, "="), entry);
-}
-
 void gres_keep_common(struct gres *gres, const struct gres *other)
 {
-	struct gres common = { 0 };
+	for (struct gres_kind *kind = gres->kinds; kind < gres->kinds + GRES_KINDS_MAX; kind++) {
+		const size_t i = index_of(other, kind->name);
+		const uint32_t theirs = i < GRES_KINDS_MAX ? other->kinds[i].count : 0;
 
-	for (size_t i = 0; i < gres->counts.count; i++) {
-		AUTO_FREE char *kind = kind_of(gres->counts.items[i]);
-		const uint32_t ours = count_of(gres, kind);
-		const uint32_t theirs = count_of(other, kind);
-
-		if (theirs > 0)
-			add(&common, kind, ours < theirs ? ours : theirs);
+		if (theirs < kind->count)
+			kind->count = theirs;
 	}
-	gres_free(gres);
-	gres->counts = common.counts;
-}
-
-void gres_drop_gpus(struct gres *gres)
-{
-	variables_drop(&gres->counts, gpu_kinds);
 }
 
 uint32_t gres_count_gpus(const struct gres *gres)
 {
 	uint32_t count = 0;
 
-	for (size_t i = 0; i < gres->counts.count; i++) {
-		AUTO_FREE char *kind = kind_of(gres->counts.items[i]);
-
-		if (is_gpu(gres->counts.items[i]))
-			count += count_of(gres, kind);
-	}
+	for (size_t i = 0; i < GRES_KINDS_MAX; i++)
+		if (is_gpu(gres->kinds[i].name))
+			count += gres->kinds[i].count;
 	return count;
 }
 
-char *gres_option(const struct gres *gres)
+char *gres_option(const struct gres *gres, bool with_gpus)
 {
-	char *option = memory_format("%s", "");
+	char *option = NULL;
 
-	for (size_t i = 0; i < gres->counts.count; i++) {
-		AUTO_FREE char *kind = kind_of(gres->counts.items[i]);
-		AUTO_FREE char *before = option;
-
-		option = memory_format("%s%s%s:%u", before, i ? "," : "", kind,
-				       count_of(gres, kind));
-	}
+	for (const struct gres_kind *kind = gres->kinds; kind < gres->kinds + GRES_KINDS_MAX;
+	     kind++)
+		if (kind->count > 0 && (with_gpus || !is_gpu(kind->name)))
+			memory_append(&option, "%s%s:%u", option ? "," : "", kind->name,
+				      kind->count);
 	return option;
 }

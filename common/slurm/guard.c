@@ -10,40 +10,21 @@
 
 #include "common/util/fd.h"
 #include "common/util/text.h"
-
-struct complaint {
-	char text[300];
-};
+#include "complaint.h"
 
 static char prefix[32];
 static struct error silence;
 static unsigned int limit;
 static int real_stderr = -1; /* open during a call */
 static int held_words = -1;  /* likewise */
-static struct complaint last_complaint;
+static struct error last_complaint;
 
-/*
- * libslurm's first line names the cause, and the later ones follow from it. The exception is a hint
- * at tuning munged, which comes first even when munged is down.
- */
-static struct complaint first_complaint(void)
+/* libslurm begins its lines with the program's name, as we do. */
+static const char *bare_complaint(void)
 {
-	struct complaint complaint = { "" };
-	char words[2048] = "";
-	char *rest = words;
+	const char *bare = text_after(last_complaint.text, prefix);
 
-	if (pread(held_words, words, sizeof(words) - 1, 0) <= 0)
-		return complaint;
-
-	const char *line = strsep(&rest, "\n");
-
-	if (rest && strstr(line, "--num-threads"))
-		line = strsep(&rest, "\n");
-
-	const char *bare = text_after(line, prefix);
-
-	snprintf(complaint.text, sizeof(complaint.text), "%.299s", bare ? bare : line);
-	return complaint;
+	return bare ? bare : last_complaint.text;
 }
 
 static void give_up(int signal_number)
@@ -59,9 +40,10 @@ static void explain_exit(void)
 {
 	if (real_stderr < 0)
 		return;
+	last_complaint = complaint_read(held_words);
 	text_print(real_stderr,
-		   "%sSlurm cannot be used here (%s); run this on a host where squeue works",
-		   prefix, first_complaint().text);
+		   "%sSlurm cannot be used here (%.299s); run this on a host where squeue works",
+		   prefix, bare_complaint());
 	_exit(EXIT_FAILURE);
 }
 
@@ -103,16 +85,16 @@ void guard_end(const bool *armed)
 	alarm(0);
 	dup2(real_stderr, STDERR_FILENO);
 	fd_close(&real_stderr);
-	last_complaint = first_complaint();
+	last_complaint = complaint_read(held_words);
 	fd_close(&held_words);
 	errno = saved;
 }
 
 int guard_explain(struct error *err)
 {
-	const struct complaint complaint = last_complaint;
+	const char *complaint = bare_complaint();
 
-	error_set(err, "cannot ask the Slurm controller: %s%s%s%s", err->text,
-		  *complaint.text ? " (" : "", complaint.text, *complaint.text ? ")" : "");
+	error_set(err, "cannot ask the Slurm controller: %s%s%.299s%s", err->text,
+		  *complaint ? " (" : "", complaint, *complaint ? ")" : "");
 	return error_add_remedy(err, "try again once squeue works here");
 }

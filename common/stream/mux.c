@@ -93,8 +93,7 @@ static struct frame parse_header(const unsigned char *header)
 
 static void add_channel(struct mux *mux, uint32_t id, int fd)
 {
-	mux->channels = memory_resize(mux->channels, mux->count + 1, sizeof(*mux->channels));
-	mux->channels[mux->count++] =
+	*ARRAY_ADD(mux->channels, mux->count) =
 		(struct mux_channel){ .id = id, .fd = fd, .credit = MUX_WINDOW };
 }
 

@@ -20,8 +20,7 @@
 #define BULK (16 << 10)
 #define GATHER_US 1000
 #define BULK_ENDS_MS 50
-#define LAST_WORDS_MS 2000 /* how long the far side may still talk after our input has ended */
-#define LOGOUT_MS 150	   /* a client that is logging out closes within this of its server */
+#define LOGOUT_MS 150 /* a client that is logging out closes within this of its server */
 
 static struct {
 	int input, far;
@@ -86,7 +85,7 @@ static void *run_upstream(void *unused)
 	if (move(upstream.input, upstream.far)) {
 		upstream.ended = true;
 		shutdown(upstream.far, SHUT_WR);
-		clock_sleep(LAST_WORDS_MS);
+		clock_sleep(LAST_OUTPUT_MS);
 		shutdown(upstream.far, SHUT_RD);
 	}
 	return unused;

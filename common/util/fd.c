@@ -59,25 +59,6 @@ void fd_close_from(int first)
 	closedir(open_fds);
 }
 
-void fd_close_others(int first, const int *kept, size_t count)
-{
-	for (int fd = first;; fd++) {
-		bool is_kept = false;
-		bool is_below_kept = false;
-
-		for (size_t i = 0; i < count; i++) {
-			is_kept |= fd == kept[i];
-			is_below_kept |= fd < kept[i];
-		}
-		if (!is_kept && !is_below_kept) {
-			fd_close_from(fd);
-			return;
-		}
-		if (!is_kept)
-			close(fd);
-	}
-}
-
 int fd_write_all(int fd, const void *data, size_t length)
 {
 	const char *next = data;

@@ -17,9 +17,6 @@ int fd_take(int *fd);
 /* Closes every descriptor from `first` up. */
 void fd_close_from(int first);
 
-/* The same, but the `count` descriptors in `kept` stay open. Any of them may be -1. */
-void fd_close_others(int first, const int *kept, size_t count);
-
 int fd_write_all(int fd, const void *data, size_t length);
 
 /* Reads a whole file from its start, and adds a NUL. More than `limit` bytes is EFBIG. */

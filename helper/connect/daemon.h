@@ -1,6 +1,7 @@
 /*
- * A step must outlive the connection that began it. So its srun is the child of a daemon: a detached
- * process that answers the owner's later connections, over a socket that is named after the place.
+ * A step must outlive the connection that began it. So its srun is the child of a daemon: a
+ * detached process that answers the owner's later connections, over a socket that is named after
+ * the job and node.
  */
 #pragma once
 
@@ -16,14 +17,12 @@ struct daemon_reply {
 	bool reused; /* the daemon ran already */
 };
 
-/* Asks the daemon for that place. False if none runs. */
-bool daemon_ask(struct daemon_reply *reply, enum daemon_kind kind,
-		const struct attachment *attachment);
+enum daemon_use {
+	DAEMON_EXISTING, /* only ask one that runs */
+	DAEMON_SHARED,	 /* ask one that runs, or else start one */
+	DAEMON_NEW,	 /* start one without asking */
+};
 
-/* The same but, if there is none, starts one. Returns 0, or -1 with `err` filled in. */
-int daemon_share(struct daemon_reply *reply, enum daemon_kind kind,
-		 const struct attachment *attachment, struct error *err);
-
-/* Starts one without asking. */
-int daemon_start(struct daemon_reply *reply, enum daemon_kind kind,
-		 const struct attachment *attachment, struct error *err);
+/* Returns 0, or -1 with `err` filled in. */
+int daemon_ask(struct daemon_reply *reply, enum daemon_kind kind, enum daemon_use use,
+	       const struct attachment *attachment, struct error *err);

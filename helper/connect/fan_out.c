@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/launcher/launcher.h"
 #include "common/proto/node.h"
 #include "common/slurm/command.h"
 #include "common/util/child.h"
@@ -17,7 +18,6 @@
 #include "common/util/text.h"
 #include "common/util/words.h"
 #include "helper/find/rank_step.h"
-#include "node_step.h"
 
 #define BUFFER (256U << 10)
 #define LEAVING_MS 3000 /* for the nodes to end their commands, once they are told to */
@@ -253,20 +253,20 @@ static int start(struct run *run, const struct rank_step *step, struct error *er
 					     [FAN_OUT_STACKS] = "stacks" };
 	const struct fan_out *fan_out = run->fan_out;
 	AUTO_LIST struct list left_out = { 0 };
-	const struct node_step asking = {
+	const struct step_text ranks_step = step_text(step->id);
+	const struct launcher_request request = {
+		.job = fan_out->found->destination.job,
+		.cluster = fan_out->elsewhere,
+		.nodes = step->nodes,
+		.left_out = &left_out,
+		.name = NODE_STEP_NAME,
 		.verb = verbs[fan_out->action],
-		.ranks_step = step->id,
+		.ranks_step = step->id == STEP_NONE ? NULL : ranks_step.text,
 		.words = fan_out->command,
-		.request = { .job = fan_out->found->destination.job,
-			     .cluster = fan_out->elsewhere,
-			     .nodes = step->nodes,
-			     .left_out = &left_out,
-			     .name = NODE_STEP_NAME,
-			     .gpus = fan_out->action == FAN_OUT_EXEC ? LAUNCHER_ALL_GPUS :
-								       LAUNCHER_NO_GPUS },
+		.gpus = fan_out->action == FAN_OUT_EXEC ? LAUNCHER_ALL_GPUS : LAUNCHER_NO_GPUS,
 	};
 
-	if (node_step_start(&run->launcher, &asking, err) < 0)
+	if (launcher_start(&run->launcher, &request, err) < 0)
 		return left_out.count > 0 ?
 			       error_add_prefix(err, "%.250s did not answer: ", left_out.items[0]) :
 			       -1;

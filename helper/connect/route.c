@@ -12,8 +12,7 @@ struct search {
 	struct route *route;
 	struct attachment attachment;
 	struct purpose purpose;
-	uint16_t closed_port; /* the last that could not be reached, so that none is waited for
-				 twice */
+	uint16_t closed_port; /* the last that could not be reached; it is not tried twice */
 };
 
 static int try_port(struct search *search, const struct comment_tag *server, struct error *err)
@@ -43,37 +42,27 @@ static int step_failed(const struct search *search, struct error *err)
 			 search->attachment.destination->node, err->text);
 }
 
-/* A tunnel that runs shows that dialling is in vain. A check must find out why, so it dials. */
-static int try_running_tunnel(const struct search *search, const struct outcome *found,
-			      struct error *err)
+static int try_tunnel(const struct search *search, enum daemon_use use, uint16_t port,
+		      struct error *err)
 {
-	const struct tunnel_request request = {
-		&search->attachment,
-		found->finding == FOUND_SERVER ? found->server.port : TUNNEL_LAST_PORT,
-		search->purpose,
-	};
-
-	if (search->purpose.kind == PURPOSE_CHECK)
-		return NO_WAY;
-	return tunnel_reuse(&request, &search->route->client_port, err);
-}
-
-static int try_tunnel(const struct search *search, uint16_t port, struct error *err)
-{
-	const struct tunnel_request request = { &search->attachment, port, search->purpose };
-	const int fd = tunnel_open(&request, &search->route->client_port, err);
+	const int fd = tunnel_open(&search->attachment, use, port, search->purpose,
+				   &search->route->client_port, err);
 
 	search->route->kind = ROUTE_TUNNEL;
-	if (fd < 0)
+	if (fd < 0 && use != DAEMON_EXISTING)
 		step_failed(search, err);
 	return fd;
 }
 
 /* NO_WAY if the server seems to have ended. */
-static int try_attached(struct search *search, const char *tag, struct error *err)
+static int try_attaching(struct search *search, enum daemon_use use, struct daemon_reply *reply,
+			 struct error *err)
 {
+	const char *tag = reply->line.text;
 	struct comment_tag server;
 
+	if (daemon_ask(reply, DAEMON_ATTACH, use, &search->attachment, err) < 0)
+		return step_failed(search, err);
 	if (!comment_tag_parse(&server, tag, strlen(tag))) {
 		error_set(
 			err,
@@ -86,77 +75,65 @@ static int try_attached(struct search *search, const char *tag, struct error *er
 
 	search->route->kind = ROUTE_ATTACHED;
 	if (fd == NO_WAY)
-		return try_tunnel(search, server.port, err);
+		return try_tunnel(search, DAEMON_SHARED, server.port, err);
 	return fd == -1 && errno == ECONNRESET ? NO_WAY : fd;
 }
 
-static int try_attaching(struct search *search, struct error *err)
+/* With `may_attach` false, only the server that was found will do. */
+static int try_each(struct search *search, const struct outcome *found, bool may_attach,
+		    struct error *err)
 {
-	struct daemon_reply reply;
+	const uint16_t port =
+		found->finding == FOUND_SERVER ? found->server.port : TUNNEL_LAST_PORT;
+	struct daemon_reply reply = { .fd = -1 };
+	int fd = NO_WAY;
 
-	if (daemon_share(&reply, DAEMON_ATTACH, &search->attachment, err) < 0)
-		return step_failed(search, err);
-
-	const int fd = try_attached(search, reply.line.text, err);
-
-	if (fd != NO_WAY || !reply.reused)
-		return fd;
+	*search->route = (struct route){ .obstacle = found->message };
+	/* A tunnel that runs shows that dialling is in vain. A check must find out why, so it
+	 * dials. */
+	if (search->purpose.kind != PURPOSE_CHECK)
+		fd = try_tunnel(search, DAEMON_EXISTING, port, err);
+	if (fd == NO_WAY && found->finding == FOUND_SERVER) {
+		search->route->kind = ROUTE_PUBLISHED;
+		fd = try_port(search, &found->server, err);
+	}
+	if (fd == NO_WAY)
+		fd = may_attach ? try_attaching(search, DAEMON_SHARED, &reply, err) :
+				  try_tunnel(search, DAEMON_SHARED, port, err);
 	/* The daemon's answer has outlasted its server. */
-	if (daemon_start(&reply, DAEMON_ATTACH, &search->attachment, err) < 0)
-		return step_failed(search, err);
-	return try_attached(search, reply.line.text, err);
-}
-
-/* The ways that spend no step. */
-static int try_what_runs(struct search *search, const struct outcome *found, struct error *err)
-{
-	*search->route = (struct route){ .kind = ROUTE_TUNNEL, .obstacle = found->message };
-
-	const int fd = try_running_tunnel(search, found, err);
-
-	if (fd != NO_WAY || found->finding != FOUND_SERVER)
-		return fd;
-	search->route->kind = ROUTE_PUBLISHED;
-	return try_port(search, &found->server, err);
+	if (fd == NO_WAY && reply.reused)
+		fd = try_attaching(search, DAEMON_NEW, &reply, err);
+	return fd < 0 ? -1 : fd;
 }
 
 int route_open(struct route *route, const struct outcome *found, struct purpose purpose,
 	       const struct cluster *cluster, const char *elsewhere, struct error *err)
 {
 	struct search search = { route, { cluster, elsewhere, &found->destination }, purpose, 0 };
-	int fd = try_what_runs(&search, found, err);
 
-	if (fd == NO_WAY)
-		fd = found->is_held_rank ? try_tunnel(&search, found->server.port, err) :
-					   try_attaching(&search, err);
-	return fd < 0 ? -1 : fd;
+	return try_each(&search, found, !found->is_held_rank, err);
 }
 
 int route_open_existing(const struct outcome *found, struct purpose purpose,
 			const struct cluster *cluster, const char *elsewhere, struct error *err)
 {
 	struct route route;
-
-	/* One more attach step only asks the first for its port. */
-	if (found->finding != FOUND_SERVER)
-		return destination_has_attach_step(&found->destination, err) ?
-			       route_open(&route, found, purpose, cluster, elsewhere, err) :
-			       -1;
-
 	struct search search = { &route, { cluster, elsewhere, &found->destination }, purpose, 0 };
-	int fd = try_what_runs(&search, found, err);
+	/* Where an attach step runs, one more starts no server: it only reports the first one's
+	 * port. */
+	const bool attaches = found->finding != FOUND_SERVER;
 
-	if (fd == NO_WAY)
-		fd = try_tunnel(&search, found->server.port, err);
-	return fd < 0 ? -1 : fd;
+	if (attaches && !destination_has_attach_step(&found->destination, err))
+		return -1;
+	return try_each(&search, found, attaches, err);
 }
 
 int route_open_again(const struct route *route, const struct attachment *attachment,
 		     struct purpose purpose, struct error *err)
 {
-	const struct tunnel_request request = { attachment, TUNNEL_LAST_PORT, purpose };
 	const int fd = route->kind == ROUTE_TUNNEL ?
-			       tunnel_reuse(&request, &(uint16_t){ 0 }, err) :
+			       tunnel_open(attachment, DAEMON_EXISTING, TUNNEL_LAST_PORT, purpose,
+					   &(uint16_t){ 0 }, err) :
 			       dial_server(&route->endpoint, attachment->destination->job, purpose,
 					   attachment->cluster, err);
 

@@ -22,8 +22,9 @@
 #include "helper/base/status.h"
 #include "pass_fd.h"
 
-/* It stays until we end, for ssh to read `known_hosts`. */
-static _Noreturn void keep(int listener, int connection, pid_t parent)
+/* The child: it gives `connection` to the first caller, and keeps the known hosts' file open for
+ * ssh. */
+static _Noreturn void hold(int listener, int connection, pid_t parent)
 {
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != parent)
@@ -84,15 +85,15 @@ int ssh_client_prepare(struct ssh_client *client, int connection, struct error *
 		return -1;
 
 	AUTO_CLOSE int listener = local_listen(name.text, SOCK_SEQPACKET);
-	const pid_t keeper = listener < 0 ? -1 : fork();
+	const pid_t holder = listener < 0 ? -1 : fork();
 
-	if (keeper < 0)
+	if (holder < 0)
 		return error_set(err, "cannot start ssh: %s; see ulimit -u and -n",
 				 strerror(errno));
-	if (keeper == 0)
-		keep(listener, owned, parent);
+	if (holder == 0)
+		hold(listener, owned, parent);
 	list_add_all(&client->argv, fixed);
-	list_add(&client->argv, "-oGlobalKnownHostsFile=/proc/%d/fd/%d", keeper, known_hosts);
+	list_add(&client->argv, "-oGlobalKnownHostsFile=/proc/%d/fd/%d", holder, known_hosts);
 	list_add(
 		&client->argv,
 		"-oProxyCommand=/bin/sh -c 'LD_LIBRARY_PATH=$DEVSSH_LIBRARIES exec \"$DEVSSH_RESOLVER\" --" SSH_CLIENT_OPTION
@@ -110,10 +111,10 @@ void ssh_client_free(struct ssh_client *client)
 
 int ssh_client_fetch(const char *name, struct error *err)
 {
-	AUTO_CLOSE int keeper = local_connect(name, SOCK_SEQPACKET, NULL);
+	AUTO_CLOSE int holder = local_connect(name, SOCK_SEQPACKET, NULL);
 	AUTO_CLOSE int connection = -1;
 
-	if (keeper < 0 || local_receive(keeper, &(char){ 0 }, 0, &connection, 1) < 0)
+	if (holder < 0 || local_receive(holder, &(char){ 0 }, 0, &connection, 1) < 0)
 		return error_set(err, "--" SSH_CLIENT_OPTION " is for this program's own use");
 	return pass_fd_send(connection, err);
 }

@@ -21,5 +21,5 @@ struct ssh_client {
 int ssh_client_prepare(struct ssh_client *client, int connection, struct error *err);
 void ssh_client_free(struct ssh_client *client);
 
-/* That command. */
+/* The ProxyCommand: it fetches the connection from the child, and hands it to ssh. */
 int ssh_client_fetch(const char *name, struct error *err);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -13,97 +12,56 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
-#include "node_step.h"
 
 /* Long enough for an IDE's next connection, or the next scp of a loop. */
 #define LINGERS_MS 15000
-#define RETRY_MS 10
 
-/* Sends `answer`, with `fd` unless that is -1, and closes `caller`. */
-static void tell(int caller, const struct daemon_answer *answer, int fd)
+/* Closes `caller`. A tunnel's answer comes with a new channel of `tunnel`, which is otherwise NULL.
+ */
+static void answer_caller(int caller, struct daemon_answer answer, struct mux *tunnel)
 {
-	if (caller >= 0)
-		local_send(caller, answer, sizeof(*answer), &fd, 1);
-	fd_close(&caller);
-}
-
-static int next_caller(int listener)
-{
-	const int caller = local_accept(listener, NULL);
-
-	/* The caller stays in the queue, so poll() would return at once. */
-	if (caller < 0 && (errno == EMFILE || errno == ENFILE))
-		clock_sleep(RETRY_MS);
-	return caller;
-}
-
-/* Until srun ends. Returns true if the step ran its course. */
-static bool tell_while_step_runs(int stream, const struct daemon_answer *answer, int listener)
-{
-	struct pollfd watched[] = { { stream, POLLIN, 0 }, { listener, POLLIN, 0 } };
-	char unwanted[512];
-	bool spoke = false;
-
-	while (poll(watched, COUNT_OF(watched), -1) >= 0 || errno == EINTR) {
-		if (watched[0].revents) {
-			if (read(stream, unwanted, sizeof(unwanted)) <= 0)
-				break;
-			spoke = true;
-		}
-		if (watched[1].revents)
-			tell(next_caller(listener), answer, -1);
-	}
-	return spoke;
-}
-
-/* A step that only named another server ends at once, and its answer holds for a while longer. */
-static void give_tags(const struct launcher *launcher, int starter, int listener)
-{
-	const struct daemon_answer answer = { .line = launcher->line };
-	const int64_t until = clock_now() + LINGERS_MS;
-
-	tell(starter, &answer, -1);
-	if (!tell_while_step_runs(launcher->stream, &answer, listener) || listener < 0)
-		return;
-	while (clock_now() < until && fd_wait(listener, POLLIN, until) == 0)
-		tell(next_caller(listener), &answer, -1);
-}
-
-static void give_channel(struct mux *mux, int caller)
-{
-	struct daemon_answer answer = { .line.text = TUNNEL_READY };
 	int pair[2] = { -1, -1 };
 
-	if (caller < 0)
-		return;
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0) {
-		mux_open(mux, pair[0]);
-	} else {
+	if (tunnel && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0) {
+		mux_open(tunnel, pair[0]);
+	} else if (tunnel) {
 		answer.line = (struct launcher_line){ "" };
 		error_set(&answer.failure, "it cannot carry one more connection (%s); close some",
 			  strerror(errno));
 	}
-	tell(caller, &answer, pair[1]);
+	local_send(caller, &answer, sizeof(answer), &pair[1], 1);
 	fd_close(&pair[1]);
+	close(caller);
 }
 
-/* Until a while after the last has closed. */
-static void give_channels(const struct launcher *launcher, int starter, int listener)
+/*
+ * Answers while the step is in use, and for a while after. A tunnel is in use while it has channels,
+ * and an attach step while it runs. An attach step sends no frames, so its mux only sees it end.
+ */
+static void serve(const struct launcher *launcher, bool is_tunnel, int starter, int listener)
 {
+	const struct daemon_answer answer = { .line = launcher->line };
 	struct mux mux = { .input = launcher->stream, .output = launcher->stream };
 	int64_t until = NEVER;
 
 	fcntl(launcher->stream, F_SETFL, O_NONBLOCK);
 	mux_raise_file_limit();
-	give_channel(&mux, starter);
+	answer_caller(starter, answer, is_tunnel ? &mux : NULL);
 	while (clock_now() < until) {
 		const enum mux_event event = mux_turn(&mux, listener, until);
+		const int caller = event == MUX_CALLED ? local_accept(listener, NULL) : -1;
 
-		if (event == MUX_ENDED)
+		/* An attach step that left its empty line may have named a server that still runs. */
+		if (event == MUX_ENDED && (is_tunnel || mux.received.length == 0))
 			break;
-		if (event == MUX_CALLED)
-			give_channel(&mux, next_caller(listener));
-		if (mux.count > 0)
+		if (event == MUX_ENDED)
+			mux.input = -1;
+		if (caller >= 0)
+			answer_caller(caller, answer, is_tunnel ? &mux : NULL);
+		/* That caller stays in the queue, so the next turn would return at once. */
+		else if (event == MUX_CALLED && (errno == EMFILE || errno == ENFILE))
+			clock_sleep(LOOK_AGAIN_MS);
+		if (is_tunnel ? mux.count > 0 : mux.input >= 0)
 			until = NEVER;
 		else if (until == NEVER)
 			until = clock_now() + (listener < 0 ? 0 : LINGERS_MS);
@@ -111,43 +69,25 @@ static void give_channels(const struct launcher *launcher, int starter, int list
 	mux_free(&mux);
 }
 
-static const struct kind {
-	const char *verb, *first_line;
-	struct launcher_request request;
-	void (*serve)(const struct launcher *launcher, int starter, int listener);
-} kinds[] = {
-	[DAEMON_ATTACH] = { "serve",
-			    ATTACH_TAG,
-			    { .gpus = LAUNCHER_ALL_GPUS, .long_lived = true },
-			    give_tags },
-	[DAEMON_TUNNEL] = { "tunnel",
-			    TUNNEL_READY,
-			    { .gpus = LAUNCHER_NO_GPUS, .unbuffered = true, .long_lived = true },
-			    give_channels },
-};
-
-static int start(struct launcher *launcher, const struct kind *kind,
-		 const struct attachment *attachment, struct error *err)
+static int start(struct launcher *launcher, bool is_tunnel, const struct attachment *attachment,
+		 struct error *err)
 {
-	struct node_step step = { kind->verb, STEP_NONE, NULL, kind->request };
-
-	step.request.job = attachment->destination->job;
-	step.request.cluster = attachment->elsewhere;
-	step.request.nodes = attachment->destination->node;
-	step.request.name = ATTACH_STEP_NAME;
-
-	const int started = node_step_start(launcher, &step, err);
+	const struct launcher_request request = {
+		.job = attachment->destination->job,
+		.cluster = attachment->elsewhere,
+		.nodes = attachment->destination->node,
+		.name = ATTACH_STEP_NAME,
+		.verb = is_tunnel ? "tunnel" : "serve",
+		.gpus = is_tunnel ? LAUNCHER_NO_GPUS : LAUNCHER_ALL_GPUS,
+		.unbuffered = is_tunnel,
+		.long_lived = true,
+	};
+	const int started = launcher_start(launcher, &request, err);
 
 	dup2(STDOUT_FILENO, STDERR_FILENO);
-	if (started < 0)
-		return -1;
-
-	const enum launcher_answer answer =
-		launcher_await(launcher, kind->first_line, clock_now() + LAUNCHER_ANSWER_MS, err);
-
-	if (answer == LAUNCHER_LATE)
-		return launcher_give_up(launcher, err);
-	return answer == LAUNCHER_LINE ? 0 : -1;
+	return started < 0 ? -1 :
+			     launcher_await(launcher, is_tunnel ? TUNNEL_READY : ATTACH_TAG,
+					    clock_now() + LAUNCHER_ANSWER_MS, err);
 }
 
 void step_daemon_run(enum daemon_kind kind, const struct attachment *attachment, int starter,
@@ -156,11 +96,11 @@ void step_daemon_run(enum daemon_kind kind, const struct attachment *attachment,
 	struct daemon_answer failed = { 0 };
 	struct launcher launcher;
 
-	if (start(&launcher, &kinds[kind], attachment, &failed.failure) < 0) {
-		tell(starter, &failed, -1);
+	if (start(&launcher, kind == DAEMON_TUNNEL, attachment, &failed.failure) < 0) {
+		answer_caller(starter, failed, NULL);
 		return;
 	}
-	kinds[kind].serve(&launcher, starter, listener);
+	serve(&launcher, kind == DAEMON_TUNNEL, starter, listener);
 	fd_close(&listener);
 	launcher_finish(&launcher);
 }

@@ -1,5 +1,4 @@
-/* The life of a daemon (daemon.h): it starts a step, and answers callers for as long as that
- * serves. */
+/* The daemon of daemon.h: it starts a step, and answers callers for as long as that step serves. */
 #pragma once
 
 #include "common/launcher/launcher.h"
@@ -18,15 +17,14 @@ enum daemon_kind {
 	DAEMON_TUNNEL, /* of common/proto/tunnel.h; a channel comes with each answer */
 };
 
-/* Text, so that it reads the same across an upgrade. */
 struct daemon_answer {
 	struct launcher_line line; /* the step's first */
 	struct error failure;	   /* if the line is empty */
 };
 
 /*
- * `starter` is the first caller, and `listener`, unless it is -1, brings the others. It lets go of
- * stderr, which libslurm's guard needs, once srun runs.
+ * `starter` is the first caller, and `listener`, unless it is -1, brings the others. The daemon
+ * keeps stderr, which libslurm's guard needs, only until srun runs.
  */
 void step_daemon_run(enum daemon_kind kind, const struct attachment *attachment, int starter,
 		     int listener);

@@ -5,22 +5,15 @@
 
 #include "common/auth/hello.h"
 #include "common/util/error.h"
-#include "step_daemon.h"
+#include "daemon.h"
 
 /* In place of a socket, or of -1: no server was reached, so another way may be tried. */
 #define NO_WAY (-2)
 
-struct tunnel_request {
-	const struct attachment *attachment;
-	uint16_t port;
-	struct purpose purpose;
-};
-
 /*
  * Returns a socket that is ready for its purpose, and sets `client_port` to the port from which the
- * far end said the hello; or returns NO_WAY or -1, with `err` filled in.
+ * far end said the hello; or returns NO_WAY or -1, with `err` filled in. `port` may be
+ * TUNNEL_LAST_PORT.
  */
-int tunnel_open(const struct tunnel_request *request, uint16_t *client_port, struct error *err);
-
-/* The same, but it starts no step. The port may be TUNNEL_LAST_PORT. NO_WAY may leave `err` as is. */
-int tunnel_reuse(const struct tunnel_request *request, uint16_t *client_port, struct error *err);
+int tunnel_open(const struct attachment *attachment, enum daemon_use use, uint16_t port,
+		struct purpose purpose, uint16_t *client_port, struct error *err);

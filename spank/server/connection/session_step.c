@@ -58,15 +58,13 @@ static struct attempt last_attempt(const struct server *server, struct gpus gpus
 static int launch(struct launcher *launcher, const struct server *server, pid_t main_process,
 		  struct gpus gpus, struct error *err)
 {
-	AUTO_FREE char *job = memory_format("%u", server->job.id);
 	AUTO_FREE char *lifeline =
 		memory_format("/proc/%d/fd/%d", main_process, server->lifeline[0]);
-	char *const argv[] = { NODE_PROGRAM, "sessions", job, NODE_NUMBERED_STEPS,
-			       "--",	     lifeline,	 NULL };
 	const struct launcher_request request = { .job = server->job.id,
 						  .nodes = server->job.node,
 						  .name = SESSION_STEP_NAME,
-						  .argv = argv,
+						  .verb = "sessions",
+						  .words = (char *const[]){ lifeline, NULL },
 						  .gpus = LAUNCHER_THESE_GPUS,
 						  .these = gpus,
 						  .long_lived = true };
@@ -79,7 +77,7 @@ static int launch(struct launcher *launcher, const struct server *server, pid_t 
 	cluster_open(&cluster);
 	if (launcher_start(launcher, &request, err) < 0)
 		return -1;
-	return launcher_await(launcher, RUNNER_STEP_READY, NEVER, err) == LAUNCHER_LINE ? 0 : -1;
+	return launcher_await(launcher, RUNNER_STEP_READY, NEVER, err);
 }
 
 /* It goes on after a login has given up on it. The launcher looks after srun once it has exited. */

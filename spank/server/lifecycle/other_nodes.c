@@ -100,12 +100,10 @@ static void take_answer(struct other_nodes_answer *answer, struct work_meter *me
 static int ask_by_step(const struct job *part, struct work_meter *meters, int64_t now,
 		       struct other_nodes_answer *answer, struct error *err)
 {
-	AUTO_FREE char *job = memory_format("%u", part->id);
-	char *const argv[] = { NODE_PROGRAM, IDLE_VERB, job, NODE_NUMBERED_STEPS, "--", NULL };
 	const struct launcher_request request = { .job = part->id,
 						  .nodes = part->nodes,
 						  .name = IDLE_STEP_NAME,
-						  .argv = argv,
+						  .verb = IDLE_VERB,
 						  .gpus = LAUNCHER_NO_GPUS };
 	const size_t nodes = cluster_count_nodes(part->nodes);
 	struct launcher launcher;
@@ -113,12 +111,10 @@ static int ask_by_step(const struct job *part, struct work_meter *meters, int64_
 	if (launcher_start(&launcher, &request, err) < 0)
 		return -1;
 	for (size_t i = 0; i < nodes; i++) {
-		const enum launcher_answer heard =
-			launcher_await(&launcher, IDLE_MARK, clock_now() + LAUNCHER_ANSWER_MS, err);
 		uint64_t numbers[ANSWER_COUNT];
 
-		if (heard != LAUNCHER_LINE)
-			return heard == LAUNCHER_LATE ? launcher_give_up(&launcher, err) : -1;
+		if (launcher_await(&launcher, IDLE_MARK, clock_now() + LAUNCHER_ANSWER_MS, err) < 0)
+			return -1;
 		if (!parse_answer(numbers, launcher.line.text + strlen(IDLE_MARK)) ||
 		    numbers[ANSWER_NODE] >= nodes) {
 			launcher_finish(&launcher);

@@ -11,7 +11,7 @@ setup_file() {
 }
 
 daemon_socket() {
-	echo "devssh-keeper/$(id -u alice)/lab/$job/0/node1"
+	echo "devssh-attach/$(id -u alice)/lab/$job/0/node1"
 }
 
 @test "connections share one step, which ends by itself unless something was left running" {

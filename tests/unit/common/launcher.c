@@ -1,8 +1,10 @@
 #include "common/launcher/launcher.h"
 
+#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/slurm/complaint.h"
 #include "common/util/fd.h"
 #include "tests/unit/unit.h"
 
@@ -12,12 +14,14 @@ static const struct {
 	{ "", "" },
 	{ "srun: unrecognized option\nTry --help\n", "srun: unrecognized option" },
 	{ "\nsrun: error: one\nsrun: error: two\n", "srun: error: one" },
+	{ "error: restart munged with --num-threads=10\nerror: no munged\n", "error: no munged" },
 	{ "slurmstepd: error: spank\ndevssh: attach=no\r\ndevssh: more\n", "devssh: attach=no" },
 };
 
 START_TEST(cause_is_picked_from_the_chatter)
 {
-	const struct error cause = launcher_cause(causes[_i].said);
+	AUTO_CLOSE int said = fd_from_bytes(causes[_i].said, strlen(causes[_i].said));
+	const struct error cause = complaint_read(said);
 
 	ck_assert_str_eq(cause.text, causes[_i].cause);
 }
@@ -28,7 +32,7 @@ static void say(int fd, const char *text)
 	ck_assert_int_eq(fd_write_all(fd, text, strlen(text)), 0);
 }
 
-START_TEST(line_that_a_deadline_cuts_arrives_whole)
+START_TEST(line_is_found_after_a_prologs_and_what_follows_is_left)
 {
 	int pair[2];
 	struct error err;
@@ -38,10 +42,9 @@ START_TEST(line_that_a_deadline_cuts_arrives_whole)
 
 	struct launcher launcher = { .stream = pair[0] };
 
-	say(pair[1], "from a prolog\nready ");
-	ck_assert_int_eq(launcher_await(&launcher, "ready", 0, &err), LAUNCHER_LATE);
-	say(pair[1], "now\nmore");
-	ck_assert_int_eq(launcher_await(&launcher, "ready", 0, &err), LAUNCHER_LINE);
+	ck_assert_int_gt(dprintf(pair[1], "%2000s\n", "a long line"), 0);
+	say(pair[1], "from a prolog\nready now\nmore");
+	ck_assert_int_eq(launcher_await(&launcher, "ready", 0, &err), 0);
 	ck_assert_str_eq(launcher.line.text, "ready now");
 	ck_assert_int_eq(read(pair[0], rest, sizeof(rest)), 4);
 }
@@ -50,5 +53,5 @@ END_TEST
 void unit_add_tests(TCase *tests)
 {
 	ADD_TABLE(tests, cause_is_picked_from_the_chatter, causes);
-	tcase_add_test(tests, line_that_a_deadline_cuts_arrives_whole);
+	tcase_add_test(tests, line_is_found_after_a_prologs_and_what_follows_is_left);
 }

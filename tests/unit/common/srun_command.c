@@ -57,21 +57,21 @@ static const struct row {
 
 static struct srun_command make(const struct row *row, char *const *environment)
 {
-	AUTO_GRES struct gres first = gres_parse(row->details[0], row->asked);
-	AUTO_GRES struct gres second =
-		gres_parse(row->details[1] ? row->details[1] : "", row->asked);
-	const struct srun_facts facts = { .job = &(struct job){ .id = 7 },
-					  .gres = (struct gres[]){ first, second },
-					  .job_node_count = row->details[1] ? 2 : 1,
-					  .node_count = 1,
-					  .gpus_on_node = first.gpus,
-					  .must_take_nothing = row->twist == TAKES_NOTHING,
-					  .environment = environment };
+	const struct gres first = gres_parse(row->details[0], row->asked);
+	const struct gres second = gres_parse(row->details[1] ? row->details[1] : "", row->asked);
+	struct srun_facts facts = { .job = &(struct job){ .id = 7 },
+				    .node_count = 1,
+				    .gpus_on_node = first.gpus,
+				    .must_take_nothing = row->twist == TAKES_NOTHING,
+				    .environment = environment };
 	struct launcher_request request = row->request;
 
+	srun_facts_add_node(&facts, &first);
+	if (row->details[1])
+		srun_facts_add_node(&facts, &second);
 	request.nodes = "gpu01";
 	request.name = "devssh";
-	request.argv = (char *const[]){ "devssh-node", NULL };
+	request.verb = "serve";
 	return srun_command_make(&request, &facts);
 }
 
