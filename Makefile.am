@@ -84,6 +84,7 @@ common_sources = \
 	common/util/words.c common/util/words.h \
 	common/util/worker.c common/util/worker.h \
 	common/variables/job_variables.c common/variables/job_variables.h \
+	spank/session/accounts.c spank/session/accounts.h \
 	spank/session/environment.c spank/session/environment.h \
 	spank/session/land.c spank/session/land.h \
 	spank/session/namespaces.c spank/session/namespaces.h \
@@ -198,12 +199,14 @@ libdevssh_enter_so_SOURCES = \
 	spank/session/library/agent.c spank/session/library/agent.h \
 	spank/session/library/command.c spank/session/library/command.h \
 	spank/session/library/entry.c spank/session/library/entry.h \
+	spank/session/library/forwards.c spank/session/library/forwards.h \
 	spank/session/library/greeting.c spank/session/library/greeting.h \
 	spank/session/library/identity.c \
 	spank/session/library/pam.c spank/session/library/pam.h \
 	spank/session/library/session.c \
 	spank/session/library/shell.c spank/session/library/shell.h \
 	spank/session/library/shell_hooks.c spank/session/library/shell_hooks.h \
+	spank/session/library/socket_owner.c spank/session/library/socket_owner.h \
 	spank/session/library/tmux.c spank/session/library/tmux.h \
 	spank/session/library/tools.c spank/session/library/tools.h
 libdevssh_enter_so_CFLAGS = $(guest_cflags)
@@ -434,6 +437,7 @@ unit_tests = \
 	tests/unit/helper/specifier \
 	tests/unit/helper/stack_groups \
 	tests/unit/helper/stanza \
+	tests/unit/job/accounts \
 	tests/unit/job/choose_target \
 	tests/unit/job/containment \
 	tests/unit/job/files \

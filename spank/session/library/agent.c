@@ -27,6 +27,7 @@
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "entry.h"
+#include "forwards.h"
 
 #define LINK "/agent"
 
@@ -107,6 +108,8 @@ STAND_IN int bind(int fd, __CONST_SOCKADDR_ARG wanted, socklen_t length)
 {
 	const struct sockaddr_un *address = wanted.__sockaddr_un__;
 
+	if (!forwards_may_bind(wanted.__sockaddr__))
+		return -1;
 	if (address->sun_family != AF_UNIX || !is_for_agent(address->sun_path))
 		return (int)syscall(SYS_bind, fd, address, length);
 	if (!entry_share_directory())

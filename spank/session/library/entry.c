@@ -20,6 +20,7 @@
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "common/util/worker.h"
+#include "forwards.h"
 #include "spank/session/land.h"
 #include "spank/session/session_directory.h"
 #include "tmux.h"
@@ -191,6 +192,7 @@ int entry_enter(struct error *err)
 		load_name_service();
 		tools_look_on_host();
 	}
+	forwards_guard(target);
 	if (land_join(target, err) < 0)
 		return -1;
 	entry.home_hangs = home_hangs();
