@@ -267,7 +267,7 @@ devssh_lend_CFLAGS = $(guest_cflags)
 devssh_lend_LDFLAGS = $(link_flags) $(STATIC)
 devssh_lend_LDADD = libguest.a
 lent = copy/scp copy/rsync tmux/tmux slurm/sbatch slurm/squeue slurm/scancel slurm/sinfo \
-	slurm/sacct slurm/scontrol slurm/srun slurm/devssh-resolve
+	slurm/sacct slurm/scontrol slurm/srun slurm/devssh slurm/devssh-resolve
 lend_links += $(lent:=:../devssh-lend)
 endif
 

@@ -29,13 +29,13 @@ static const struct {
 	const char *name;
 	enum tool_kind kind;
 } programs[] = {
-	{ "scp", TOOL_COPY },	      { "rsync", TOOL_COPY },
-	{ "sbatch", TOOL_SLURM },     { "squeue", TOOL_SLURM },
-	{ "scancel", TOOL_SLURM },    { "sinfo", TOOL_SLURM },
-	{ "sacct", TOOL_SLURM },      { "scontrol", TOOL_SLURM },
-	{ "srun", TOOL_SLURM },	      { "devssh-resolve", TOOL_SLURM },
-	{ "tmux", TOOL_TMUX },	      { RUNNER_SFTP, TOOL_COPY },
-	{ RUNNER_SHELL, TOOL_SHELL },
+	{ "scp", TOOL_COPY },	    { "rsync", TOOL_COPY },
+	{ "sbatch", TOOL_SLURM },   { "squeue", TOOL_SLURM },
+	{ "scancel", TOOL_SLURM },  { "sinfo", TOOL_SLURM },
+	{ "sacct", TOOL_SLURM },    { "scontrol", TOOL_SLURM },
+	{ "srun", TOOL_SLURM },	    { "devssh-resolve", TOOL_SLURM },
+	{ "devssh", TOOL_SLURM },   { "tmux", TOOL_TMUX },
+	{ RUNNER_SFTP, TOOL_COPY }, { RUNNER_SHELL, TOOL_SHELL },
 };
 
 int run_receive(struct command_request *request, int channel, pid_t caller, struct error *err)

@@ -124,3 +124,12 @@ step_runs() {
 	run -127 ssh_job "$job" 'copy=$(dirname "$(command -v scp)"); $copy/../slurm/sinfo'
 	assert_output 'devssh: this site sets slurm_commands=no; run sinfo on the login node'
 }
+
+@test "devssh itself lists the job's processes, and runs commands in it" {
+	run -0 ssh_job "$job" "devssh ps $job"
+	assert_matches "$output" 'sleep 3600'
+	assert_lacks "$output" libexec
+	assert_prints debian ssh_job "$job" "devssh exec $job -- cat /etc/devssh-image"
+	assert_prints '0: debian' ssh_job "$job" "devssh exec --all $job -- cat /etc/devssh-image"
+	assert_prints "$(as_alice devssh list --names)" ssh_job "$job" 'devssh list --names'
+}

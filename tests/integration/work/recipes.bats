@@ -161,13 +161,19 @@ demand_second_factor() {
 	eventually has_printed terminal 'still in train'
 }
 
-@test "debugpy stops at a breakpoint, and gives back a variable" {
+@test "debugpy stops at a breakpoint, gives back a variable, and opens no port" {
 	read_recipe 'A debugger' debug
+	background editor laptop "$CONDA_ENVIRONMENT/bin/python" "$PROGRAMS/debug_client.py" 5678 /home/alice/eval.py 5 where
+	PATIENCE=90 eventually has_printed editor listening
 	follow_in_terminal "$debug"
-	PATIENCE=90 eventually port_is_open "$NODE" 5678
 
-	assert_prints "line 5: where = 'train in debian'" \
-		laptop /usr/bin/python3 "$PROGRAMS/debug_client.py" 5678 /home/alice/eval.py 5 where
+	PATIENCE=90 eventually has_printed editor "line 5: where = 'train in debian'"
+	ports=$(on "$NODE" root ss --listening --tcp --numeric --processes)
+	assert_contains "$(grep -F 127.0.0.1:5678 <<<"$ports")" '"sshd'
+	assert_lacks "$ports" python
+	laptop touch go-on
+	finish editor
+	assert_status 0
 	finish terminal
 	assert_status 3
 }
