@@ -13,7 +13,7 @@
 
 #define GLANCE_MS 5 /* a person waits for these programs, which usually take a few ms */
 
-/* The installed name if that leads here, since a link may outlast the file that it points to. */
+/* Prefers the installed path if it leads to this file: a link there may outlast an upgrade. */
 char *program_path(void)
 {
 	static const char installed[] = BINDIR "/" PROGRAM;

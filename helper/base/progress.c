@@ -42,7 +42,7 @@ void progress_begin(struct progress *progress)
 			signal(endings[i], SIG_IGN);
 }
 
-/* A line that wrapped could not be redrawn, so whatever is not ASCII is taken to be wide. */
+/* A line that wraps cannot be redrawn. To be safe, any character but ASCII counts as two columns. */
 static void cut_to_width(char *line)
 {
 	struct winsize size = { 0 };

@@ -52,7 +52,7 @@ static void say_route(struct check *check, const struct outcome *found, const st
 		  route->endpoint.host, route->endpoint.port);
 }
 
-/* The server tells its findings only to a proved owner. */
+/* Without MUNGE the server cannot know the owner, and so sends no findings. */
 static void check_port_alone(struct check *check, const struct outcome *found)
 {
 	struct route route = { .kind = ROUTE_PUBLISHED };

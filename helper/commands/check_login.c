@@ -47,7 +47,7 @@ static void judge(struct check *check, int status, const char *said)
 void check_login(struct check *check, const struct outcome *found, const struct cluster *cluster,
 		 const char *elsewhere)
 {
-	/* No key or agent of the user's: theirs are on another computer. */
+	/* Offer no key: the user's keys and agent are on their laptop. */
 	static char *const words[] = { "-nT",
 				       "-oBatchMode=yes",
 				       "-oIdentityFile=none",

@@ -26,7 +26,7 @@ static bool agree(const struct list *one, const struct list *other, const char *
 	return first && second && strcmp(first, second) == 0;
 }
 
-/* One that the batch script runs: those of a devssh session are in another process session. */
+/* Whether the batch script ran this srun. One typed in a devssh session has another session id. */
 static bool is_scripts_srun(pid_t pid, const struct list *its, const struct list *ours)
 {
 	const char *task = variables_get(its, "SLURM_TASK_PID");
@@ -37,7 +37,10 @@ static bool is_scripts_srun(pid_t pid, const struct list *its, const struct list
 	       getsid(pid) == getsid((pid_t)script);
 }
 
-/* /proc shows what a script has exported only in its children. Leaves it empty on other nodes. */
+/*
+ * Reads the environment of the script's srun, since /proc shows what a script has exported only in
+ * its children. `script` stays empty on the job's other nodes.
+ */
 static void find_script(struct list *script, const struct list *ours)
 {
 	DIR *processes = opendir("/proc");

@@ -54,47 +54,45 @@ static bool take(void *context, const struct node_report *report)
 	return !results->unwritable;
 }
 
-static void add_failures(struct list *faults, const struct results *results)
+/* Adds "BEFORE rank(s) LIST AFTER", if there are any. */
+static void add_fault(struct list *faults, const char *before, uint32_t *ranks, size_t count,
+		      const char *after)
 {
-	AUTO_FREE uint32_t *failed =
-		memory_resize(NULL, results->commands.count + 1, sizeof(*failed));
-	size_t count = 0;
+	AUTO_FREE char *list = count > 0 ? words_ranges(ranks, count) : NULL;
+
+	if (list)
+		list_add(faults, "%s rank%s %.200s%s", before, count > 1 ? "s" : "", list, after);
+}
+
+/* `trouble` is that of the step as a whole, or NULL. */
+static void list_faults(struct list *faults, const struct rank_outputs *commands,
+			const char *trouble)
+{
+	AUTO_FREE uint32_t *failed = NULL;
+	AUTO_FREE uint32_t *lossy = NULL;
+	size_t failures = 0;
+	size_t losses = 0;
 	uint32_t status = 0;
 	bool statuses_differ = false;
 
-	for (size_t i = 0; i < results->commands.count; i++) {
-		const struct rank_output *command = &results->commands.items[i];
+	for (size_t i = 0; i < commands->count; i++) {
+		const struct rank_output *command = &commands->items[i];
 
+		if (!command->is_complete)
+			*ARRAY_ADD(lossy, losses) = command->rank;
 		if (command->status == 0)
 			continue;
-		statuses_differ |= count > 0 && command->status != status;
+		statuses_differ |= failures > 0 && command->status != status;
 		status = command->status;
-		failed[count++] = command->rank;
+		*ARRAY_ADD(failed, failures) = command->rank;
 	}
 
-	AUTO_FREE char *ranks = words_ranges(failed, count);
 	AUTO_FREE char *how = memory_format(", with status %u", status);
 
-	if (count > 0)
-		list_add(faults, "the command failed on rank%s %.200s%s", count > 1 ? "s" : "",
-			 ranks, statuses_differ ? "" : how);
-}
-
-static void add_losses(struct list *faults, const struct results *results)
-{
-	AUTO_FREE uint32_t *lossy =
-		memory_resize(NULL, results->commands.count + 1, sizeof(*lossy));
-	size_t count = 0;
-
-	for (size_t i = 0; i < results->commands.count; i++)
-		if (!results->commands.items[i].is_complete)
-			lossy[count++] = results->commands.items[i].rank;
-
-	AUTO_FREE char *ranks = words_ranges(lossy, count);
-
-	if (count > 0)
-		list_add(faults, "some output of rank%s %.200s was lost", count > 1 ? "s" : "",
-			 ranks);
+	add_fault(faults, "the command failed on", failed, failures, statuses_differ ? "" : how);
+	if (trouble)
+		list_add(faults, "%.400s", trouble);
+	add_fault(faults, "some output of", lossy, losses, " was lost");
 }
 
 static enum status judge(const struct results *results, enum status status,
@@ -102,10 +100,7 @@ static enum status judge(const struct results *results, enum status status,
 {
 	AUTO_LIST struct list faults = { 0 };
 
-	add_failures(&faults, results);
-	if (status != STATUS_OK)
-		list_add(&faults, "%.400s", err->text);
-	add_losses(&faults, results);
+	list_faults(&faults, &results->commands, status == STATUS_OK ? NULL : err->text);
 
 	AUTO_FREE char *all = words_join(&faults, "; and ");
 

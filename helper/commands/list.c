@@ -16,7 +16,7 @@ static bool names_server(struct comment_tag *server, const struct job *job)
 	return job->phase == PHASE_RUNNING && lookup_tag(server, job);
 }
 
-/* All the cluster's steps or nodes are a large answer, worth it only to save many requests. */
+/* The list of all the cluster's steps or nodes is large, so ask for it only to save requests. */
 static int load_details(struct steps *steps, struct nodes *nodes, const struct jobs *jobs,
 			struct error *err)
 {

@@ -17,7 +17,7 @@
 #define BRIEF_PAUSE_MS 500
 #define LONGEST_PAUSE_MS 2000
 
-/* Each survey of the nodes spends a step of the job's, so their pauses double. */
+/* A survey asks the nodes for their ranks. Each spends a step of the job's, so the pauses double. */
 #define FIRST_SURVEY_PAUSE_MS 500
 #define LONGEST_SURVEY_PAUSE_MS 64000
 #define FAILED_SURVEYS_MAX 3
@@ -74,9 +74,9 @@ static enum answer_code ask_server(struct search *search, struct purpose session
 	return ANSWER_NOT_YET;
 }
 
-/* All of these return false, with the reason in `obstacle`, while the place may yet come. */
+/* The functions below return false, and set `obstacle`, while the place may yet come. */
 
-/* With no step the script is the job's one rank, but not where its plain name would be refused. */
+/* A job with no step has its script as its one rank, unless a session there would be refused. */
 static bool script_is_the_rank(struct search *search)
 {
 	struct outcome *found = search->found;
@@ -121,7 +121,7 @@ static bool is_survey_due(struct search *search, uint32_t step)
 	return false;
 }
 
-/* Returns how many there have been. */
+/* Sets the time of the next survey, and returns how many there have been. */
 static unsigned count_survey(struct search *search)
 {
 	struct surveys *surveys = &search->surveys;
@@ -210,7 +210,7 @@ static void follow_salloc(struct places *places, uint32_t job)
 	places->container = place == SAID_CONTAINER;
 }
 
-/* Where a job's one step leaves out the server's node, its container is not on that node either. */
+/* If the job's only step does not run on the server's node, look for the container where it runs. */
 static void follow_step(struct search *search)
 {
 	struct outcome *found = search->found;

@@ -10,6 +10,7 @@ struct place_request {
 	bool on_all_ranks;
 };
 
-/* Without a `waiter`, it waits only briefly and in silence. The last attempt stays in `outcome`. */
+/* Without a `waiter`, it waits only briefly and prints nothing. The last attempt stays in
+ * `outcome`. */
 void place_wait(struct outcome *outcome, const struct place_request *request,
 		struct waiter *waiter);
