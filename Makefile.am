@@ -159,6 +159,7 @@ libserver_a_SOURCES = \
 	spank/server/base/refusals.c spank/server/base/refusals.h \
 	spank/server/base/server.h \
 	spank/server/connection/client.h \
+	spank/server/connection/key_identity.c spank/server/connection/key_identity.h \
 	spank/server/connection/keys.c spank/server/connection/keys.h \
 	spank/server/connection/landing.c spank/server/connection/landing.h \
 	spank/server/connection/presence.c spank/server/connection/presence.h \

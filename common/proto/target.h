@@ -86,6 +86,7 @@ enum library_message {
 	LIBRARY_LENDS,	      /* the listener of common/proto/lend.h */
 	LIBRARY_SHARES,	      /* the session directory, locked */
 	LIBRARY_LENDS_TO_ALL, /* the same, if its other users rely on our KEEP_NAME */
+	LIBRARY_KEY,	      /* a file with the key that logged in, as "TYPE BASE64" */
 	LIBRARY_SESSION,      /* a socket for the answer, as a session starts */
 	LIBRARY_TERMINAL,     /* the same, for one with a terminal */
 };

@@ -247,7 +247,7 @@ static void wind_down(struct loop *loop)
 	}
 	fd_close(&server->lifeline[1]);
 	worker_stop(&loop->watcher);
-	admission_close(&loop->admission);
+	admission_close(&loop->admission, server);
 	runtime_directory_remove(server->job.directory.path);
 	if (loop->admission.logins > 0)
 		session_directory_sweep();

@@ -27,6 +27,7 @@ struct allowance {
 
 static struct allowance allowances[] = {
 	[AUDIT_LOGIN] = { .event = "login", .priority = LOG_INFO, .burst = 300 },
+	[AUDIT_LOGOUT] = { .event = "logout", .priority = LOG_INFO, .burst = 300 },
 	[AUDIT_REFUSED] = { .event = "refused", .priority = LOG_NOTICE, .burst = 20 },
 };
 

@@ -14,7 +14,7 @@ int log_descriptor(void);
 /* Has the lines so far written. Returns what to watch for more, as log_queue_attend() does. */
 int log_deliver(void);
 
-enum audit_event { AUDIT_LOGIN, AUDIT_REFUSED };
+enum audit_event { AUDIT_LOGIN, AUDIT_LOGOUT, AUDIT_REFUSED };
 
 /*
  * Writes "EVENT user=NAME job=ID " and then the format to syslog. Each event has its own rate

@@ -57,8 +57,10 @@ struct supervisor {
 	struct pollfd watched[WATCH_COUNT];
 };
 
-static void report(const struct supervisor *self, enum news news)
+static void report(const struct supervisor *self, enum news_kind kind)
 {
+	const struct news news = { .kind = kind };
+
 	local_send(self->watched[WATCH_SERVER].fd, &news, sizeof(news), NULL, 0);
 }
 
@@ -157,6 +159,13 @@ static void hold_directory(struct supervisor *self, int directory, bool lends_to
 	self->lends_to_all = lends_to_all;
 }
 
+static void report_key(const struct supervisor *self, int key)
+{
+	const struct news news = { NEWS_KEY, key_identity_of(key, self->keys) };
+
+	local_send(self->watched[WATCH_SERVER].fd, &news, sizeof(news), NULL, 0);
+}
+
 static void hear_library(struct supervisor *self)
 {
 	enum library_message message;
@@ -164,6 +173,8 @@ static void hear_library(struct supervisor *self)
 
 	if (local_receive(self->watched[WATCH_LIBRARY].fd, &message, sizeof(message), &fd, 1) < 0)
 		fd_close(&self->watched[WATCH_LIBRARY].fd);
+	else if (message == LIBRARY_KEY)
+		report_key(self, fd);
 	else if (message == LIBRARY_LENDS)
 		order_runner(self, RUNNER_LISTEN, fd);
 	else if (message == LIBRARY_SHARES || message == LIBRARY_LENDS_TO_ALL)
@@ -177,13 +188,16 @@ static void watch_client(struct supervisor *self)
 	if (!self->sshd && self->connection >= 0) {
 		fd_close(&self->connection);
 		order_runner(self, RUNNER_CLIENT_LEFT, -1);
+		if (self->logged_in)
+			report(self, NEWS_LOGOUT);
+		self->is_present = false;
 	}
 
 	const bool is_present = self->logged_in && self->sshd &&
 				!presence_is_silent(self->connection, self->server->probe_seconds);
 
 	if (is_present != self->is_present)
-		report(self, is_present ? NEWS_CAME_BACK : NEWS_LEFT);
+		report(self, is_present ? NEWS_CAME_BACK : NEWS_SILENT);
 	self->is_present = is_present;
 }
 

@@ -6,10 +6,21 @@
 #pragma once
 
 #include "client.h"
+#include "key_identity.h"
 #include "spank/server/base/server.h"
 
 /* A message from a supervisor to the main process. */
-enum news { NEWS_KEY_LOGIN, NEWS_KEYLESS_LOGIN, NEWS_LEFT, NEWS_CAME_BACK };
+struct news {
+	enum news_kind {
+		NEWS_KEYLESS_LOGIN,
+		NEWS_KEY_LOGIN,
+		NEWS_KEY,    /* which key that was; sshd says so only if the login is not refused */
+		NEWS_SILENT, /* the client has stopped answering */
+		NEWS_CAME_BACK,
+		NEWS_LOGOUT,
+	} kind;
+	struct key_identity key;
+};
 
 #define SERVER_STOPPED "the server of job %u has stopped, and this session with it"
 

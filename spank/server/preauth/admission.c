@@ -21,10 +21,12 @@
 
 struct connection {
 	int channel;
-	bool stranger;	/* neither proved nor logged in */
-	bool arriving;	/* proved, but not yet logged in */
-	bool connected; /* logged in, and not yet gone */
+	bool stranger;	 /* neither proved nor logged in */
+	bool arriving;	 /* proved, but not yet logged in */
+	bool connected;	 /* logged in, and not yet gone */
+	bool lacks_line; /* logged in by a key that has yet to be named in syslog */
 	int64_t since;
+	int64_t login_at; /* 0 before the login, and after the logout */
 	struct tcp_end peer;
 };
 
@@ -43,20 +45,65 @@ static void start_connection(struct admission *admission, struct client *client,
 					     .peer = client->peer };
 }
 
-static void drop(struct admission *admission, size_t index)
+static void log_key(struct connection *connection, const struct server *server,
+		    const struct key_identity *key)
 {
-	const int channel = admission->connections[index].channel;
+	if (connection->lacks_line)
+		log_audit(server, AUDIT_LOGIN, "peer=%s method=publickey key=%s key_of=%s",
+			  connection->peer.text, *key->fingerprint ? key->fingerprint : "unknown",
+			  *key->whose ? key->whose : "unknown");
+	connection->lacks_line = false;
+}
+
+static void log_out(struct connection *connection, const struct server *server)
+{
+	log_key(connection, server, &(struct key_identity){ 0 });
+	if (connection->login_at)
+		log_audit(server, AUDIT_LOGOUT, "peer=%s duration=%" PRId64 "s",
+			  connection->peer.text, (clock_now() - connection->login_at) / 1000);
+	connection->login_at = 0;
+}
+
+/* Takes one message from the supervisor. Returns false if there is none. */
+static bool hear(struct admission *admission, struct connection *connection,
+		 const struct server *server)
+{
+	struct news news;
+
+	if (local_await(connection->channel, &news, sizeof(news), NULL, 0, 0) < 0)
+		return false;
+	connection->stranger = false;
+	connection->arriving = false;
+	connection->connected = news.kind != NEWS_SILENT && news.kind != NEWS_LOGOUT;
+	if (news.kind == NEWS_KEYLESS_LOGIN || news.kind == NEWS_KEY_LOGIN) {
+		admission->logins++;
+		connection->login_at = clock_now();
+		connection->lacks_line = news.kind == NEWS_KEY_LOGIN;
+	}
+	if (news.kind == NEWS_KEYLESS_LOGIN)
+		log_audit(server, AUDIT_LOGIN, "peer=%s method=munge", connection->peer.text);
+	else if (news.kind == NEWS_KEY)
+		log_key(connection, server, &news.key);
+	else if (news.kind == NEWS_LOGOUT)
+		log_out(connection, server);
+	return true;
+}
+
+static void drop(struct admission *admission, size_t index, const struct server *server)
+{
+	struct connection *connection = &admission->connections[index];
 
 	/* Closing with news unread is a reset, which would overtake our last notice. */
-	while (local_await(channel, &(enum news){ 0 }, sizeof(enum news), NULL, 0, 0) == 0)
+	while (hear(admission, connection, server))
 		continue;
-	close(channel);
+	log_out(connection, server);
+	close(connection->channel);
 	memmove(admission->connections + index, admission->connections + index + 1,
 		(--admission->count - index) * sizeof(*admission->connections));
 }
 
 /* Returns 0 if there is room for one more stranger, or else when there will be. */
-static int64_t make_room(struct admission *admission)
+static int64_t make_room(struct admission *admission, const struct server *server)
 {
 	size_t strangers = 0;
 	size_t oldest = 0;
@@ -74,7 +121,7 @@ static int64_t make_room(struct admission *admission)
 
 	if (turn_ends > clock_now())
 		return turn_ends;
-	drop(admission, oldest);
+	drop(admission, oldest, server);
 	return 0;
 }
 
@@ -103,7 +150,7 @@ static int64_t admit(struct admission *admission, struct waiting *waiting,
 
 		/* A full waiting list drops its oldest, which must not be the owner's. */
 		if (!proved)
-			later = make_room(admission);
+			later = make_room(admission, server);
 		else if (waiting->count < WAITING_MAX)
 			later = next_arrival(admission);
 		if (later)
@@ -131,25 +178,9 @@ void admission_watch(const struct admission *admission, struct pollfd *watched)
 void admission_attend(struct admission *admission, const struct pollfd *watched,
 		      const struct server *server)
 {
-	for (size_t i = admission->count; i-- > 0;) {
-		struct connection *connection = &admission->connections[i];
-		enum news news;
-
-		if (!watched[i].revents)
-			continue;
-		if (local_await(connection->channel, &news, sizeof(news), NULL, 0, 0) < 0) {
-			drop(admission, i);
-			continue;
-		}
-		connection->stranger = false;
-		connection->arriving = false;
-		connection->connected = news != NEWS_LEFT;
-		if (news == NEWS_LEFT || news == NEWS_CAME_BACK)
-			continue;
-		admission->logins++;
-		log_audit(server, AUDIT_LOGIN, "peer=%s method=%s", connection->peer.text,
-			  news == NEWS_KEYLESS_LOGIN ? "munge" : "publickey");
-	}
+	for (size_t i = admission->count; i-- > 0;)
+		if (watched[i].revents && !hear(admission, &admission->connections[i], server))
+			drop(admission, i, server);
 }
 
 bool admission_has_connected(const struct admission *admission)
@@ -174,10 +205,10 @@ void admission_tell(const struct admission *admission, const struct notice *noti
 		local_send(admission->connections[i].channel, notice, sizeof(*notice), NULL, 0);
 }
 
-void admission_close(struct admission *admission)
+void admission_close(struct admission *admission, const struct server *server)
 {
 	while (admission->count > 0)
-		drop(admission, admission->count - 1);
+		drop(admission, admission->count - 1, server);
 	free(admission->connections);
 	admission->connections = NULL;
 }

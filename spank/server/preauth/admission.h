@@ -34,5 +34,5 @@ bool admission_has_owner(const struct admission *admission);
 /* Sends it to every supervisor. */
 void admission_tell(const struct admission *admission, const struct notice *notice);
 
-/* Has every supervisor end its sessions. */
-void admission_close(struct admission *admission);
+/* Has every supervisor end its sessions, and writes their logouts. */
+void admission_close(struct admission *admission, const struct server *server);

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
@@ -130,8 +131,15 @@ int pam_chauthtok(struct pam_handle *handle, int flags)
 	return PAM_PERM_DENIED;
 }
 
+/* sshd tells PAM which key logged in, just before it opens the session. */
 int pam_putenv(struct pam_handle *handle, const char *variable)
 {
+	const enum library_message message = LIBRARY_KEY;
+	const char *key = text_after(variable, "SSH_AUTH_INFO_0=publickey ");
+	AUTO_CLOSE int file = key ? fd_from_bytes(key, strlen(key)) : -1;
+
+	if (key && entry.has_target)
+		local_send(entry.supervisor, &message, sizeof(message), &file, 1);
 	return PAM_SUCCESS;
 }
 

@@ -1,9 +1,14 @@
 # shellcheck shell=bash
 # What a server writes to syslog, and keeps in its log.
 
-# audited JOB: that job's lines in syslog, from their first word on.
-audited() {
+# in_syslog JOB: that job's lines in syslog, from their first word on.
+in_syslog() {
 	sed -En "s/.* authpriv\\.[a-z]+ devsshd\\[[0-9]+\\]: (.* job=$1 .*)/\\1/p" /srv/log/syslog
+}
+
+# audited JOB: the same without logouts, which may come after the next login.
+audited() {
+	in_syslog "$1" | sed '/^logout /d'
 }
 
 # has_audited JOB COUNT: exactly that many lines.

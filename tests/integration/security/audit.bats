@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The syslog lines for logins and refusals, and the log that the owner reads with --log.
+# The syslog lines for logins, logouts and refusals, and the log that the owner reads with --log.
 # shellcheck disable=SC2154 # the helpers set `job`
 
 load ../helpers
@@ -43,10 +43,68 @@ for _ in range(int(sys.argv[3])):
 	eventually has_audited "$job" 4
 	run -0 audited "$job"
 	assert_matches "${lines[0]}" "^login user=alice job=$job $FROM_LOGIN method=munge\$"
-	assert_matches "${lines[1]}" "^login user=alice job=$job $FROM_LOGIN method=publickey\$"
+	assert_matches "${lines[1]}" "^login user=alice job=$job $FROM_LOGIN method=publickey key=SHA256:[^ ]{43} key_of=owner\$"
 	assert_matches "${lines[2]}" "^login user=alice job=$job $FROM_LOGIN method=munge\$"
 	assert_matches "${lines[3]}" "^refused user=alice job=$job $FROM_LOGIN method=munge: .*uid 2002"
-	assert_equal "$(server_log "$job" | sed -En 's/^[0-9T:-]{19}Z audit: //p')" "$output"
+	assert_equal "$(server_log "$job" | sed -En '/audit: logout/d; s/^[0-9T:-]{19}Z audit: //p')" "$output"
+}
+
+# logs_key NAME WHOSE: a login with the key ~/keys/NAME is the job's latest, and is called so.
+logs_key() {
+	local fingerprint
+
+	read -r _ fingerprint _ < <(ssh-keygen -lf "/home/alice/keys/$1.pub")
+	ssh_directly alice "$job" -oIdentitiesOnly=yes -i "/home/alice/keys/$1"
+	assert_contains "$(server_log "$job" | grep 'audit: login' | tail -1)" "method=publickey key=$fingerprint key_of=$2"
+}
+
+@test "a login by key gives its fingerprint, and whether it is the owner's or a guest's" {
+	preserve /home/alice/.ssh/authorized_keys
+	after_test rm -rf /home/alice/keys
+	as_alice sh -ec 'mkdir keys; cd keys
+		for key in own both own-ca guests-ca by-own-ca by-guests-ca; do ssh-keygen -q -t ed25519 -N "" -f $key; done
+		ssh-keygen -q -t rsa -b 2048 -N "" -f guest
+		for ca in own-ca guests-ca; do ssh-keygen -q -s $ca -I "SHA256:made up" -n alice by-$ca.pub; done
+		{ cat own.pub both.pub; echo "# $(cat guest.pub)"; echo "cert-authority $(cat own-ca.pub)"; } >../.ssh/authorized_keys
+		{ echo "no-pty $(cat guest.pub)"; cat both.pub; echo "cert-authority $(cat guests-ca.pub)"; } >guests'
+	# The line does not come from sshd's log.
+	echo 'LogLevel QUIET' >/srv/quiet
+	set_settings sshd_config=/srv/quiet
+	start_job --devssh-keys=keys/guests --container-image="$BUSYBOX"
+	logs_key own owner
+	logs_key guest guest
+	logs_key both owner
+	logs_key by-own-ca owner
+	logs_key by-guests-ca guest
+	eventually has_audited "$job" 5
+}
+
+# has_logouts COUNT
+has_logouts() {
+	assert_equal "$(in_syslog "$job" | grep -c '^logout ')" "$1"
+}
+
+@test "each login has one logout, with its peer and duration, however it ends" {
+	start_job
+	# What a session leaves running does not put its logout off.
+	began=$SECONDS
+	ssh_job "$job" 'sleep 3600 >/dev/null 2>&1 & sleep 2'
+	eventually has_logouts 1
+	assert_matches "$(in_syslog "$job" | tail -1)" "^logout user=alice job=$job $FROM_LOGIN duration=[0-9]+s\$"
+	duration=$(in_syslog "$job" | sed -En 's/.* duration=([0-9]+)s$/\1/p')
+	((duration >= 2 && duration <= SECONDS - began + 1))
+
+	assert_denied ssh_plain "$NO_KEY" "$job" true
+	background killed ssh_plain "$job" 'echo in; sleep 3600'
+	eventually has_printed killed in
+	kill -KILL "$(pgrep --newest --uid alice --exact devssh-conn)"
+	eventually has_logouts 2
+
+	background last ssh_job "$job" 'echo in; sleep 3600'
+	eventually has_printed last in
+	as_alice scancel "$job"
+	eventually has_logouts 3
+	assert_equal "$(in_syslog "$job" | awk '/^logout/ { print $4 }')" "$(in_syslog "$job" | awk '/^login/ { print $4 }')"
 }
 
 @test "each refused hello writes one line; keyless=no logs the key as the method" {
@@ -64,7 +122,7 @@ for _ in range(int(sys.argv[3])):
 	for i in "${!reasons[@]}"; do
 		assert_matches "${lines[i]}" "^refused user=alice job=$job $FROM_LOGIN method=munge: .*${reasons[i]}"
 	done
-	assert_matches "${lines[4]}" '^login .* method=publickey$'
+	assert_matches "${lines[4]}" '^login .* method=publickey key=SHA256:[^ ]+ key_of=owner$'
 	assert_tame "$output"
 }
 

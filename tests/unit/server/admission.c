@@ -40,8 +40,10 @@ static void attend(void)
 	admission_attend(&admission, watched, &server);
 }
 
-static void report(size_t index, enum news news)
+static void report(size_t index, enum news_kind kind)
 {
+	const struct news news = { kind, { "SHA256:abc", "guest" } };
+
 	ck_assert_int_eq(local_send(started[index].channel, &news, sizeof(news), NULL, 0), 0);
 	attend();
 }
@@ -87,7 +89,8 @@ START_TEST(login_by_key_makes_room_and_is_never_ended_for_a_stranger)
 	strangers_arrive(3 * (size_t)AT_ONCE);
 	admit();
 	report(0, NEWS_KEY_LOGIN);
-	ASSERT_CONTAINS(last_audit, "method=publickey");
+	report(0, NEWS_KEY);
+	ASSERT_CONTAINS(last_audit, "method=publickey key=SHA256:abc key_of=guest");
 	admit();
 	ck_assert_uint_eq(started_count, AT_ONCE + 1);
 	now_ms += 5000;
@@ -145,11 +148,27 @@ START_TEST(only_a_login_counts_as_connected)
 	ck_assert(!admission_has_connected(&admission) && !admission_has_owner(&admission));
 	report(0, NEWS_KEY_LOGIN);
 	ck_assert(admission_has_connected(&admission) && admission_has_owner(&admission));
-	report(0, NEWS_LEFT);
+	report(0, NEWS_SILENT);
 	ck_assert(!admission_has_connected(&admission) && admission_has_owner(&admission));
 	close(started[0].channel);
 	attend();
 	ck_assert_uint_eq(admission.count, 0);
+}
+END_TEST
+
+START_TEST(logout_is_written_once_and_counts_from_the_login)
+{
+	strangers_arrive(1);
+	admit();
+	now_ms += 3000;
+	report(0, NEWS_KEY_LOGIN);
+	report(0, NEWS_SILENT);
+	now_ms += 61000;
+	report(0, NEWS_LOGOUT);
+	ASSERT_CONTAINS(last_audit, " duration=61s");
+	*last_audit = '\0';
+	admission_close(&admission, &server);
+	ck_assert_str_eq(last_audit, "");
 }
 END_TEST
 
@@ -158,7 +177,7 @@ START_TEST(closing_tells_every_supervisor)
 	strangers_arrive(1);
 	owner_arrives();
 	admit();
-	admission_close(&admission);
+	admission_close(&admission, &server);
 	ck_assert(was_told_to_end(0) && was_told_to_end(1));
 }
 END_TEST
@@ -172,5 +191,6 @@ void unit_add_tests(TCase *tests)
 	tcase_add_test(tests, owners_key_exchanges_are_paced_but_not_capped);
 	tcase_add_test(tests, pacing_stops_while_the_waiting_list_is_full);
 	tcase_add_test(tests, only_a_login_counts_as_connected);
+	tcase_add_test(tests, logout_is_written_once_and_counts_from_the_login);
 	tcase_add_test(tests, closing_tells_every_supervisor);
 }
