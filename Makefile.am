@@ -69,6 +69,7 @@ common_sources = \
 	common/util/child.c common/util/child.h \
 	common/util/clock.c common/util/clock.h \
 	common/util/duration.c common/util/duration.h \
+	common/util/encoding.c common/util/encoding.h \
 	common/util/error.c common/util/error.h \
 	common/util/fd.c common/util/fd.h \
 	common/util/list.c common/util/list.h \

@@ -1,17 +1,15 @@
 #include "key_text.h"
 
-#include <iconv.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/util/encoding.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/words.h"
 #include "key_line.h"
 
-#define BOM "\xef\xbb\xbf"
 #define EXPORT_BEGIN "---- BEGIN SSH2 PUBLIC KEY ----"
 #define EXPORT_END "---- END SSH2 PUBLIC KEY ----"
 
@@ -20,44 +18,6 @@ struct lines {
 	char *next, *end;
 	size_t number; /* of the last one taken */
 };
-
-/* Without a BOM, the first character shows the order: a key file starts with ASCII. */
-static const char *utf16_order(const char *bytes, size_t length)
-{
-	if (length < 2)
-		return NULL;
-	if (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1]))
-		return "UTF-16BE";
-	if (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1]))
-		return "UTF-16LE";
-	return NULL;
-}
-
-/* Returns the text, with a NUL after its `length` bytes. */
-static char *decode(const char *bytes, size_t *length, struct error *err)
-{
-	const char *order = utf16_order(bytes, *length);
-	size_t room = 2 * *length;
-	char *text = memset(memory_resize(NULL, room + 1, 1), 0, room + 1);
-
-	if (!order)
-		return memcpy(text, bytes, *length);
-
-	iconv_t converter = iconv_open("UTF-8", order);
-	const bool opened = (intptr_t)converter != -1;
-	char *end = text;
-	const bool converted =
-		opened && iconv(converter, (char **)&bytes, length, &end, &room) != (size_t)-1;
-
-	if (opened)
-		iconv_close(converter);
-	*length = (size_t)(end - text);
-	if (converted)
-		return text;
-	free(text);
-	error_set(err, "it begins like UTF-16 text, but cannot be read as that; save it as UTF-8");
-	return NULL;
-}
 
 /* Returns the next line without the blanks around it, or NULL. */
 static char *take_line(struct lines *lines)
@@ -77,8 +37,8 @@ static char *take_line(struct lines *lines)
 		end--;
 	*end = '\0';
 	/* A BOM may begin any line, since people join files with cat. */
-	while (text_after(line, BOM))
-		line += strlen(BOM);
+	while (text_after(line, ENCODING_BOM))
+		line += strlen(ENCODING_BOM);
 	return line + strspn(line, " \t");
 }
 
@@ -132,7 +92,7 @@ static int add_entry(struct list *keys, struct lines *lines, char *line, struct 
 
 char *key_text_clean(const char *bytes, size_t length, enum key_text_rule rule, struct error *err)
 {
-	AUTO_FREE char *text = decode(bytes, &length, err);
+	AUTO_FREE char *text = encoding_to_utf8(bytes, &length, err);
 	AUTO_LIST struct list keys = { 0 };
 
 	if (!text)
