@@ -331,6 +331,7 @@ libresolve_a_SOURCES = \
 	helper/find/cluster_choice.c helper/find/cluster_choice.h \
 	helper/find/destination.c helper/find/destination.h \
 	helper/find/lookup.c helper/find/lookup.h \
+	helper/find/output_path.c helper/find/output_path.h \
 	helper/find/places.c helper/find/places.h \
 	helper/find/rank_step.c helper/find/rank_step.h \
 	helper/find/salloc.c helper/find/salloc.h \
@@ -340,7 +341,10 @@ libresolve_a_SOURCES = \
 	helper/setup/setup.c helper/setup/setup.h \
 	helper/setup/stanza.c helper/setup/stanza.h \
 	helper/setup/templates.h \
+	helper/submit/attempts.c helper/submit/attempts.h \
 	helper/submit/directives.c helper/submit/directives.h \
+	helper/submit/saved_scripts.c helper/submit/saved_scripts.h \
+	helper/submit/script_file.c helper/submit/script_file.h \
 	helper/submit/submit.c helper/submit/submit.h
 
 # The scripts for a laptop become strings, less the lines that speak to shellcheck.
@@ -433,6 +437,7 @@ unit_tests = \
 	tests/unit/helper/directives \
 	tests/unit/helper/list_format \
 	tests/unit/helper/mux \
+	tests/unit/helper/output_path \
 	tests/unit/helper/places \
 	tests/unit/helper/plugstack \
 	tests/unit/helper/resolve_options \

@@ -271,6 +271,8 @@ static struct job convert(const job_info_t *info, time_t now)
 		.reason = info->state_desc ? info->state_desc : reason_name(info->state_reason),
 		.nodes = or_empty(info->nodes),
 		.batch_node = info->batch_flag ? or_empty(info->batch_host) : "",
+		.directory = or_empty(info->work_dir), .output = or_empty(info->std_out),
+		.errors = or_empty(info->std_err), .since_end = now - info->end_time,
 		.booking = booking_of(info),
 		.seconds_left = info->end_time - info->start_time >= NO_LIMIT_S ? -1 :
 				info->end_time > now ? info->end_time - now :

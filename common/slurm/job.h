@@ -25,12 +25,14 @@ struct job {
 	enum job_phase phase;
 	bool has_step_manager;	  /* its first node keeps its steps, in the controller's place */
 	int64_t age;		  /* seconds since it started, by the controller's clock */
+	int64_t since_end;	  /* seconds, likewise, once it has ended */
 	int64_t seconds_left;	  /* until its time limit; -1 if it has none */
 	int wait_status;	  /* of its script, once it has ended */
 	const char *base_state;	  /* where `state` may only say COMPLETING */
 	const char *queued_tasks; /* of an array: "2-5,9" */
 	const char *name, *comment, *state, *reason;
 	const char *nodes, *batch_node;
+	const char *directory, *output, *errors; /* as sbatch was given them */
 	struct job_booking booking;
 };
 

@@ -5,12 +5,14 @@
 #include <strings.h>
 
 #include "choice.h"
+#include "common/auth/owner.h"
 #include "common/site/site.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/step.h"
 #include "common/util/memory.h"
 #include "common/util/worker.h"
+#include "output_path.h"
 
 /* A job or step that has published nothing by this age is not about to. */
 #define YOUNG_S 10
@@ -46,13 +48,24 @@ static const char *remedy_for_queued(const struct job *job)
 	return "try again once it runs";
 }
 
+static void explain_end(const struct job *job, struct error *err)
+{
+	struct owner owner;
+	AUTO_FREE char *output =
+		owner_look_up(&owner, err) < 0 ? NULL : output_path_of(job, owner.name);
+
+	error_set(err, "job %s has ended (%s): %s%s%.400s", job_label(job).text, job->state,
+		  job_ending(job).text, output ? ", and its output is in " : "",
+		  output ? output : "");
+	error_add_remedy(err, "start a new one with --devssh");
+}
+
 static enum finding explain_phase(const struct job *job, struct error *err)
 {
 	const struct job_label label = job_label(job);
 
 	if (job->phase == PHASE_ENDED) {
-		error_set(err, "job %s has ended (%s); start a new one with --devssh", label.text,
-			  job->state);
+		explain_end(job, err);
 		return FOUND_ENDED;
 	}
 	if (job->phase == PHASE_QUEUED) {
@@ -267,6 +280,7 @@ void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 	if (outcome->status != STATUS_OK)
 		return;
 	outcome->label = job_label(&job);
+	outcome->since_end = job.since_end;
 	outcome->is_batch = *job.batch_node;
 	outcome->has_several_nodes = cluster_count_nodes(job.nodes) > 1;
 	outcome->is_unscheduled = is_unscheduled(&job);

@@ -33,6 +33,7 @@ struct outcome {
 	struct error message;	/* unless the status is STATUS_OK */
 	struct job_label label; /* once a job is chosen */
 	uint32_t oldest;	/* of the submissions whose live jobs bear the name; 0 if none */
+	int64_t since_end;	/* seconds, if the job has ended */
 	struct places places;	/* of the options and the name together, if it runs */
 	struct destination destination; /* likewise */
 	bool is_held_rank;		/* `server` holds the failed rank, so no other will do */
