@@ -142,7 +142,10 @@ libserver_a_SOURCES = \
 	spank/job/process/own_program.c spank/job/process/own_program.h \
 	spank/job/process/processes.c spank/job/process/processes.h \
 	spank/job/process/programs.c spank/job/process/programs.h \
+	spank/job/process/server_question.c spank/job/process/server_question.h \
 	spank/job/process/snapshot.c spank/job/process/snapshot.h \
+	spank/job/ranks/held.c spank/job/ranks/held.h \
+	spank/job/ranks/launchers.c spank/job/ranks/launchers.h \
 	spank/job/ranks/program_search.c spank/job/ranks/program_search.h \
 	spank/job/ranks/rank_choice.c spank/job/ranks/rank_choice.h \
 	spank/job/ranks/ranks.c spank/job/ranks/ranks.h \
@@ -317,6 +320,7 @@ libresolve_a_SOURCES = \
 	helper/commands/shell.c helper/commands/shell.h \
 	helper/commands/stack_groups.c helper/commands/stack_groups.h \
 	helper/commands/stacks.c helper/commands/stacks.h \
+	helper/connect/census.c helper/connect/census.h \
 	helper/connect/daemon.c helper/connect/daemon.h \
 	helper/connect/endpoint.c helper/connect/endpoint.h \
 	helper/connect/fan_out.c helper/connect/fan_out.h \
@@ -434,6 +438,7 @@ unit_tests = \
 	tests/unit/helper/choice \
 	tests/unit/helper/cluster_choice \
 	tests/unit/helper/dial \
+	tests/unit/helper/census \
 	tests/unit/helper/directives \
 	tests/unit/helper/list_format \
 	tests/unit/helper/mux \

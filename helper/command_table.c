@@ -13,8 +13,8 @@
 #include "helper/commands/log.h"
 #include "helper/commands/ps.h"
 #include "helper/commands/shell.h"
+#include "helper/connect/rank.h"
 #include "helper/connect/ssh_client.h"
-#include "helper/find/rank_step.h"
 #include "helper/find/wait.h"
 #include "helper/setup/setup.h"
 
@@ -48,7 +48,8 @@ static enum status run_places(struct invocation *call, struct error *err)
 	wait_briefly(&call->found, &call->options.job);
 	if (!invocation_job_runs(call, err))
 		return call->found.status;
-	return invocation_print(rank_step_list_places(&call->found, call->options.job.text, err),
+	return invocation_print(rank_list_places(&call->found, call->options.job.text,
+						 invocation_elsewhere(call), err),
 				err);
 }
 

@@ -20,7 +20,8 @@
 #define NODE_MARK "devssh-node-2"
 #define NODE_EXEC_DIRECTORY "--directory=" /* may begin the first WORD of `exec`, for -C */
 #define NODE_TEXT_MAX 700
-#define NODE_ALIVE_MS 3000 /* the longest between two lines */
+#define NODE_STATE_HELD 'h' /* a STATE that the kernel does not have */
+#define NODE_ALIVE_MS 3000  /* the longest between two lines */
 
 enum node_line {
 	NODE_BEGUN = 'b', /* the first line: the id of devssh-node's own step */
@@ -28,8 +29,9 @@ enum node_line {
 	NODE_DONE = 'd',    /* the last line: how many came before it */
 	NODE_TROUBLE = 't', /* a message */
 	NODE_PROCESS = 'p', /* STEP PID STATE CPU_PERMILLE MEMORY_KIB COMMAND */
-	NODE_RANK = 'r',    /* STEP PORT: that of the server which holds it, or 0 if it runs */
-	NODE_ASKING = 'w',  /* for NODE_GO_ON: how many of those it has heard */
+	/* STEP PORT WORLD IS_TASK. PORT is that of the server which holds it, or 0 if it runs. */
+	NODE_RANK = 'r',
+	NODE_ASKING = 'w', /* for NODE_GO_ON: how many of those it has heard */
 	/*
 	 * The rest are about a command, and begin with its number on that node and a space, since
 	 * two launchers may each have a rank of one number.

@@ -146,21 +146,14 @@ static bool has_rank(struct search *search, uint32_t step)
 	return count_survey(search) >= FAILED_SURVEYS_MAX && found->status == STATUS_FAILED;
 }
 
-static bool count_rank(void *count, const struct node_report *report)
-{
-	*(uint32_t *)count += report->kind == NODE_RANK;
-	return true;
-}
-
 static bool has_all_ranks(struct search *search, const struct rank_step_summary *step)
 {
 	struct outcome *found = search->found;
-	uint32_t count = 0;
+	AUTO_CENSUS struct census census = { 0 };
 	const struct fan_out survey = { .found = found,
 					.elsewhere = search->request->elsewhere,
 					.action = FAN_OUT_RANKS,
-					.take = count_rank,
-					.context = &count };
+					.census = &census };
 	const uint32_t expected = *found->places.node ? 1 : step->tasks;
 
 	if (!is_survey_due(search, step->id))
@@ -168,7 +161,7 @@ static bool has_all_ranks(struct search *search, const struct rank_step_summary 
 
 	const enum status status = fan_out_run(&survey, &search->obstacle);
 
-	if (status == STATUS_OK && count >= expected)
+	if (status == STATUS_OK && census.count >= expected && census.missing_count == 0)
 		return true;
 	error_set(&search->obstacle, "not all the ranks of step %s of job %s have started",
 		  step_text(step->id).text, found->label.text);

@@ -78,6 +78,11 @@ static void add_row(struct list *cells, const struct row *row, bool as_json)
 		list_add(cells, "%u", row->rank);
 	list_add(cells, "%s", row->node);
 	list_add(cells, "%s", step_text(row->step).text);
+	/* A held rank has no process. */
+	if (row->state == NODE_STATE_HELD) {
+		list_add_all(cells, (char *const[]){ "", "held", "", "", row->command, NULL });
+		return;
+	}
 	list_add(cells, "%u", row->pid);
 	list_add(cells, "%c", row->state);
 	list_add(cells, "%u.%u", row->cpu_permille / 10, row->cpu_permille % 10);

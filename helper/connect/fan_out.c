@@ -31,6 +31,7 @@ struct node {
 
 struct run {
 	const struct fan_out *fan_out;
+	struct census *census;
 	struct launcher launcher;
 	uint32_t own_step;  /* STEP_NONE until a node has begun */
 	struct list names;  /* of the nodes, sorted */
@@ -91,12 +92,15 @@ static void take_report(struct run *run, struct node *node, const struct node_re
 		node->is_done = true;
 		node->lost_lines = !text_to_number(report->text, &number) || number != node->lines;
 		break;
+	case NODE_RANK:
+		census_add(run->census, report->node, report->rank, report->text);
+		break;
 	case NODE_TROUBLE:
 		run->trouble = error_from_line(report->text);
 		error_add_prefix(&run->trouble, "on %s, ", report->node);
 		break;
 	default:
-		if (!run->fan_out->take(run->fan_out->context, report) &&
+		if (run->fan_out->take && !run->fan_out->take(run->fan_out->context, report) &&
 		    run->patience > LEAVING_MS)
 			end_early(run);
 	}
@@ -279,10 +283,12 @@ static int start(struct run *run, const struct rank_step *step, struct error *er
 	return 0;
 }
 
-static int run_step(const struct fan_out *fan_out, const struct rank_step *step, struct error *err)
+static int run_step(const struct fan_out *fan_out, const struct rank_step *step,
+		    struct census *census, struct error *err)
 {
 	AUTO_FREE char *buffer = memory_resize(NULL, BUFFER, 1);
 	struct run run = { .fan_out = fan_out,
+			   .census = census,
 			   .own_step = STEP_NONE,
 			   .patience = LAUNCHER_ANSWER_MS,
 			   .buffer = buffer };
@@ -305,6 +311,29 @@ static int run_step(const struct fan_out *fan_out, const struct rank_step *step,
 	return result;
 }
 
+/* `status` and `err` are those so far. */
+static enum status name_missing(const struct fan_out *fan_out, struct census *census,
+				enum status status, struct error *err)
+{
+	const struct places *places = &fan_out->found->places;
+	const bool wants_one = fan_out->action != FAN_OUT_RANKS && places->rank != RANK_NONE;
+	struct error missing;
+
+	if (*places->node || wants_one ||
+	    census_find_missing(census, places->step != STEP_NONE, &missing) == 0 ||
+	    fan_out->action == FAN_OUT_RANKS)
+		return status;
+	if (status != STATUS_OK) {
+		error_set(err, "%.500s; and %s", err->text, error_cause(missing).text);
+	} else if (fan_out->action == FAN_OUT_PS) {
+		text_print(STDERR_FILENO, "devssh: %s", missing.text);
+		return STATUS_OK;
+	} else {
+		*err = missing;
+	}
+	return STATUS_FAILED;
+}
+
 enum status fan_out_run(const struct fan_out *fan_out, struct error *err)
 {
 	static const enum rank_step_need needs[] = { [FAN_OUT_PS] = NEEDS_NO_STEP,
@@ -312,10 +341,12 @@ enum status fan_out_run(const struct fan_out *fan_out, struct error *err)
 						     [FAN_OUT_EXEC] = NEEDS_ONE_STEP,
 						     [FAN_OUT_STACKS] = NEEDS_ONE_STEP };
 	struct rank_step step = { 0 };
+	AUTO_CENSUS struct census own = { 0 };
+	struct census *census = fan_out->census ? fan_out->census : &own;
 	enum status status = rank_step_choose(&step, fan_out->found, needs[fan_out->action], err);
 
-	if (status == STATUS_OK && run_step(fan_out, &step, err) < 0)
+	if (status == STATUS_OK && run_step(fan_out, &step, census, err) < 0)
 		status = STATUS_FAILED;
 	free(step.nodes);
-	return status;
+	return name_missing(fan_out, census, status, err);
 }

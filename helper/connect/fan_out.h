@@ -1,6 +1,7 @@
 /* Asking all the nodes of a job at once, by one step of common/proto/node.h. */
 #pragma once
 
+#include "census.h"
 #include "common/proto/node.h"
 #include "common/util/error.h"
 #include "helper/find/lookup.h"
@@ -18,14 +19,16 @@ struct fan_out {
 	const char *elsewhere;
 	enum fan_out_action { FAN_OUT_PS, FAN_OUT_RANKS, FAN_OUT_EXEC, FAN_OUT_STACKS } action;
 	char *const *command; /* the verb's words */
-	/* Returns false to end it all early. */
+	/* Returns false to end it all early. It may be NULL. */
 	bool (*take)(void *context, const struct node_report *report);
 	void *context;
-	struct list *silent; /* if not NULL, it gets the nodes that did not finish */
+	struct list *silent;   /* if not NULL, it gets the nodes that did not finish */
+	struct census *census; /* if not NULL, it gets the ranks, and those that are missing */
 };
 
 /*
  * Passes Ctrl-C on; a second one, or any other signal to end, ends the step. It fails if a node did
- * not finish, lost lines or reported trouble, but takes what the others say.
+ * not finish, lost lines or reported trouble, but takes what the others say. Missing ranks
+ * fail a command or stacks too; ps only names them.
  */
 enum status fan_out_run(const struct fan_out *fan_out, struct error *err);

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/proto/node.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/words.h"
 #include "fan_out.h"
+#include "helper/find/rank_step.h"
 
 struct search {
 	const struct outcome *found;
@@ -18,26 +18,26 @@ struct search {
 	size_t count;
 };
 
-static bool take(void *context, const struct node_report *report)
+static enum status ask_nodes(struct census *census, const struct outcome *found,
+			     const char *elsewhere, struct error *err)
 {
-	struct search *search = context;
-	AUTO_FREE char *text = memory_format("%s", report->text);
-	char *port_text = text;
-	uint32_t step;
-	uint32_t port;
+	const struct fan_out fan_out = {
+		.found = found, .elsewhere = elsewhere, .action = FAN_OUT_RANKS, .census = census
+	};
 
-	if (report->kind != NODE_RANK || !step_parse(&step, strsep(&port_text, " ")) ||
-	    !port_text || !text_to_number(port_text, &port))
-		return true;
-	*ARRAY_ADD(search->ranks, search->count) = report->rank;
-	if (report->rank != search->places.rank)
-		return true;
-	search->places.step = step;
-	search->port = (uint16_t)port;
-	text_copy(search->places.node, sizeof(search->places.node), report->node);
-	list_add(&search->fitting, "%s.%s.%s.rank%u%s", search->found->label.text, report->node,
-		 places_step_word(step).text, report->rank, port ? " (held)" : "");
-	return true;
+	return fan_out_run(&fan_out, err);
+}
+
+static void take(struct search *search, const struct counted_rank *rank)
+{
+	*ARRAY_ADD(search->ranks, search->count) = rank->rank;
+	if (rank->rank != search->places.rank)
+		return;
+	search->places.step = rank->step;
+	search->port = (uint16_t)rank->held_port;
+	text_copy(search->places.node, sizeof(search->places.node), rank->node);
+	list_add(&search->fitting, "%s.%s.%s.rank%u%s", search->found->label.text, rank->node,
+		 places_step_word(rank->step).text, rank->rank, rank->held_port ? " (held)" : "");
 }
 
 static enum status judge(struct search *search, enum status status, struct error *err)
@@ -81,17 +81,63 @@ static void look_at_node(struct outcome *found, const struct search *search)
 void rank_locate(struct outcome *found, const char *elsewhere)
 {
 	struct search search = { .found = found, .places = found->places };
-	const struct fan_out fan_out = { .found = found,
-					 .elsewhere = elsewhere,
-					 .action = FAN_OUT_RANKS,
-					 .take = take,
-					 .context = &search };
+	AUTO_CENSUS struct census census = { 0 };
+	const enum status status = ask_nodes(&census, found, elsewhere, &found->message);
 
-	found->status = judge(&search, fan_out_run(&fan_out, &found->message), &found->message);
+	for (size_t i = 0; i < census.count; i++)
+		if (!census_is_idle_launcher(&census, &census.items[i]))
+			take(&search, &census.items[i]);
+	found->status = judge(&search, status, &found->message);
 	if (found->status == STATUS_OK)
 		look_at_node(found, &search);
 	else
 		found->finding = FOUND_NO_PLACE;
 	list_free(&search.fitting);
 	free(search.ranks);
+}
+
+static bool is_unique(const struct census *census, const struct counted_rank *rank)
+{
+	for (const struct counted_rank *other = census->items;
+	     other < census->items + census->count; other++)
+		if (other != rank && other->rank == rank->rank &&
+		    !census_is_idle_launcher(census, other))
+			return false;
+	return true;
+}
+
+static int by_version(const void *one, const void *other)
+{
+	return strverscmp(*(char *const *)one, *(char *const *)other);
+}
+
+char *rank_list_places(const struct outcome *found, const char *name, const char *elsewhere,
+		       struct error *err)
+{
+	AUTO_CENSUS struct census census = { 0 };
+	AUTO_LIST struct list places = { 0 };
+	char *text = NULL;
+
+	if (rank_step_add_places(&places, found, err) < 0)
+		return NULL;
+
+	const size_t others = places.count;
+
+	/* The ranks of a node that cannot be asked are left out. */
+	ask_nodes(&census, found, elsewhere, &(struct error){ 0 });
+	for (size_t i = 0; i < census.count; i++) {
+		const struct counted_rank *rank = &census.items[i];
+
+		if (census_is_idle_launcher(&census, rank))
+			continue;
+		if (is_unique(&census, rank))
+			list_add(&places, "rank%u", rank->rank);
+		else
+			list_add(&places, "%s.%s.rank%u", rank->node,
+				 places_step_word(rank->step).text, rank->rank);
+	}
+	qsort(places.items + others, places.count - others, sizeof(*places.items), by_version);
+	for (size_t i = 0; i < places.count; i++)
+		memory_append(&text, "%s.%s\n", name, places.items[i]);
+	return text;
 }

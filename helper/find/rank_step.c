@@ -2,7 +2,6 @@
 
 #include "common/slurm/guard.h"
 #include "common/util/memory.h"
-#include "common/util/words.h"
 
 static int load(struct jobs *jobs, struct steps *steps, const struct outcome *found,
 		struct error *err)
@@ -31,6 +30,11 @@ static size_t find_steps(const struct running_step **chosen, const struct steps 
 	return count;
 }
 
+static bool find_script(const struct running_step **script, const struct steps *steps)
+{
+	return find_steps(script, steps, STEP_BATCH) || find_steps(script, steps, STEP_INTERACTIVE);
+}
+
 static size_t find_rank_steps(const struct running_step **chosen, const struct steps *steps,
 			      uint32_t wanted)
 {
@@ -38,7 +42,7 @@ static size_t find_rank_steps(const struct running_step **chosen, const struct s
 
 	if (count > 0 || wanted != STEP_NONE)
 		return count;
-	return find_steps(chosen, steps, STEP_BATCH) || find_steps(chosen, steps, STEP_INTERACTIVE);
+	return find_script(chosen, steps);
 }
 
 enum status rank_step_choose(struct rank_step *step, const struct outcome *found,
@@ -67,11 +71,16 @@ enum status rank_step_choose(struct rank_step *step, const struct outcome *found
 	}
 
 	const bool is_narrow = count == 1 && (need != NEEDS_NO_STEP || places->step != STEP_NONE);
+	const struct running_step *script = NULL;
 
-	step->id = count == 1 ? chosen->id : STEP_NONE;
+	step->id = count == 1 && step_is_named(chosen->id) ? chosen->id : places->step;
 	step->nodes = memory_format("%s", *places->node ? places->node :
 					  is_narrow	? chosen->nodes :
 							  jobs.items->nodes);
+	/* mpirun starts the ranks of the script's node itself, and a step for the other nodes. */
+	if (step->id == STEP_NONE && !*places->node && find_script(&script, &steps) &&
+	    !cluster_lists_node(step->nodes, script->nodes))
+		memory_append(&step->nodes, ",%s", script->nodes);
 	return STATUS_OK;
 }
 
@@ -95,24 +104,15 @@ int rank_step_summarize(struct rank_step_summary *summary, const struct outcome 
 	return 0;
 }
 
-/* A launcher may have more ranks than its step has tasks, but finding them would cost a step. */
-char *rank_step_list_places(const struct outcome *found, const char *name, struct error *err)
+int rank_step_add_places(struct list *places, const struct outcome *found, struct error *err)
 {
-	const struct running_step *chosen = NULL;
 	AUTO_JOBS struct jobs jobs = { 0 };
 	AUTO_STEPS struct steps steps = { 0 };
-	AUTO_LIST struct list places = { 0 };
-	AUTO_LIST struct list lines = { 0 };
 
 	if (load(&jobs, &steps, found, err) < 0)
-		return NULL;
-	cluster_list_nodes(&places, jobs.items->nodes);
-	destination_add_steps(&places, &steps);
-	list_add(&places, "host");
-	find_rank_steps(&chosen, &steps, found->places.step);
-	for (uint32_t rank = 0; chosen && rank < chosen->tasks; rank++)
-		list_add(&places, "rank%u", rank);
-	for (size_t i = 0; i < places.count; i++)
-		list_add(&lines, "%s.%s\n", name, places.items[i]);
-	return words_join(&lines, "");
+		return -1;
+	cluster_list_nodes(places, jobs.items->nodes);
+	destination_add_steps(places, &steps);
+	list_add(places, "host");
+	return 0;
 }

@@ -7,7 +7,7 @@
 enum rank_step_need { NEEDS_NO_STEP, NEEDS_A_STEP, NEEDS_ONE_STEP };
 
 struct rank_step {
-	uint32_t id; /* STEP_NONE for each of the numbered steps */
+	uint32_t id; /* STEP_NONE for each of the numbered steps, and a launcher in the script */
 	char *nodes; /* to ask; the caller frees them */
 };
 
@@ -25,5 +25,5 @@ struct rank_step_summary {
 int rank_step_summarize(struct rank_step_summary *summary, const struct outcome *found,
 			struct error *err);
 
-/* The names of all that job's places, a line each after `name`, for the caller to free; or NULL. */
-char *rank_step_list_places(const struct outcome *found, const char *name, struct error *err);
+/* Adds the words for the job's places, but for its ranks, which only its nodes know. */
+int rank_step_add_places(struct list *places, const struct outcome *found, struct error *err);

@@ -10,6 +10,7 @@
 #include "common/slurm/gpus.h"
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
+#include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "debugger.h"
@@ -17,6 +18,7 @@
 #include "spank/job/container/find.h"
 #include "spank/job/process/mounts.h"
 #include "spank/job/process/snapshot.h"
+#include "spank/job/ranks/held.h"
 #include "spank/job/ranks/ranks.h"
 #include "spank/session/session_directory.h"
 
@@ -201,30 +203,59 @@ static bool wants_own_container(const struct job_context *job, struct purpose pu
 		(purpose.kind == PURPOSE_STEP && purpose.step == job->step));
 }
 
+/* With the environment that was noted for that rank, since a task may have had several. */
+static void land_at_held_rank(struct target *target, const struct ranked_process *rank)
+{
+	AUTO_HELD struct held_task task = held_ask(&rank->member);
+	struct target_facts *facts = &target->facts;
+
+	if (task.count == 0) {
+		error_set(&facts->refusal, "rank %u is no longer held", rank->rank);
+		return;
+	}
+	*target = task.target;
+	target_init(&task.target);
+	facts->step = rank->member.step;
+	facts->program_has_ended = true;
+	for (const struct held_rank *held = task.ranks; held < task.ranks + task.count; held++) {
+		if (held->number.rank != rank->rank || held->environment.count == 0)
+			continue;
+		fd_close(&target->fds[TARGET_ENVIRONMENT]);
+		target->fds[TARGET_ENVIRONMENT] = list_write(held->environment.items);
+		memcpy(facts->program, held->program, sizeof(facts->program));
+		facts->start = 0;
+	}
+}
+
 static void land_beside_rank(struct target *target, const struct job_context *job,
-			     const struct job_process *rank)
+			     const struct ranked_process *rank)
 {
 	struct job_process program;
 
-	if (ranks_find_program(&program, rank, &target->facts.refusal) == 0)
+	if (rank->held_port)
+		land_at_held_rank(target, rank);
+	else if (ranks_find_program(&program, &rank->member, &target->facts.refusal) == 0)
 		land_beside(target, job, &program, true);
 	else
 		target->facts.may_come = true;
 }
 
+/* A hold lasts while someone is connected, so a session must come by the server that holds. */
+static bool is_held_by_another(const struct ranked_process *rank, const struct job_context *job)
+{
+	return rank->held_port &&
+	       (rank->member.step != job->step || rank->member.holds != job->task.number);
+}
+
 static void land_by_rank(struct target *target, const struct job_context *job,
 			 struct purpose purpose)
 {
-	if (job->is_holding && purpose.step == job->step && purpose.rank == job->task.number) {
-		land_at_task(target, job);
-		return;
-	}
-
 	AUTO_RANKS struct ranks ranks = ranks_list(job, purpose.step);
 
 	for (size_t i = 0; i < ranks.count; i++) {
-		if (ranks.items[i].rank == purpose.rank) {
-			land_beside_rank(target, job, &ranks.items[i].member);
+		if (ranks.items[i].rank == purpose.rank &&
+		    !is_held_by_another(&ranks.items[i], job)) {
+			land_beside_rank(target, job, &ranks.items[i]);
 			return;
 		}
 	}
@@ -324,7 +355,7 @@ void choose_target_of_rank(struct target *target, const struct job_context *job,
 
 	target_init(target);
 	do
-		land_beside_rank(target, job, &rank->member);
+		land_beside_rank(target, job, rank);
 	while (should_look_again(target, deadline));
 	complete(target, job, rank->rank);
 }

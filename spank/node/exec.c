@@ -272,6 +272,7 @@ void exec_run(const struct exec_plan *plan)
 	watched[WATCH_SIGNALS] = (struct pollfd){ signals, POLLIN, 0 };
 	watched[WATCH_LOGIN_NODE] = (struct pollfd){ STDIN_FILENO, POLLIN, 0 };
 	report_begun(plan->job);
+	report_ranks(plan->job, ranks);
 	report_unknown_tasks(plan->job, ranks);
 	for (size_t i = 0; i < ranks->count; i++) {
 		const uint32_t rank = ranks->items[i].rank;

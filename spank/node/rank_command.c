@@ -13,7 +13,6 @@
 #include "spank/job/choose_target.h"
 #include "spank/job/gpus/gpus.h"
 #include "spank/job/process/children.h"
-#include "spank/job/process/processes.h"
 #include "spank/job/ranks/running_program.h"
 #include "spank/session/environment.h"
 #include "spank/session/land.h"
@@ -42,7 +41,6 @@ static int run(const struct job_context *job, const struct ranked_process *rank,
 		return CANNOT_ENTER;
 
 	const struct gpus gpus = gpus_of_target(job, &target);
-	AUTO_FREE char *pid = memory_format("%d", process_inner_pid(target.facts.pid));
 
 	running_program_follow(&target, job);
 	list_read(&environment, target.fds[TARGET_ENVIRONMENT]);
@@ -56,7 +54,6 @@ static int run(const struct job_context *job, const struct ranked_process *rank,
 
 	environment_for_session(&environment, (char *const[]){ NULL });
 	variables_set(&environment, "PWD", here);
-	variables_set(&environment, "DEVSSH_PID", pid);
 	environ = environment.items;
 	execvp(command[0], command);
 	error_set(err, "cannot run %s: %s; name a program that is in this rank's PATH", command[0],

@@ -68,6 +68,18 @@ void report_done(const struct job_context *job, int64_t deadline)
 		continue;
 }
 
+void report_ranks(const struct job_context *job, const struct ranks *ranks)
+{
+	for (size_t i = 0; i < ranks->count; i++) {
+		const struct ranked_process *item = &ranks->items[i];
+
+		if (item->rank != RANK_NONE)
+			report_text(job, NODE_RANK, item->rank, "%s %u %u %d",
+				    step_text(item->member.step).text, item->held_port, item->world,
+				    item->by == BY_SRUN);
+	}
+}
+
 void report_unknown_tasks(const struct job_context *job, const struct ranks *ranks)
 {
 	for (size_t i = 0; i < ranks->count; i++) {

@@ -20,5 +20,8 @@ void report_begun(const struct job_context *job);
 /* The last line. It then waits for the end of stdin, for SIGTERM, or until `deadline`. */
 void report_done(const struct job_context *job, int64_t deadline);
 
+/* Every verb sends these lines, by which the login node tells which ranks are missing. */
+void report_ranks(const struct job_context *job, const struct ranks *ranks);
+
 /* Names each task that would be missed in silence. */
 void report_unknown_tasks(const struct job_context *job, const struct ranks *ranks);

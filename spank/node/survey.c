@@ -11,7 +11,6 @@
 #include "report.h"
 #include "spank/job/process/job_processes.h"
 #include "spank/job/ranks/ranks.h"
-#include "spank/server/lifecycle/other_servers.h"
 
 /* A rank that has hung should show as idle, however hard it worked before. */
 #define SAMPLE_MS 250
@@ -42,6 +41,25 @@ static void report_process(const struct job_context *job, const struct ranked_pr
 		    now.pages * (uint64_t)getpagesize() / 1024, *command ? command : now.name);
 }
 
+/* A rank is shown at its running program, and not at the script or wrapper that began it. */
+static void move_to_program(struct ranks *ranks, size_t index)
+{
+	struct ranked_process *rank = &ranks->items[index];
+	struct process program;
+
+	if (rank->rank == RANK_NONE ||
+	    ranks_running_program(&program, &rank->member, &(struct error){ 0 }) < 0)
+		return;
+	for (size_t i = index + 1; i < ranks->count; i++) {
+		struct ranked_process *other = &ranks->items[i];
+
+		if (other->member.process.pid == program.pid && other->rank == RANK_NONE) {
+			other->rank = rank->rank;
+			rank->rank = RANK_NONE;
+		}
+	}
+}
+
 int survey_processes(struct job_context *job, uint32_t step, char *const *words, struct error *err)
 {
 	const int64_t began = clock_now();
@@ -50,30 +68,21 @@ int survey_processes(struct job_context *job, uint32_t step, char *const *words,
 	(void)words;
 	(void)err;
 	report_begun(job);
+	report_ranks(job, &ranks);
+	for (size_t i = ranks.count; i-- > 0;)
+		move_to_program(&ranks, i);
 	clock_sleep(SAMPLE_MS);
-	for (size_t i = 0; i < ranks.count; i++)
-		report_process(job, &ranks.items[i], clock_now() - began);
+	for (const struct ranked_process *item = ranks.items; item < ranks.items + ranks.count;
+	     item++) {
+		if (!item->held_port)
+			report_process(job, item, clock_now() - began);
+		else if (item->rank != RANK_NONE)
+			report_text(job, NODE_PROCESS, item->rank, "%s 0 %c 0 0 %s",
+				    step_text(item->member.step).text, NODE_STATE_HELD,
+				    item->member.process.name);
+	}
 	report_done(job, clock_now() + LAUNCHER_ANSWER_MS);
 	return 0;
-}
-
-static void report_held(const struct job_context *job, uint32_t step)
-{
-	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(job->id);
-
-	for (size_t i = 0; i < in_job.count; i++) {
-		const struct job_process *member = &in_job.items[i];
-
-		if (!member->is_server || member->holds == RANK_NONE ||
-		    (step != STEP_NONE && member->step != step))
-			continue;
-
-		const uint16_t port = other_servers_holding_port(member->process.pid);
-
-		if (port)
-			report_text(job, NODE_RANK, member->holds, "%s %u",
-				    step_text(member->step).text, port);
-	}
 }
 
 int survey_ranks(struct job_context *job, uint32_t step, char *const *words, struct error *err)
@@ -83,11 +92,7 @@ int survey_ranks(struct job_context *job, uint32_t step, char *const *words, str
 	(void)words;
 	(void)err;
 	report_begun(job);
-	report_held(job, step);
-	for (size_t i = 0; i < ranks.count; i++)
-		if (ranks.items[i].rank != RANK_NONE)
-			report_text(job, NODE_RANK, ranks.items[i].rank, "%s 0",
-				    step_text(ranks.items[i].member.step).text);
+	report_ranks(job, &ranks);
 	report_unknown_tasks(job, &ranks);
 	report_done(job, clock_now() + LAUNCHER_ANSWER_MS);
 	return 0;

@@ -126,7 +126,10 @@ static void see_task_begin(struct loop *loop)
 	startup_tell_task_began(&loop->startup, server->job.task.target.facts.in_container);
 	if (server->job.attach)
 		return;
-	loop->watcher.pid = worker_start(NULL, "devssh-look", &server->job.last_program, 1);
+
+	const int kept[] = { server->job.last_program, server->job.last_ranks };
+
+	loop->watcher.pid = worker_start(NULL, "devssh-look", kept, COUNT_OF(kept));
 	if (loop->watcher.pid == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		running_program_watch(&server->job);

@@ -110,6 +110,11 @@ static struct slurm_task task_above(const struct target *target)
 		list_add_all(&task.environment, environment.items);
 		task.pid = process.pid;
 	}
+	/* Of a task that is held, only the environment is left. */
+	if (target->facts.program_has_ended && task.environment.count == 0)
+		list_read(&task.environment, target->fds[TARGET_ENVIRONMENT]);
+	if (!is_of_step(&task.environment, task.step))
+		list_free(&task.environment);
 	return task;
 }
 

@@ -98,15 +98,26 @@ bool process_list_directory(struct list *names, pid_t pid, const char *name)
 }
 
 /* NSpid has a pid for each PID namespace, the innermost last. */
-pid_t process_inner_pid(pid_t pid)
+pid_t process_pid_seen_by(pid_t pid, pid_t viewer)
 {
 	AUTO_FREE char *status = process_read(pid, "status");
-	uint32_t inner = (uint32_t)pid;
+	AUTO_FREE char *viewers_status = process_read(viewer, "status");
+	const char *pids = process_field(status, "NSpid");
+	const char *viewers = process_field(viewers_status, "NSpid");
+	uint32_t seen = (uint32_t)pid;
+	uint32_t unused;
 
-	for (const char *next = process_field(status, "NSpid");
-	     (next = text_scan_number(next, &inner));)
-		next += *next == '\t';
-	return (pid_t)inner;
+	while ((viewers = text_scan_number(viewers, &unused)) &&
+	       (pids = text_scan_number(pids, &seen))) {
+		viewers += *viewers == '\t';
+		pids += *pids == '\t';
+	}
+	return (pid_t)seen;
+}
+
+pid_t process_inner_pid(pid_t pid)
+{
+	return process_pid_seen_by(pid, pid);
 }
 
 bool process_parse(struct process *process, pid_t pid, char *text)

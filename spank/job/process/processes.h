@@ -51,6 +51,9 @@ int64_t process_age_ms(const struct process *process);
 /* Less than 0 if `one` is the older. */
 int process_compare_age(const struct process *one, const struct process *other);
 
+/* Its pid in the PID namespace of `viewer`, which is its own or an outer one. */
+pid_t process_pid_seen_by(pid_t pid, pid_t viewer);
+
 /* Its pid in its own PID namespace. */
 pid_t process_inner_pid(pid_t pid);
 

@@ -53,3 +53,10 @@ bool programs_is_stepd(const struct process *process)
 {
 	return runs_file(process, "slurmstepd");
 }
+
+/* mpirun starts one on every node of the job, even where it has no rank. */
+bool programs_is_mpi_daemon(const struct process *process)
+{
+	return runs_file(process, "orted") || runs_file(process, "prted") ||
+	       runs_file(process, "hydra_pmi_proxy");
+}

@@ -19,28 +19,21 @@
 #define THREADS_MAX 32
 #define SCRIPT_BYTES_MAX ((uint64_t)64 << 20)
 
-#define AUTO_SEEN __attribute__((cleanup(forget)))
-
 struct search {
-	bool on_host;
+	enum search_kind kind;
 	int looks_left;
 };
 
-static void forget(struct seen_process *seen)
+void program_search_forget(struct seen_process *seen)
 {
 	list_free(&seen->environment);
 }
 
 static void take(struct seen_process *to, struct seen_process *from)
 {
-	forget(to);
+	program_search_forget(to);
 	*to = *from;
 	*from = (struct seen_process){ 0 };
-}
-
-static bool is_program(const struct seen_process *seen)
-{
-	return seen->process.pid && !seen->is_script;
 }
 
 /* Every shell handles SIGCHLD. So does a program with data loaders, but that has threads. */
@@ -91,6 +84,13 @@ static bool pipes_into(pid_t writer, pid_t reader)
 	return fstat(input, &st) == 0 && S_ISFIFO(st.st_mode) && fd_is_same_file(output, input);
 }
 
+static bool run_one_file(pid_t one, pid_t other)
+{
+	const struct process_link file = process_link(one, "exe");
+
+	return *file.text && strcmp(file.text, process_link(other, "exe").text) == 0;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): LOOKS_MAX bounds it. */
 static void find(struct seen_process *found, const struct process *process, bool is_task,
 		 struct search *search);
@@ -107,17 +107,17 @@ static void find_among(struct seen_process *found, const struct pids *children,
 		struct process child;
 
 		in_pipeline =
-			!is_program(found) ||
+			!wrapper_is_program(found) ||
 			(in_pipeline && pipes_into(children->items[i], children->items[i + 1]));
 		if (!in_pipeline &&
 		    (programs_is_srun(&found->process) || wrapper_has_worked(found)))
 			return;
 		if (process_describe(&child, children->items[i]))
 			find(&next, &child, false, search);
-		if (!found->process.pid ||
-		    (is_program(&next) &&
-		     (!is_program(found) || (in_pipeline ? wrapper_outranks(&next, found) :
-							   wrapper_is_monitor_of(found, &next)))))
+		if (!found->process.pid || (wrapper_is_program(&next) &&
+					    (!wrapper_is_program(found) ||
+					     (in_pipeline ? wrapper_outranks(&next, found) :
+							    wrapper_is_monitor_of(found, &next)))))
 			take(found, &next);
 	}
 }
@@ -126,7 +126,7 @@ static void find(struct seen_process *found, const struct process *process, bool
 		 struct search *search)
 {
 	search->looks_left--;
-	if (search->on_host && facts_root(process->pid) != LOOK_HOSTS)
+	if (search->kind == SEARCH_HOST && facts_root(process->pid) != LOOK_HOSTS)
 		return;
 
 	AUTO_SEEN struct seen_process below = { 0 };
@@ -134,9 +134,11 @@ static void find(struct seen_process *found, const struct process *process, bool
 					      .is_script = program_search_is_script(process) };
 	const struct pids children = children_of(process->pid, &own.waits);
 	/* A program that has written over its environment may have a child that has not. */
-	const bool is_intact = snapshot_environment(&own.environment, process->pid);
+	const bool is_intact =
+		snapshot_environment(&own.environment, process->pid) || search->kind == SEARCH_PID;
 
 	find_among(&below, &children, search);
+	own.has_workers = children.count > 1 && run_one_file(process->pid, below.process.pid);
 	free(children.items);
 	if (below.process.pid && (!is_intact || wrapper_of(&own, &below)))
 		take(found, &below);
@@ -146,12 +148,13 @@ static void find(struct seen_process *found, const struct process *process, bool
 }
 /* NOLINTEND(misc-no-recursion) */
 
-void program_search(struct seen_process *found, const struct target_facts *task)
+struct seen_process program_search(pid_t task, uint64_t start, enum search_kind kind)
 {
-	struct search search = { .on_host = !task->in_container, .looks_left = LOOKS_MAX };
+	struct search search = { .kind = kind, .looks_left = LOOKS_MAX };
+	struct seen_process found = { 0 };
 	struct process process;
 
-	*found = (struct seen_process){ 0 };
-	if (process_describe(&process, task->pid) && process.start == task->start)
-		find(found, &process, true, &search);
+	if (process_describe(&process, task) && process.start == start)
+		find(&found, &process, true, &search);
+	return found;
 }

@@ -1,107 +1,198 @@
 #include "rank_choice.h"
 
 #include "common/slurm/step.h"
+#include "common/util/memory.h"
+
+#define NOBODY SIZE_MAX
 
 struct choice {
 	const struct rank_facts *processes;
+	const size_t *parents; /* indexes, or NOBODY */
 	size_t count;
-	uint32_t *ranks;
+	struct rank_number *numbers;
 };
 
-static bool is_taken(const struct choice *choice, uint32_t rank)
-{
-	for (size_t i = 0; i < choice->count; i++)
-		if (choice->ranks[i] == rank)
-			return true;
-	return false;
-}
-
-/* The children of one process that have a RANK. */
+/* The children of one process that have a rank by one launcher. */
 struct ranked_children {
 	size_t count, first;
-	bool are_own; /* some did not inherit theirs */
+	bool are_own; /* some did not inherit their number */
 	bool differ;
 };
 
-static struct ranked_children children_of(const struct choice *choice, size_t index)
+static struct rank_number number_of(const struct choice *choice, size_t index, enum numbered_by by)
 {
-	const struct rank_facts *parent = &choice->processes[index];
+	return choice->processes[index].numbers[by];
+}
+
+static struct ranked_children children_of(const struct choice *choice, size_t parent,
+					  enum numbered_by by)
+{
+	const struct rank_number inherited = number_of(choice, parent, by);
 	struct ranked_children children = { 0 };
 
-	for (size_t i = index + 1; i < choice->count; i++) {
-		const struct rank_facts *child = &choice->processes[i];
+	for (size_t i = parent + 1; i < choice->count; i++) {
+		const struct rank_number its = number_of(choice, i, by);
 
-		if (child->parent != parent->pid || child->rank == RANK_NONE)
+		if (choice->parents[i] != parent || its.rank == RANK_NONE)
 			continue;
 		if (children.count++ == 0)
 			children.first = i;
 		children.are_own |=
-			child->rank != parent->rank || child->local_rank != parent->local_rank;
-		children.differ |= child->rank != choice->processes[children.first].rank;
+			its.rank != inherited.rank || its.local_rank != inherited.local_rank;
+		children.differ |= its.rank != number_of(choice, children.first, by).rank;
 	}
 	return children;
 }
 
 static bool descends(const struct choice *choice, size_t index, size_t ancestor)
 {
-	for (size_t i = index; i-- > ancestor;)
-		if (choice->processes[i].pid == choice->processes[index].parent)
-			index = i;
+	while (index != NOBODY && index > ancestor)
+		index = choice->parents[index];
 	return index == ancestor;
 }
 
-static void choose_children(const struct choice *choice, size_t launcher)
+/* Of several children with one number, the oldest is the rank, and the others are helpers. */
+static bool is_numbered_child(const struct choice *choice, size_t index, size_t parent,
+			      enum numbered_by by)
 {
-	for (size_t i = launcher + 1; i < choice->count; i++) {
-		const struct rank_facts *child = &choice->processes[i];
+	const struct rank_number its = number_of(choice, index, by);
 
-		if (child->parent == choice->processes[launcher].pid &&
-		    !is_taken(choice, child->rank))
-			choice->ranks[i] = child->rank;
+	if (choice->parents[index] != parent || its.rank == RANK_NONE)
+		return false;
+	for (size_t i = parent + 1; i < index; i++) {
+		const struct rank_number other = number_of(choice, i, by);
+
+		if (choice->parents[i] == parent && other.rank == its.rank &&
+		    (by != BY_LIGHTNING || other.local_rank == its.local_rank))
+			return false;
 	}
+	return by != BY_LIGHTNING || its.local_rank != RANK_NONE;
 }
 
-static void choose_in_task(const struct choice *choice, size_t task)
+/* Numbers `parent` and its children as Lightning does. False if they are not Lightning's. */
+static bool choose_lightning(const struct choice *choice, size_t parent, struct rank_number outer)
 {
-	size_t chosen = task;
-	uint32_t rank = choice->processes[task].procid;
+	const uint32_t inherited = number_of(choice, parent, BY_LIGHTNING).local_rank;
+	size_t first = NOBODY;
+	uint32_t highest = 0;
 
-	for (size_t i = task; i < choice->count; i++) {
-		const struct ranked_children children = children_of(choice, i);
+	for (size_t i = choice->count; --i > parent;) {
+		const uint32_t local_rank = number_of(choice, i, BY_LIGHTNING).local_rank;
 
-		if (!children.are_own || !descends(choice, i, chosen))
+		if (!is_numbered_child(choice, i, parent, BY_LIGHTNING))
 			continue;
-		if (children.differ) {
-			choose_children(choice, i);
-			return;
-		}
-		/* Several with one RANK are the workers of a program that has set it for itself. */
-		chosen = children.count == 1 ? children.first : i;
-		rank = choice->processes[children.first].rank;
-		/* With RANK alone, it may be a launcher to which a script gave its node's. */
-		if (children.count > 1 || choice->processes[chosen].local_rank != RANK_NONE)
-			break;
+		if (number_of(choice, i, BY_TORCH).rank != number_of(choice, parent, BY_TORCH).rank)
+			return false;
+		first = i;
+		highest = local_rank > highest ? local_rank : highest;
 	}
-	choice->ranks[chosen] = rank;
+	/* A script may only be passing its own local rank on. */
+	if (highest == 0 || highest == inherited || highest == outer.local_rank)
+		return false;
+
+	struct rank_number number = number_of(choice, first, BY_LIGHTNING);
+	const uint32_t nodes = choice->processes[first].nodes;
+	/* The last rank may have died, or the job may have spare nodes, so each is a lower bound. */
+	const uint32_t share =
+		number.world != RANK_NONE && number.rank < nodes ? number.world / nodes : 0;
+	const uint32_t lowest = number.rank * (share > highest ? share : highest + 1);
+
+	for (size_t i = first; i < choice->count; i++) {
+		number.local_rank = number_of(choice, i, BY_LIGHTNING).local_rank;
+		number.rank = lowest + number.local_rank;
+		if (number.local_rank > 0 && is_numbered_child(choice, i, parent, BY_LIGHTNING))
+			choice->numbers[i] = number;
+	}
+	/* A script that starts the ranks itself starts local rank 0 too, and first. */
+	choice->numbers[number_of(choice, first, BY_LIGHTNING).local_rank == 0 ? first : parent] =
+		(struct rank_number){ lowest, 0, number.world, BY_LIGHTNING };
+	return true;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): each call goes down to a younger process. */
+static void choose(const struct choice *choice, size_t top, struct rank_number number,
+		   enum numbered_by next);
+
+/* A rank with no local rank is a script's doing. It may be a node's number, for a launcher. */
+static void choose_child(const struct choice *choice, size_t child, struct rank_number its,
+			 struct rank_number outer)
+{
+	const enum numbered_by by = its.by;
+
+	if (its.local_rank != RANK_NONE) {
+		choose(choice, child, its, by + 1);
+		return;
+	}
+	its.world = RANK_NONE;
+	choose(choice, child, its.rank == outer.rank ? outer : its, by);
+}
+
+/* False if `parent` is no such launcher. */
+static bool choose_children(const struct choice *choice, size_t parent, enum numbered_by by,
+			    struct rank_number outer)
+{
+	const struct ranked_children children = children_of(choice, parent, by);
+
+	if (!children.are_own)
+		return false;
+	/* Several with one rank are the workers of a program that has set it for itself. */
+	if (children.count > 1 && !children.differ) {
+		const struct rank_number its = number_of(choice, children.first, by);
+
+		choice->numbers[parent] = its.rank == outer.rank ? outer : its;
+		return true;
+	}
+	for (size_t i = children.first; i < choice->count; i++)
+		if (is_numbered_child(choice, i, parent, by))
+			choose_child(choice, i, number_of(choice, i, by), outer);
+	return true;
+}
+
+/* Gives `top` the number, unless it runs one of the launchers from `next` on. */
+static void choose(const struct choice *choice, size_t top, struct rank_number number,
+		   enum numbered_by next)
+{
+	for (size_t i = top; i < choice->count && next < BY_LIGHTNING; i++) {
+		if (!descends(choice, i, top))
+			continue;
+		/* First, since Lightning's ranks may have inherited a RANK. */
+		if (choose_lightning(choice, i, number))
+			return;
+		for (enum numbered_by by = next; by < BY_LIGHTNING; by++)
+			if (choose_children(choice, i, by, number))
+				return;
+	}
+	choice->numbers[top] = number;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+/* Ancestors count too: Hydra gives its ranks the SLURM_PROCID of the script that ran mpiexec. */
 static bool is_task(const struct choice *choice, size_t index)
 {
-	const uint32_t procid = choice->processes[index].procid;
+	const uint32_t task = number_of(choice, index, BY_SRUN).rank;
 
-	for (size_t i = 0; i < index; i++)
-		if (choice->processes[i].procid == procid)
+	for (size_t i = choice->parents[index]; i != NOBODY; i = choice->parents[i])
+		if (number_of(choice, i, BY_SRUN).rank != RANK_NONE)
 			return false;
-	return procid != RANK_NONE;
+	for (size_t i = 0; i < index; i++)
+		if (number_of(choice, i, BY_SRUN).rank == task)
+			return false;
+	return task != RANK_NONE;
 }
 
-void rank_choice_make(uint32_t *ranks, const struct rank_facts *processes, size_t count)
+void rank_choice_make(struct rank_number *numbers, const struct rank_facts *processes, size_t count)
 {
-	const struct choice choice = { processes, count, ranks };
+	AUTO_FREE size_t *parents = memory_resize(NULL, count + 1, sizeof(*parents));
+	const struct choice choice = { processes, parents, count, numbers };
 
-	for (size_t i = 0; i < count; i++)
-		ranks[i] = RANK_NONE;
+	for (size_t i = 0; i < count; i++) {
+		numbers[i] = (struct rank_number){ RANK_NONE, RANK_NONE, RANK_NONE, BY_SRUN };
+		parents[i] = NOBODY;
+		for (size_t j = i; j-- > 0 && parents[i] == NOBODY;)
+			if (processes[j].pid == processes[i].parent)
+				parents[i] = j;
+	}
 	for (size_t i = 0; i < count; i++)
 		if (is_task(&choice, i))
-			choose_in_task(&choice, i);
+			choose(&choice, i, number_of(&choice, i, BY_SRUN), BY_SRUN + 1);
 }

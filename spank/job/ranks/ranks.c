@@ -1,50 +1,15 @@
 #include "ranks.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/util/fd.h"
 #include "common/util/memory.h"
-#include "common/util/text.h"
+#include "held.h"
+#include "program_search.h"
 #include "rank_choice.h"
 #include "spank/job/container/containment.h"
 #include "spank/job/container/facts.h"
-
-/* A program that sets its title writes over the start of its environment, and may spare the rest. */
-static const char *value_in(const char *bytes, size_t length, const char *name)
-{
-	AUTO_FREE char *label = memory_format("%s=", name);
-
-	for (const char *item = bytes; item < bytes + length; item += strlen(item) + 1)
-		if (text_after(item, label))
-			return item + strlen(label);
-	return NULL;
-}
-
-static uint32_t number_in(const char *bytes, size_t length, const char *name)
-{
-	const char *value = value_in(bytes, length, name);
-	uint32_t number;
-
-	return value && text_to_number(value, &number) ? number : RANK_NONE;
-}
-
-/* False if it is another node's, as where several slurmds share a machine. */
-static bool look(struct rank_facts *facts, const struct process *process, const char *node)
-{
-	AUTO_CLOSE int fd = process_open(process->pid, "environ", O_RDONLY);
-	size_t length = 0;
-	AUTO_FREE char *read = fd < 0 ? NULL : fd_read_all(fd, LIST_BYTES_MAX, &length);
-	const char *bytes = read ? read : "";
-	const char *its_node = value_in(bytes, length, "SLURMD_NODENAME");
-
-	*facts = (struct rank_facts){ process->pid, process->parent,
-				      number_in(bytes, length, "SLURM_PROCID"),
-				      number_in(bytes, length, "RANK"),
-				      number_in(bytes, length, "LOCAL_RANK") };
-	return !its_node || strcmp(its_node, node) == 0;
-}
+#include "spank/job/process/programs.h"
 
 static bool has_parent_among(const struct rank_facts *facts, size_t index)
 {
@@ -54,38 +19,118 @@ static bool has_parent_among(const struct rank_facts *facts, size_t index)
 	return false;
 }
 
+/* Several slurmds may share a machine. Only the top process tells: mpirun passes its node's name
+ * on. */
+static bool is_of_other_node(const struct rank_facts *facts, size_t index, const char *node)
+{
+	return *facts[index].node && strcmp(facts[index].node, node) != 0 &&
+	       !has_parent_among(facts, index);
+}
+
 /* slurmstepd's own children, as opposed to a daemon that has left its parent. */
 static bool is_unknown_task(const struct rank_facts *facts, size_t index,
 			    const struct process *process)
 {
-	return facts[index].procid == RANK_NONE && process->session != process->pid &&
-	       !has_parent_among(facts, index);
+	return facts[index].numbers[BY_SRUN].rank == RANK_NONE &&
+	       process->session != process->pid && !has_parent_among(facts, index);
+}
+
+static void set_number(struct ranked_process *item, struct rank_number number)
+{
+	/* A script may have inherited the size of the step from which it was submitted. */
+	const bool is_script = number.by == BY_SRUN && step_is_named(item->member.step);
+
+	item->rank = number.rank;
+	item->world = is_script ? RANK_NONE : number.world;
+	item->by = number.by;
+}
+
+static void add_held(struct ranks *ranks, const struct job_process *server)
+{
+	AUTO_HELD struct held_task task = held_ask(server);
+
+	for (size_t i = 0; i < task.count; i++) {
+		struct ranked_process *item = ARRAY_ADD(ranks->items, ranks->count);
+
+		*item = (struct ranked_process){ .member = *server, .held_port = task.port };
+		memcpy(item->member.process.name, task.ranks[i].program,
+		       sizeof(task.ranks[i].program));
+		set_number(item, task.ranks[i].number);
+	}
+}
+
+static bool is_held_task(const struct ranks *held, uint32_t task)
+{
+	for (size_t i = 0; i < held->count; i++)
+		if (held->items[i].member.holds == task)
+			return true;
+	return false;
+}
+
+/* Numbers the `count` processes at `items`, all of one step. */
+static void number_step(struct ranked_process *items, struct rank_facts *facts, size_t count,
+			const struct ranks *held)
+{
+	AUTO_FREE struct rank_number *numbers = memory_resize(NULL, count + 1, sizeof(*numbers));
+
+	for (size_t i = 0; i < count; i++) {
+		items[i].is_unknown = is_unknown_task(facts, i, &items[i].member.process);
+		/* What a failed task has left behind does not take its place. */
+		if (is_held_task(held, facts[i].numbers[BY_SRUN].rank))
+			facts[i].numbers[BY_SRUN].rank = RANK_NONE;
+	}
+	rank_choice_make(numbers, facts, count);
+	for (size_t i = 0; i < count; i++)
+		if (numbers[i].rank != RANK_NONE &&
+		    !programs_is_mpi_daemon(&items[i].member.process))
+			set_number(&items[i], numbers[i]);
 }
 
 static void add_step(struct ranks *ranks, const struct job_processes *in_job, uint32_t step,
 		     const char *node, bool has_ranks)
 {
 	AUTO_FREE struct rank_facts *facts = memory_resize(NULL, in_job->count, sizeof(*facts));
-	AUTO_FREE uint32_t *numbers = memory_resize(NULL, in_job->count, sizeof(*numbers));
-	struct ranked_process *added = ranks->items + ranks->count;
+	AUTO_RANKS struct ranks held = { 0 };
 	size_t count = 0;
 
 	for (size_t i = 0; i < in_job->count; i++) {
 		const struct job_process *member = &in_job->items[i];
 
-		if (member->step == step && !member->is_server &&
-		    look(&facts[count], &member->process, node))
-			added[count++] =
-				(struct ranked_process){ .member = *member, .rank = RANK_NONE };
+		if (member->step != step)
+			continue;
+		if (member->is_server) {
+			if (has_ranks && member->holds != RANK_NONE)
+				add_held(&held, member);
+			continue;
+		}
+		facts[count] = launchers_read(&member->process);
+		if (is_of_other_node(facts, count, node))
+			continue;
+		*ARRAY_ADD(ranks->items, ranks->count) =
+			(struct ranked_process){ .member = *member, .rank = RANK_NONE };
+		count++;
 	}
-	ranks->count += count;
-	if (!has_ranks)
-		return;
-	rank_choice_make(numbers, facts, count);
+	if (has_ranks && count > 0)
+		number_step(ranks->items + ranks->count - count, facts, count, &held);
+	for (size_t i = 0; i < held.count; i++)
+		*ARRAY_ADD(ranks->items, ranks->count) = held.items[i];
+}
+
+/* Beside steps, a script is no rank. Nor is an srun or a lone command for which it has set RANK. */
+static void keep_launched(struct ranked_process *items, size_t count)
+{
+	size_t launched = 0;
+
 	for (size_t i = 0; i < count; i++) {
-		added[i].rank = numbers[i];
-		added[i].is_unknown = is_unknown_task(facts, i, &added[i].member.process);
+		items[i].is_unknown = false;
+		if (items[i].rank != RANK_NONE &&
+		    (items[i].by == BY_SRUN || programs_is_srun(&items[i].member.process)))
+			items[i].rank = RANK_NONE;
+		launched += items[i].rank != RANK_NONE;
 	}
+	for (size_t i = 0; launched == 1 && i < count; i++)
+		if (items[i].by == BY_TORCH)
+			items[i].rank = RANK_NONE;
 }
 
 static bool is_first_of_step(const struct job_processes *in_job, size_t index)
@@ -99,14 +144,17 @@ static bool is_first_of_step(const struct job_processes *in_job, size_t index)
 struct ranks ranks_list(const struct job_context *job, uint32_t step)
 {
 	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(job->id);
-	struct ranks ranks = { memory_resize(NULL, in_job.count + 1, sizeof(*ranks.items)), 0 };
+	struct ranks ranks = { 0 };
 
 	for (size_t i = 0; i < in_job.count; i++) {
 		const uint32_t its = in_job.items[i].step;
+		const size_t before = ranks.count;
 
-		if (its != STEP_EXTERN && is_first_of_step(&in_job, i))
-			add_step(&ranks, &in_job, its, job->node,
-				 step == STEP_NONE ? !step_is_named(its) : its == step);
+		if (its == STEP_EXTERN || !is_first_of_step(&in_job, i))
+			continue;
+		add_step(&ranks, &in_job, its, job->node, step == STEP_NONE || its == step);
+		if (step == STEP_NONE && step_is_named(its) && ranks.count > before)
+			keep_launched(ranks.items + before, ranks.count - before);
 	}
 	return ranks;
 }
@@ -132,6 +180,8 @@ int ranks_find_program(struct job_process *program, const struct job_process *ra
 	const struct process *oldest = NULL;
 
 	*program = *rank;
+	if (rank->is_server)
+		return error_set(err, "it has failed, and is held");
 	if (own == IN_CONTAINER)
 		return 0;
 
@@ -154,5 +204,23 @@ int ranks_find_program(struct job_process *program, const struct job_process *ra
 			err,
 			"its container is still starting, or cannot be seen (%s); try again soon, or name its node or step instead",
 			unknown->name);
+	return 0;
+}
+
+int ranks_running_program(struct process *program, const struct job_process *rank,
+			  struct error *err)
+{
+	struct job_process first;
+	const int result = ranks_find_program(&first, rank, err);
+
+	*program = first.process;
+	if (result < 0)
+		return -1;
+
+	AUTO_SEEN struct seen_process seen =
+		program_search(program->pid, program->start, SEARCH_PID);
+
+	if (seen.process.pid)
+		*program = seen.process;
 	return 0;
 }

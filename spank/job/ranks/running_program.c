@@ -9,13 +9,15 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/variables.h"
 #include "common/variables/job_variables.h"
+#include "held.h"
 #include "program_search.h"
 #include "spank/job/container/find.h"
 #include "spank/job/process/programs.h"
 
-#define FIRST_PAUSE_MS 50
 #define LONGEST_PAUSE_MS 3200
+#define PID_VARIABLE "DEVSSH_PID"
 #define FUNCTION "BASH_FUNC_"
 
 bool running_program_is_script(pid_t pid)
@@ -25,16 +27,27 @@ bool running_program_is_script(pid_t pid)
 	return process_describe(&process, pid) && program_search_is_script(&process);
 }
 
-/* srun is a wrapper whose program is no descendant of it. The session is still the script's. */
-static void follow_srun(struct seen_process *srun, const struct job_context *job)
+/* The program of a step on this node, if that began at `since` or later. */
+static struct seen_process search_step(const struct job_context *job, uint64_t since,
+				       enum search_kind kind)
 {
-	const struct process task =
-		find_containers(job, (struct purpose){ .kind = PURPOSE_HOST }).latest_task.process;
-	struct seen_process program = { 0 };
+	const struct found found = find_containers(job, (struct purpose){ .kind = PURPOSE_HOST });
+	const struct process *task = &found.latest_task.process;
 
-	if (task.pid && task.start >= srun->process.start)
-		program_search(&program,
-			       &(struct target_facts){ .pid = task.pid, .start = task.start });
+	/* To the host, a container's program is of use for its pid, but not for its environment. */
+	if (kind == SEARCH_PID && found.count == 1 && found.containers->process.start >= since)
+		task = &found.containers->process;
+	if (!task->pid || task->start < since)
+		return (struct seen_process){ 0 };
+	return program_search(task->pid, task->start, kind);
+}
+
+/* srun is a wrapper whose program is no descendant of it. The session is still the script's. */
+static void follow_srun(struct seen_process *srun, const struct job_context *job,
+			enum search_kind kind)
+{
+	struct seen_process program = search_step(job, srun->process.start, kind);
+
 	if (!program.process.pid)
 		return;
 	job_variables_take_from(&program.environment, &srun->environment);
@@ -42,14 +55,17 @@ static void follow_srun(struct seen_process *srun, const struct job_context *job
 	*srun = program;
 }
 
-/* Returns true for a program; else `seen` is a script, or nothing. */
-static bool search(struct seen_process *seen, const struct target_facts *facts,
-		   const struct job_context *job)
+static struct seen_process search(const struct target_facts *facts, const struct job_context *job,
+				  bool for_pid)
 {
-	program_search(seen, facts);
-	if (!facts->in_container && programs_is_srun(&seen->process))
-		follow_srun(seen, job);
-	return seen->process.pid && !seen->is_script;
+	const enum search_kind kind = for_pid		  ? SEARCH_PID :
+				      facts->in_container ? SEARCH_ANYWHERE :
+							    SEARCH_HOST;
+	struct seen_process seen = program_search(facts->pid, facts->start, kind);
+
+	if (!facts->in_container && programs_is_srun(&seen.process))
+		follow_srun(&seen, job, kind);
+	return seen;
 }
 
 /* The server's one record: whose script it is of, the program's name, and then its environment. */
@@ -107,74 +123,97 @@ static bool has_functions(const struct list *environment)
 	return false;
 }
 
-/* dash hands on none of bash's exported functions, such as `module`. True if it added any. */
-static bool add_lost_functions(struct list *environment, int earlier_file)
+/* dash hands on none of bash's exported functions, such as `module`. */
+static void add_lost_functions(struct list *environment, int earlier_file)
 {
 	AUTO_LIST struct list earlier = { 0 };
 
 	if (has_functions(environment) || list_read(&earlier, earlier_file) < 0)
-		return false;
+		return;
 	for (size_t i = 0; i < earlier.count; i++)
 		if (text_after(earlier.items[i], FUNCTION))
 			list_add(environment, "%s", earlier.items[i]);
-	return has_functions(environment);
 }
 
-void running_program_follow(struct target *target, const struct job_context *job)
+/* Replaces `environment` if a later program has been seen. */
+static void follow_environment(struct list *environment, struct target *target,
+			       const struct job_context *job)
 {
 	struct target_facts *facts = &target->facts;
 	AUTO_CLOSE int record = open_record(job);
-	struct seen_process seen = { 0 };
-
-	if (facts->start == 0)
-		return;
-
-	const bool runs = search(&seen, facts, job);
+	AUTO_SEEN struct seen_process seen = search(facts, job, false);
+	const bool runs = wrapper_is_program(&seen);
 	const bool is_first = is_first_program(&seen, facts);
+	/* Our task may have gone on to its program before the snapshot. */
+	const bool is_our_task = facts->pid == job->task.pid && !job->attach;
 
 	if (runs && !is_first)
 		remember(record, facts, &seen);
 	facts->program_has_ended = !runs && recall(&seen, record, facts);
-
-	const bool is_newer = facts->program_has_ended || (seen.process.pid && !is_first);
-	int *environment = &target->fds[TARGET_ENVIRONMENT];
-	/* Our task may have gone on to its program before the snapshot. */
-	const bool is_our_task = facts->pid == job->task.pid && !job->attach;
-
-	if (is_newer) {
+	if (facts->program_has_ended || (seen.process.pid && !is_first)) {
 		text_copy(facts->program, sizeof(facts->program), seen.process.name);
-	} else {
-		list_free(&seen.environment);
-		list_read(&seen.environment, *environment);
+		list_free(environment);
+		list_add_all(environment, seen.environment.items);
 	}
-	if (add_lost_functions(&seen.environment, is_our_task ? job->environment : *environment) ||
-	    is_newer) {
-		fd_close(environment);
-		*environment = list_write(seen.environment.items);
-	}
-	list_free(&seen.environment);
+	add_lost_functions(environment,
+			   is_our_task ? job->environment : target->fds[TARGET_ENVIRONMENT]);
+}
+
+/* As a session at the target sees it; 0 if no program runs. */
+static pid_t running_pid(const struct target_facts *facts, const struct job_context *job)
+{
+	/* With no process of the job's on the host, the target is one of devssh's. */
+	const bool is_ours = (facts->start == 0 && !facts->program_has_ended) ||
+			     (job->attach && facts->pid == job->task.pid);
+	AUTO_SEEN struct seen_process seen = is_ours && !facts->in_container ?
+						     search_step(job, 0, SEARCH_PID) :
+						     search(facts, job, true);
+
+	return seen.process.pid ? process_pid_seen_by(seen.process.pid,
+						      facts->in_container ? facts->pid : getpid()) :
+				  0;
+}
+
+void running_program_follow(struct target *target, const struct job_context *job)
+{
+	AUTO_LIST struct list environment = { 0 };
+
+	if (list_read(&environment, target->fds[TARGET_ENVIRONMENT]) < 0)
+		return;
+	if (target->facts.start != 0)
+		follow_environment(&environment, target, job);
+
+	const pid_t pid = running_pid(&target->facts, job);
+	AUTO_FREE char *text = memory_format("%d", pid);
+
+	variables_set(&environment, PID_VARIABLE, pid ? text : NULL);
+	fd_close(&target->fds[TARGET_ENVIRONMENT]);
+	target->fds[TARGET_ENVIRONMENT] = list_write(environment.items);
 }
 
 void running_program_watch(const struct job_context *job)
 {
 	const struct target_facts *facts = &job->task.target.facts;
+	struct held_notes notes = { 0 };
 	pid_t before = 0;
 
-	for (int64_t pause = FIRST_PAUSE_MS; pause <= LONGEST_PAUSE_MS || job->hold;
-	     pause += pause <= LONGEST_PAUSE_MS ? pause : 0) {
-		struct seen_process seen = { 0 };
-		const bool runs = search(&seen, facts, job);
+	/* For a hold the pauses grow slowly, since a launcher's ranks may start late and fail soon.
+	 */
+	for (int64_t pause = LOOK_AGAIN_MS; pause <= LONGEST_PAUSE_MS;
+	     pause = job->hold ? clock_earlier(pause + pause / 8, LONGEST_PAUSE_MS) : 2 * pause) {
+		AUTO_SEEN struct seen_process seen = search(facts, job, false);
+		const bool runs = wrapper_is_program(&seen);
 
 		if (runs && !is_first_program(&seen, facts)) {
 			AUTO_CLOSE int record = open_record(job);
 
 			remember(record, facts, &seen);
 		}
-		list_free(&seen.environment);
-		/* The task has ended, or has come to a program that lasts. */
-		if (!seen.process.pid || (runs && seen.process.pid == before && !job->hold))
+		/* Without a hold, it is enough that the task has come to a program that lasts. */
+		if (job->hold ? !held_note(job, &notes) :
+				!seen.process.pid || (runs && seen.process.pid == before))
 			return;
 		before = seen.process.pid;
-		clock_sleep(clock_earlier(pause, LONGEST_PAUSE_MS));
+		clock_sleep(pause);
 	}
 }

@@ -6,7 +6,10 @@
 
 #include "spank/job/process/job_context.h"
 
-/* Gives the target that environment or, while its script is between commands, the last one seen. */
+/*
+ * Gives the target that environment or, while its script is between commands, the last one seen.
+ * DEVSSH_PID in it is the program that runs now, and is unset if none does.
+ */
 void running_program_follow(struct target *target, const struct job_context *job);
 
 /* For a child of the server: looks at the task's script as it starts, and all along if it may be

@@ -25,6 +25,11 @@ static bool is_activated(const struct seen_process *one, const struct seen_proce
 	return !strstr(all, first);
 }
 
+bool wrapper_is_program(const struct seen_process *seen)
+{
+	return seen->process.pid && !seen->is_script;
+}
+
 bool wrapper_has_worked(const struct seen_process *seen)
 {
 	return seen->process.cpu >= SOME_WORK;
@@ -45,6 +50,9 @@ bool wrapper_of(const struct seen_process *parent, const struct seen_process *be
 	/* A wrapper sleeps, and hands its environment on. */
 	if (parent->process.state == 'R' ||
 	    below->environment.count < parent->environment.count / 2)
+		return false;
+	/* As under multiprocessing, where the parent may only wait for its workers. */
+	if (parent->has_workers && !is_activated(below, parent))
 		return false;
 	if (parent->waits)
 		return cpu < REAL_WORK || cpu < below->process.cpu || is_activated(below, parent);

@@ -12,13 +12,16 @@
 struct seen_process {
 	struct process process; /* pid 0 for none */
 	struct list environment;
-	bool is_script; /* it lives to run commands, as a shell does */
-	bool waits;	/* it is blocked until a child ends */
+	bool is_script;	  /* it lives to run commands, as a shell does */
+	bool waits;	  /* it is blocked until a child ends */
+	bool has_workers; /* it has several children, and the program below runs its own executable */
 };
 
 /* No system calls. `below` is the program that was found among its descendants. */
 bool wrapper_of(const struct seen_process *parent, const struct seen_process *below);
 
+/* False for a script, and for none. */
+bool wrapper_is_program(const struct seen_process *seen);
 bool wrapper_has_worked(const struct seen_process *seen);
 
 /* Of two commands of one script, whether the newer only watches, as `tail -f` does. */

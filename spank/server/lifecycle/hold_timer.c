@@ -4,6 +4,7 @@
 #include "common/util/duration.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
+#include "spank/job/ranks/held.h"
 #include "spank/server/base/log.h"
 
 /* Long enough for an IDE's next connection, or the next scp of a loop. */
@@ -45,7 +46,7 @@ static void announce(struct hold_timer *timer, const struct server *server)
 	log_to_job(
 		"the task failed with status %d; holding job %u open for %s, and then for as long as someone is connected; connect with: ssh %u.%s.rank%u.%s",
 		timer->untold_status, server->job.id, duration_text(server->job.hold).text,
-		server->job.id, server->job.node, server->job.task.number,
+		server->job.id, server->job.node, held_first_rank(&server->job),
 		server->job.cluster.name);
 	timer->untold_status = 0;
 }

@@ -1,6 +1,5 @@
 #include "other_servers.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -9,30 +8,18 @@
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "spank/job/process/job_processes.h"
-
-static struct local_name name_of(pid_t server)
-{
-	struct local_name name;
-
-	snprintf(name.text, sizeof(name.text), SERVER_NAME "-%d", server);
-	return name;
-}
+#include "spank/job/process/server_question.h"
+#include "spank/job/ranks/held.h"
 
 int other_servers_listen(void)
 {
-	return local_listen(name_of(getpid()).text, SOCK_SEQPACKET);
+	return local_listen(server_question_name(getpid()).text, SOCK_SEQPACKET);
 }
-
-struct answer {
-	int64_t login_ago;
-	uint16_t port;
-	bool is_holding;
-};
 
 bool other_servers_answer(const struct server *server, int listener, int64_t last_login)
 {
 	AUTO_CLOSE int asker = local_accept(listener, NULL);
-	struct answer answer;
+	struct server_answer answer;
 
 	/* Clear the padding too, since it is sent. */
 	memset(&answer, 0, sizeof(answer));
@@ -40,17 +27,19 @@ bool other_servers_answer(const struct server *server, int listener, int64_t las
 		answer.login_ago = last_login ? clock_now() - last_login : NEVER;
 	answer.port = server->port;
 	answer.is_holding = server->job.is_holding;
-	return asker >= 0 && local_send(asker, &answer, sizeof(answer), NULL, 0) == 0;
+	if (asker < 0 || local_send(asker, &answer, sizeof(answer), NULL, 0) < 0)
+		return false;
+	if (answer.is_holding)
+		held_send(asker, &server->job);
+	return true;
 }
 
 /* All zeros if the server does not answer, or is of another release. */
-static struct answer ask(pid_t server)
+static struct server_answer ask(pid_t server)
 {
-	AUTO_CLOSE int fd = local_connect(name_of(server).text, SOCK_SEQPACKET, NULL);
-	struct answer answer = { 0 };
+	struct server_answer answer;
+	AUTO_CLOSE int fd = server_question_ask(&answer, server);
 
-	if (fd >= 0)
-		local_await(fd, &answer, sizeof(answer), NULL, 0, clock_now() + LOCAL_PEER_MS);
 	return answer;
 }
 
@@ -85,11 +74,4 @@ int64_t other_servers_last_login(uint32_t job)
 		if (is_other_server(&in_job.items[i]))
 			ago = clock_earlier(ago, ask(in_job.items[i].process.pid).login_ago);
 	return ago;
-}
-
-uint16_t other_servers_holding_port(pid_t server)
-{
-	const struct answer answer = ask(server);
-
-	return answer.is_holding ? answer.port : 0;
 }

@@ -21,6 +21,3 @@ uint16_t other_servers_find(const struct server *server, uint32_t *step);
  * or that has --devssh-idle=never, counts as one to which someone is connected now.
  */
 int64_t other_servers_last_login(uint32_t job);
-
-/* The port of that server if it holds a failed task; else 0. */
-uint16_t other_servers_holding_port(pid_t server);

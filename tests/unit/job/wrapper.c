@@ -7,7 +7,7 @@ enum manner { SCRIPT, WAITS, SLEEPS, RUNS };
 static const struct {
 	enum manner parent;
 	uint32_t parents_cpu, childs_cpu;
-	bool activates, has_own_session;
+	bool activates, has_own_session, has_workers;
 	bool is_wrapper;
 } cases[] = {
 	{ SCRIPT, 9000, 0, .is_wrapper = true },
@@ -24,6 +24,9 @@ static const struct {
 	{ SLEEPS, 5, 5, .is_wrapper = false },
 	{ SLEEPS, 300, 90000, .is_wrapper = false },
 	{ RUNS, 300, 0, .activates = true, .is_wrapper = false },
+	/* torch.multiprocessing.spawn */
+	{ SLEEPS, 50, 9000, .has_workers = true, .is_wrapper = false },
+	{ WAITS, 20, 0, .has_workers = true, .is_wrapper = false },
 	/* Jupyter, and a kernel of another environment */
 	{ SLEEPS, 50, 9000, .activates = true, .has_own_session = true, .is_wrapper = false },
 };
@@ -35,6 +38,7 @@ START_TEST(wrapper_is_told_from_program)
 			     .state = cases[_i].parent == RUNS ? 'R' : 'S' },
 		.is_script = cases[_i].parent == SCRIPT,
 		.waits = cases[_i].parent == WAITS,
+		.has_workers = cases[_i].has_workers,
 	};
 	struct seen_process child = { .process = { .cpu = cases[_i].childs_cpu,
 						   .session = cases[_i].has_own_session } };

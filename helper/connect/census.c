@@ -1,0 +1,115 @@
+#include "census.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/slurm/step.h"
+#include "common/util/memory.h"
+#include "common/util/text.h"
+#include "common/util/words.h"
+
+#define WORLD_MAX (1U << 22) /* the size is the job's own text, so it may be anything */
+
+static bool scan(char **text, uint32_t *number)
+{
+	return *text && text_to_number(strsep(text, " "), number);
+}
+
+void census_add(struct census *census, const char *node, uint32_t rank, const char *text)
+{
+	AUTO_FREE char *copy = memory_format("%s", text);
+	struct counted_rank counted = { .rank = rank };
+	char *rest = copy;
+	uint32_t is_task;
+
+	if (!step_parse(&counted.step, strsep(&rest, " ")) || !scan(&rest, &counted.held_port) ||
+	    !scan(&rest, &counted.world) || !scan(&rest, &is_task))
+		return;
+	counted.is_task = is_task;
+	counted.node = memory_format("%s", node);
+	*ARRAY_ADD(census->items, census->count) = counted;
+}
+
+/* A rank of that task's step which a launcher has numbered; or NULL. */
+static const struct counted_rank *launched_beside(const struct census *census,
+						  const struct counted_rank *task)
+{
+	for (size_t i = 0; task->is_task && i < census->count; i++)
+		if (!census->items[i].is_task && census->items[i].step == task->step)
+			return &census->items[i];
+	return NULL;
+}
+
+bool census_is_idle_launcher(const struct census *census, const struct counted_rank *rank)
+{
+	const struct counted_rank *launched = launched_beside(census, rank);
+
+	return launched && launched->world != RANK_NONE && launched->world != rank->world &&
+	       rank->rank < launched->world;
+}
+
+/* A launcher's world may span steps, and nothing but its size tells it from another. */
+static bool is_in_world_of(const struct counted_rank *first, const struct counted_rank *other)
+{
+	return other->world == first->world && (!first->is_task || other->step == first->step);
+}
+
+static bool is_first_of_world(const struct census *census, const struct counted_rank *rank)
+{
+	for (const struct counted_rank *other = census->items; other < rank; other++)
+		if (other->is_task == rank->is_task && is_in_world_of(rank, other))
+			return false;
+	return rank->world <= WORLD_MAX && !launched_beside(census, rank);
+}
+
+static void list_missing(struct census *census, const struct counted_rank *first)
+{
+	AUTO_FREE bool *is_found = memory_resize(NULL, first->world + 1, sizeof(*is_found));
+
+	memset(is_found, 0, first->world * sizeof(*is_found));
+	for (size_t i = 0; i < census->count; i++)
+		if (is_in_world_of(first, &census->items[i]) &&
+		    census->items[i].rank < first->world)
+			is_found[census->items[i].rank] = true;
+	for (uint32_t rank = 0; rank < first->world; rank++)
+		if (!is_found[rank])
+			*ARRAY_ADD(census->missing, census->missing_count) = rank;
+}
+
+int census_find_missing(struct census *census, bool only_tasks, struct error *err)
+{
+	AUTO_FREE char *text = NULL;
+
+	for (size_t i = 0; i < census->count; i++) {
+		const struct counted_rank *first = &census->items[i];
+		const size_t before = census->missing_count;
+
+		if ((first->is_task || !only_tasks) && is_first_of_world(census, first))
+			list_missing(census, first);
+
+		const size_t count = census->missing_count - before;
+
+		if (count == 0)
+			continue;
+
+		AUTO_FREE char *ranks = words_ranges(census->missing + before, count);
+
+		memory_append(&text, "%srank%s %.200s of %u %s missing", text ? ", and " : "",
+			      count > 1 ? "s" : "", ranks, first->world, count > 1 ? "are" : "is");
+		if (first->is_task)
+			memory_append(&text, " from step %s", step_text(first->step).text);
+	}
+	if (!text)
+		return 0;
+	error_set(err, "%s", text);
+	return error_add_remedy(
+		err, "a missing rank has ended or has yet to start, so see the job's output");
+}
+
+void census_free(struct census *census)
+{
+	for (size_t i = 0; i < census->count; i++)
+		free(census->items[i].node);
+	free(census->items);
+	free(census->missing);
+}

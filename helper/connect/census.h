@@ -1,0 +1,38 @@
+/* The ranks that the nodes have reported, and those that none has. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/util/error.h"
+
+#define AUTO_CENSUS __attribute__((cleanup(census_free)))
+
+/* Starts out as { 0 }. */
+struct census {
+	struct counted_rank {
+		char *node;
+		uint32_t rank, step;
+		uint32_t world;	    /* RANK_NONE if not known */
+		uint32_t held_port; /* of the server that holds it; 0 if it runs */
+		bool is_task;	    /* else a launcher has numbered it */
+	} * items;
+	size_t count;
+	uint32_t *missing; /* once census_find_missing() has run */
+	size_t missing_count;
+};
+
+/* `text` is that of a NODE_RANK line. */
+void census_add(struct census *census, const char *node, uint32_t rank, const char *text);
+
+/* Whether it is a launcher that has no ranks now, and its task's number is one of theirs. */
+bool census_is_idle_launcher(const struct census *census, const struct counted_rank *rank);
+
+/*
+ * Returns -1, and names them, if a world lacks ranks. With `only_tasks` it passes over launchers'
+ * worlds, which may have ranks in steps that were not asked.
+ */
+int census_find_missing(struct census *census, bool only_tasks, struct error *err);
+
+void census_free(struct census *census);
