@@ -96,7 +96,7 @@ static int find_changes(struct list *changes, bool for_step, struct error *err)
 
 	if (in_step)
 		find_script(&script, &environment);
-	if (!for_step)
+	if (!for_step || !in_job)
 		list_add(changes, JOB_VARIABLES_SESSION_OF);
 	if (!for_step || !in_job)
 		job_variables_as_login(changes, &environment, &script);
