@@ -12,7 +12,7 @@ setup() {
 	start_job --nodelist=node1 --container-image="$BUSYBOX"
 }
 
-# withstands OPENING SSHD_COUNT
+# withstands OPENING SSHD_COUNT [STEPS]
 withstands() {
 	local before sockets cost
 
@@ -24,7 +24,7 @@ withstands() {
 	assert_prints busybox ssh_job "$job" cat /etc/devssh-image
 	# The login came through the crowded port, and not through an attach step.
 	assert_contains "$(</srv/log/syslog)" "login user=alice job=$job "
-	assert_prints $'devssh-session\nbatch' on login root squeue --noheader --steps --jobs="$job" --format=%j
+	assert_prints "${3-$'devssh-session\nbatch'}" on login root squeue --noheader --steps --jobs="$job" --format=%j
 
 	cost=$(($(job_memory "$job" peak) - before + sockets))
 	figure "$1: $cost KiB at the peak, with the owner's login and $sockets KiB of socket buffers"
@@ -53,6 +53,6 @@ withstands() {
 
 @test "so with 1,000 that send a credential while the node's munged hangs" {
 	hang_service node1 munged
-	# With no verdict, they may try a key like any stranger.
-	withstands credential 8
+	# With no verdict, they may try a key like any stranger. No step can start without munged.
+	withstands credential 8 batch
 }

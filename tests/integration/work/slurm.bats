@@ -57,6 +57,9 @@ probes_agree() {
 srun_is_the_scripts() {
 	rm -rf /home/alice/ours
 	ssh_job "$1" "cd /home/alice; ${2-} srun --overlap /home/alice/probe /home/alice/ours"
+	# The one difference is the mark by which devssh tells a session's steps from the job's own.
+	assert_contains "$(</home/alice/ours/task0)" SLURM_DEVSSH_SESSION_OF=
+	sed -i /^SLURM_DEVSSH_SESSION_OF=/d /home/alice/ours/task*
 	probes_agree
 }
 
