@@ -311,6 +311,17 @@ static int run_step(const struct fan_out *fan_out, const struct rank_step *step,
 	return result;
 }
 
+/* A launcher may have ranks in a step that was not asked, so their absence is no failure. */
+static void note_other_steps(struct census *census, uint32_t step)
+{
+	struct error absent;
+
+	if (census_find_missing(census, false, &absent) < 0)
+		text_print(STDERR_FILENO, "devssh: %s from step %s; another step may have them",
+			   error_cause(absent).text, step_text(step).text);
+	census->missing_count = 0;
+}
+
 /* `status` and `err` are those so far. */
 static enum status name_missing(const struct fan_out *fan_out, struct census *census,
 				enum status status, struct error *err)
@@ -319,10 +330,18 @@ static enum status name_missing(const struct fan_out *fan_out, struct census *ce
 	const bool wants_one = fan_out->action != FAN_OUT_RANKS && places->rank != RANK_NONE;
 	struct error missing;
 
-	if (*places->node || wants_one ||
-	    census_find_missing(census, places->step != STEP_NONE, &missing) == 0 ||
-	    fan_out->action == FAN_OUT_RANKS)
+	if (*places->node || wants_one)
 		return status;
+
+	const bool lacks = census_find_missing(census, places->step != STEP_NONE, &missing) < 0;
+
+	if (fan_out->action == FAN_OUT_RANKS)
+		return status;
+	if (!lacks) {
+		if (places->step != STEP_NONE)
+			note_other_steps(census, places->step);
+		return status;
+	}
 	if (status != STATUS_OK) {
 		error_set(err, "%.500s; and %s", err->text, error_cause(missing).text);
 	} else if (fan_out->action == FAN_OUT_PS) {

@@ -64,7 +64,9 @@ open_mpi_is_right() {
 @test "Open MPI 4, whose first node's ranks are in the batch step" {
 	open_mpi_is_right mpirun.openmpi
 	assert_equal "$(as_alice devssh-resolve --places "$job" | grep rank | xargs)" "$(echo "$job".rank{0..3})"
-	assert_prints $'2: \n3: ' eval 'as_alice devssh exec --all "$job.step0" -- echo </dev/null | sort'
+	run -0 --separate-stderr as_alice devssh exec --all "$job.step0" -- echo here
+	assert_equal "$(sort <<<"$output")" $'2: here\n3: here'
+	assert_contains "$stderr" 'ranks 0-1 of 4 are missing from step 0; another step may have them'
 }
 
 @test "Open MPI 5" {
