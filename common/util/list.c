@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "fd.h"
 #include "memory.h"
@@ -67,4 +68,12 @@ int list_write(char *const *items)
 	for (char *const *item = items; item && *item; item++)
 		end = stpcpy(end, *item) + 1;
 	return fd_from_bytes(data, length);
+}
+
+void list_rewrite(const struct list *list, int fd)
+{
+	if (ftruncate(fd, 0) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+		return;
+	for (size_t i = 0; i < list->count; i++)
+		fd_write_all(fd, list->items[i], strlen(list->items[i]) + 1);
 }

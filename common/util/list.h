@@ -26,3 +26,6 @@ int list_read(struct list *list, int fd);
 
 /* The reverse: a file in memory, or -1. */
 int list_write(char *const *items);
+
+/* The same, over what such a file held. */
+void list_rewrite(const struct list *list, int fd);

@@ -273,8 +273,8 @@ struct session_directory choose_target_directory(const struct target *target,
 
 	const struct gpus_text gpus = gpus_label(&environment);
 	/*
-	 * With the node, since several may have the same /tmp; and with the GPUs, since a pane has
-	 * those of its tmux server.
+	 * The name includes the node, since several nodes may share a /tmp. It includes the GPUs,
+	 * since a tmux pane has the GPUs of its tmux server.
 	 */
 	AUTO_FREE char *place = memory_format(
 		"%s %s %u%s%s", job->cluster.name, job->node,

@@ -139,7 +139,7 @@ void inspect_target(const struct job_context *job, struct target *target, int ou
 
 	text_print(out, "ok sessions land in %s", target->facts.place);
 	inspect_yama(out, target);
-	/* A FUSE root shows its files only in there. */
+	/* A FUSE root shows its files only inside its user namespace. */
 	setns(target->fds[TARGET_OUTER_USER], CLONE_NEWUSER);
 	inspect_glibc(out, root);
 	inspect_program(out, root, "bash", path);

@@ -9,7 +9,7 @@
 
 #define ASK_EVERY_MS 5000
 
-/* It only gains facts, and every writer has the same ones, so it needs no lock. */
+/* The record needs no lock: it only gains facts, and every writer has the same ones. */
 struct evidence_record {
 	enum place_option place;
 	struct sign in_script, variable;

@@ -23,7 +23,7 @@ enum look facts_root(pid_t pid)
 
 	if (root < 0 || (ours.st_ino == 0 && stat("/", &ours) < 0))
 		return LOOK_FAILED;
-	/* A FUSE root may refuse all who are outside its user namespace. Ours does not. */
+	/* A FUSE root may refuse all who are outside its user namespace. The host's never does. */
 	return fstat(root, &its) == 0 && its.st_dev == ours.st_dev && its.st_ino == ours.st_ino ?
 		       LOOK_HOSTS :
 		       LOOK_OTHER;
@@ -60,7 +60,7 @@ static uint32_t mount_of(pid_t pid, const char *link)
 	return mounts_id_of(fd);
 }
 
-/* By mounts and not by files, which overlays renumber and FUSE hides. */
+/* This compares mounts and not files, since overlays renumber files and FUSE hides them. */
 static enum look program_of(pid_t pid)
 {
 	const uint32_t mount = mount_of(pid, "exe");

@@ -24,7 +24,7 @@ static bool is_from_host(const struct target *target, int directory)
 
 static int open_home(const struct target *target, const char *home)
 {
-	/* A FUSE root shows its files only in there. */
+	/* A FUSE root shows its files only inside its user namespace. */
 	setns(target->fds[TARGET_OUTER_USER], CLONE_NEWUSER);
 	return files_open(target->fds[TARGET_ROOT], home, O_PATH | O_DIRECTORY);
 }

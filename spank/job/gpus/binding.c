@@ -84,8 +84,7 @@ static uint64_t positions_by_rule(const struct binding_facts *facts, uint64_t lo
 	if ((value = after_rule(rule, "per_task")) && text_scan_number(value, &count) &&
 	    !(facts->has_topology && facts->per_task_follows_cpus))
 		return gpus_first((local_id + 1) * count) & ~gpus_first(local_id * count);
-	/* Releases differ in where the tasks go that are too many, unless each has a GPU to itself.
-	 */
+	/* Releases differ in where surplus tasks go, unless each task has a GPU to itself. */
 	if ((value = after_rule(rule, "single")) && text_scan_number(value, &count) &&
 	    !facts->has_topology && count > 0)
 		return one_position(count == 1 ? local_id % on_node : local_id / count);
@@ -101,8 +100,7 @@ static uint64_t start_of_step(const struct binding_facts *facts, uint64_t first,
 
 	if (gpus_count(of_job) == on_node)
 		return of_job;
-	/* Slurm takes the lowest that are free. It needs two earlier steps to leave a gap in those.
-	 */
+	/* Slurm takes the lowest free GPUs. Only two earlier steps can leave a gap among those. */
 	if (gpus_count(later) == missing || (facts->step <= 1 && !facts->has_topology))
 		return first | gpus_at(later, gpus_first(missing));
 	return first;

@@ -82,7 +82,7 @@ uint64_t device_files_allowed(const struct device_files *files)
 	return allowed;
 }
 
-/* By the links' text, since a look at an open file may wait for its file server. */
+/* This reads only the links, since a look at an open file may wait for its file server. */
 static uint64_t open_in(const struct device_files *files, pid_t pid)
 {
 	AUTO_LIST struct list fds = { 0 };

@@ -15,7 +15,7 @@
 
 #define LINKS_MAX 40 /* as in the kernel */
 
-/* By hand, since the kernel can do it only from Linux 5.6 on. */
+/* This follows each link itself, since openat2() needs Linux 5.6. */
 int files_open(int root, const char *path, int flags)
 {
 	AUTO_FREE char *pending = memory_format("%s", path);

@@ -82,8 +82,8 @@ static bool list_by_cgroup(struct job_processes *in_job)
 }
 
 /*
- * By the title of its slurmstepd, "slurmstepd: [12.0]". Its environment tells if /proc hides that,
- * or if it is a daemon that has left its parent.
+ * A task's step is in the title of its slurmstepd, as in "slurmstepd: [12.0]". If /proc hides that
+ * parent, or a daemon has left it, the process's own environment tells.
  */
 static bool step_of_task(uint32_t *step, const struct process *task, uint32_t job)
 {
@@ -187,12 +187,6 @@ static void mark_own(struct job_processes *in_job, uint32_t job)
 	}
 }
 
-static int by_age(const void *one, const void *other)
-{
-	return process_compare_age(&((const struct job_process *)one)->process,
-				   &((const struct job_process *)other)->process);
-}
-
 struct job_processes job_processes_list_all(uint32_t job)
 {
 	struct job_processes in_job = { 0 };
@@ -200,7 +194,7 @@ struct job_processes job_processes_list_all(uint32_t job)
 	if (!list_by_cgroup(&in_job))
 		list_by_ancestry(&in_job, job);
 	if (in_job.count > 0)
-		qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_age);
+		qsort(in_job.items, in_job.count, sizeof(*in_job.items), process_by_age);
 	mark_own(&in_job, job);
 	return in_job;
 }

@@ -7,7 +7,7 @@
 #define AUTO_JOB_PROCESSES __attribute__((cleanup(job_processes_free)))
 
 struct job_process {
-	struct process process;
+	struct process process; /* first, for process_by_age() */
 	uint32_t step;
 	enum own_program own; /* which of devssh's executables it runs, if any */
 	bool is_below_own;    /* it descends from devsshd or devssh-node, as a session does */

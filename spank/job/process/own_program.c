@@ -22,7 +22,7 @@ static bool runs_own_file(pid_t pid)
 	struct process_link executable = process_link(pid, "exe");
 	char *slash = strrchr(executable.text, '/');
 
-	/* The name only spares us a look at the user's filesystems, which may hang. */
+	/* The directory decides. Testing the name first avoids users' filesystems, which may hang. */
 	if (!slash || !(text_after(slash, "/devssh") || text_after(slash, "/.nfs")))
 		return false;
 	*slash = '\0';

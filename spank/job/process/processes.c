@@ -188,16 +188,17 @@ int64_t process_age_ms(const struct process *process)
 	       (int64_t)process->start * 1000 / sysconf(_SC_CLK_TCK);
 }
 
-int process_compare_age(const struct process *one, const struct process *other)
-{
-	if (one->start != other->start)
-		return one->start < other->start ? -1 : 1;
-	return one->pid - other->pid;
-}
-
-static int by_pid(const void *one, const void *other)
+int process_by_pid(const void *one, const void *other)
 {
 	return ((const struct process *)one)->pid - ((const struct process *)other)->pid;
+}
+
+int process_by_age(const void *one, const void *other)
+{
+	const uint64_t start = ((const struct process *)one)->start;
+	const uint64_t others = ((const struct process *)other)->start;
+
+	return start == others ? process_by_pid(one, other) : start < others ? -1 : 1;
 }
 
 static void add(struct processes *processes, pid_t pid)
@@ -212,7 +213,7 @@ static struct processes sorted(struct processes processes)
 {
 	if (!processes.items)
 		processes.items = memory_resize(NULL, 1, sizeof(struct process));
-	qsort(processes.items, processes.count, sizeof(struct process), by_pid);
+	qsort(processes.items, processes.count, sizeof(struct process), process_by_pid);
 	return processes;
 }
 
@@ -297,7 +298,7 @@ const struct process *processes_find(const struct processes *processes, pid_t pi
 {
 	const struct process wanted = { .pid = pid };
 
-	return bsearch(&wanted, processes->items, processes->count, sizeof(wanted), by_pid);
+	return bsearch(&wanted, processes->items, processes->count, sizeof(wanted), process_by_pid);
 }
 
 bool processes_descends(const struct processes *processes, const struct process *process,

@@ -48,8 +48,9 @@ bool process_parse(struct process *process, pid_t pid, char *text);
 bool process_runs(const struct process *process);
 int64_t process_age_ms(const struct process *process);
 
-/* Less than 0 if `one` is the older. */
-int process_compare_age(const struct process *one, const struct process *other);
+/* For qsort(), of any struct that begins with a struct process. The oldest comes first. */
+int process_by_age(const void *one, const void *other);
+int process_by_pid(const void *one, const void *other);
 
 /* Its pid in the PID namespace of `viewer`, which is its own or an outer one. */
 pid_t process_pid_seen_by(pid_t pid, pid_t viewer);

@@ -1,9 +1,6 @@
 #include "held.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
@@ -18,11 +15,6 @@
 /* The notes are a list. For each rank it has these, then its environment, then an empty item. */
 enum { NOTE_RANK, NOTE_WORLD, NOTE_BY, NOTE_PROGRAM, NOTE_ENVIRONMENT };
 
-static int by_age(const void *one, const void *other)
-{
-	return process_compare_age(one, other);
-}
-
 /* Returns false if the rank is a script between commands, or has just ended. */
 static bool add_note(struct list *notes, const struct process *rank, struct rank_number number)
 {
@@ -36,14 +28,6 @@ static bool add_note(struct list *notes, const struct process *rank, struct rank
 	list_add_all(notes, seen.environment.items);
 	list_add(notes, "%s", "");
 	return wrapper_is_program(&seen);
-}
-
-static void write_notes(int file, const struct list *notes)
-{
-	if (ftruncate(file, 0) < 0 || lseek(file, 0, SEEK_SET) < 0)
-		return;
-	for (size_t i = 0; i < notes->count; i++)
-		fd_write_all(file, notes->items[i], strlen(notes->items[i]) + 1);
 }
 
 /* A launcher ends its other ranks when one fails, so fewer replace more only after a restart. */
@@ -65,7 +49,7 @@ bool held_note(const struct job_context *job, struct held_notes *last)
 	if (!process_describe(&task, job->task.pid))
 		return false;
 	*ARRAY_ADD(all.items, all.count) = task;
-	qsort(all.items, all.count, sizeof(*all.items), by_age);
+	qsort(all.items, all.count, sizeof(*all.items), process_by_age);
 
 	AUTO_FREE struct rank_facts *facts = memory_resize(NULL, all.count, sizeof(*facts));
 	AUTO_FREE struct rank_number *numbers = memory_resize(NULL, all.count, sizeof(*numbers));
@@ -82,7 +66,7 @@ bool held_note(const struct job_context *job, struct held_notes *last)
 		now = (struct held_notes){ numbers[i].by, now.count + 1, all.items[i].start };
 	}
 	if ((runs || now.by != BY_SRUN) && replaces(now, *last)) {
-		write_notes(job->last_ranks, &notes);
+		list_rewrite(&notes, job->last_ranks);
 		*last = now;
 	}
 	return true;

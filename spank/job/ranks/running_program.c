@@ -68,7 +68,7 @@ static struct seen_process search(const struct target_facts *facts, const struct
 	return seen;
 }
 
-/* The server's one record: whose script it is of, the program's name, and then its environment. */
+/* The server has one record: this key of a script, and its last program's name and environment. */
 static char *record_key(const struct target_facts *facts)
 {
 	return memory_format("%d %" PRIu64, facts->pid, facts->start);
@@ -77,16 +77,13 @@ static char *record_key(const struct target_facts *facts)
 static void remember(int record, const struct target_facts *facts, const struct seen_process *seen)
 {
 	AUTO_FREE char *key = record_key(facts);
+	AUTO_LIST struct list items = { 0 };
 
-	if (lockf(record, F_LOCK, 0) < 0)
-		return;
-	if (ftruncate(record, 0) == 0) {
-		fd_write_all(record, key, strlen(key) + 1);
-		fd_write_all(record, seen->process.name, strlen(seen->process.name) + 1);
-		for (size_t i = 0; i < seen->environment.count; i++)
-			fd_write_all(record, seen->environment.items[i],
-				     strlen(seen->environment.items[i]) + 1);
-	}
+	list_add(&items, "%s", key);
+	list_add(&items, "%s", seen->process.name);
+	list_add_all(&items, seen->environment.items);
+	if (lockf(record, F_LOCK, 0) == 0)
+		list_rewrite(&items, record);
 }
 
 static bool recall(struct seen_process *seen, int record, const struct target_facts *facts)
@@ -103,13 +100,13 @@ static bool recall(struct seen_process *seen, int record, const struct target_fa
 	return true;
 }
 
-/* Opened afresh, for an offset of our own. Closing it drops the lock. */
+/* The record is opened afresh, for an offset of our own. Closing it drops the lock. */
 static int open_record(const struct job_context *job)
 {
 	return open(fd_path(job->last_program).text, O_RDWR | O_CLOEXEC);
 }
 
-/* As it was at the snapshot, before it could change anything. */
+/* Whether it is the program of the snapshot, which was taken before it could change anything. */
 static bool is_first_program(const struct seen_process *seen, const struct target_facts *facts)
 {
 	return seen->process.pid == facts->pid && strcmp(seen->process.name, facts->program) == 0;

@@ -158,19 +158,13 @@ static bool add_process(struct reading *reading, const struct job_process *membe
 	return true;
 }
 
-static int by_pid(const void *one, const void *other)
-{
-	return ((const struct job_process *)one)->process.pid -
-	       ((const struct job_process *)other)->process.pid;
-}
-
 /* NULL if the parent is not in the job. `in_job` is sorted by pid. */
 static const struct job_process *parent_of(const struct job_processes *in_job,
 					   const struct job_process *member)
 {
 	const struct job_process wanted = { .process.pid = member->process.parent };
 
-	return bsearch(&wanted, in_job->items, in_job->count, sizeof(wanted), by_pid);
+	return bsearch(&wanted, in_job->items, in_job->count, sizeof(wanted), process_by_pid);
 }
 
 /* Until its exec, the task of one of our own steps looks like any other. */
@@ -215,7 +209,7 @@ struct usage usage_read(uint32_t job)
 	uint64_t *counts = reading.usage.counts;
 
 	if (in_job.count > 0)
-		qsort(in_job.items, in_job.count, sizeof(*in_job.items), by_pid);
+		qsort(in_job.items, in_job.count, sizeof(*in_job.items), process_by_pid);
 	add_processes(&reading, &in_job);
 	counts[USAGE_CPU_MS] = reading.cpu_ns / NS_PER_MS +
 			       reading.children_ticks * 1000 / (uint64_t)sysconf(_SC_CLK_TCK);

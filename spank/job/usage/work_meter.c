@@ -3,8 +3,8 @@
 /*
  * The most that waiting uses: `per_second` on average, and `burst` more at any one time. The rates
  * are several times what an editor's server was measured to use; docs/idle.md has the figures. The
- * bursts are small, so that light work shows within a short idle time. Ours must fit in them: the
- * warning may pass through the job's srun.
+ * bursts are small, so that light work shows within a short idle time. devssh's own warning must
+ * fit in a burst, since it may pass through the job's srun.
  */
 static const struct {
 	double per_second, burst;
@@ -31,8 +31,7 @@ bool work_meter_add(struct work_meter *meter, const struct usage *usage, int64_t
 				      waiting[i].per_second * seconds;
 
 		worked = worked || excess > waiting[i].burst;
-		/* It stays full while the work goes on, so that steady work shows in every reading.
-		 */
+		/* The excess stays at its cap, so that steady work shows in every reading. */
 		if (excess > waiting[i].burst)
 			meter->excess[i] = waiting[i].burst;
 		else
