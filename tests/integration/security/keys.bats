@@ -116,7 +116,7 @@ published_key() {
 
 @test "each login leaves a line in syslog" {
 	logins() {
-		grep -E "devssh.*alice" /srv/log/syslog | grep -cE "job[ =]$job\b" || true
+		grep -E "devssh.* login .*alice" /srv/log/syslog | grep -cE "job[ =]$job\b" || true
 	}
 	start_job
 	before=$(logins)
