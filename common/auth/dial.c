@@ -31,7 +31,7 @@ static int exchange(int fd, const char *ours, struct hello_line *theirs, struct 
 {
 	const int64_t deadline = clock_now() + HELLO_DEADLINE_MS;
 
-	/* If this fails the read does too, unless the server left a refusal before it hung up. */
+	/* A failure to send is not checked: the server may have left a refusal before it hung up. */
 	hello_send(fd, "%s", ours);
 	if (line_read(fd, theirs->text, sizeof(theirs->text), deadline) < 0)
 		return broke_off(err);

@@ -12,6 +12,5 @@ char *host_key_path(const char *home);
 /* Makes the key if there is none, and never replaces one. Checks that it is private. */
 int host_key_ensure(const char *home, struct error *err);
 
-/* Returns "TYPE BASE64", for the caller to free; or NULL if the key is damaged, or ssh-keygen
- * fails. */
+/* Returns "TYPE BASE64", for the caller to free; or NULL if the key or ssh-keygen is damaged. */
 char *host_key_public(const char *home, struct error *err);

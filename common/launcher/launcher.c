@@ -25,9 +25,8 @@
 #include "step_budget.h"
 
 #define SEE_NODE "see sinfo for the node's state, and try again"
-#define CREATION_MS 3000 /* for srun to get its step */
 
-/* Before 22.05, --overlap lets a step share CPUs, but later steps still lack all that it took. */
+/* Before 22.05, --overlap lets a step share CPUs, but the job's later steps wait for what it took. */
 static bool steps_can_share(void)
 {
 	return cluster_is_since(22, 5);
@@ -128,8 +127,10 @@ static int start_on_all(struct launcher *launcher, const struct launcher_request
 
 	if (run_srun(launcher, &command, request->long_lived, err) < 0)
 		return -1;
+	/* The turn lasts until srun has its step, or else the next caller would count that one as
+	 * free. */
 	if (turn >= 0)
-		fd_wait(launcher->stream, POLLIN, clock_now() + CREATION_MS);
+		fd_wait(launcher->stream, POLLIN, clock_now() + CONTROLLER_BRIEF_MS);
 	return 0;
 }
 
@@ -203,14 +204,15 @@ int launcher_await(struct launcher *launcher, const char *prefix, int64_t deadli
 {
 	struct launcher_line *line = &launcher->line;
 
-	do {
-		if (line_read(launcher->stream, line->text, sizeof(line->text), deadline) == 0)
-			continue;
-		if (errno != EMSGSIZE)
-			return launcher_give_up(launcher, err);
+	for (bool found = false; !found;) {
+		const int result =
+			line_read(launcher->stream, line->text, sizeof(line->text), deadline);
+
 		/* A line that is too long is none of ours. */
-		*line->text = '\0';
-	} while (!text_after(line->text, prefix));
+		if (result < 0 && errno != EMSGSIZE)
+			return launcher_give_up(launcher, err);
+		found = result == 0 && text_after(line->text, prefix);
+	}
 	if (launcher->is_to_outlive_srun)
 		srun_parent_spare_step(launcher->parent.pid);
 	return 0;

@@ -17,11 +17,9 @@
 #include <stdint.h>
 
 #include "common/util/error.h"
+#include "common/util/timeouts.h"
 #include "common/util/worker.h"
 #include "request.h"
-
-/* How long a step may take to answer. A node's first step also runs its prolog. */
-#define LAUNCHER_ANSWER_MS 20000
 
 /* The longest that launcher_start() takes while the controller answers. */
 #define LAUNCHER_START_MS 8000

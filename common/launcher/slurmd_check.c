@@ -23,8 +23,9 @@ struct check {
 };
 
 /*
- * The step to ask that node about, or NULL. slurmd logs an error for one that it does not run. But
- * for one that it does, it waits for the slurmstepd, which may be all that hangs.
+ * The step to ask that node about, or NULL. The first round names a step that runs there, since
+ * slurmd logs an error for any other. But slurmd then waits for that step's slurmstepd, which may
+ * be all that hangs; so the second round asks the silent nodes about a step that does not exist.
  */
 static const struct running_step *step_for(const struct check *check, size_t node)
 {

@@ -12,15 +12,14 @@
 #include "common/util/local.h"
 #include "common/util/memory.h"
 
-/* More than will ever be asked for at once. */
+/* With this many steps left, callers need not take turns: so many are never asked for at once. */
 #define PLENTY_OF_STEPS 1000
-#define TURN_MS 20000
 
 /* Returns -1 if a stranger has the name, or if the turn does not come. */
 static int await_turn(uint32_t job)
 {
 	AUTO_FREE char *name = memory_format("devssh-steps-%u-%u", getuid(), job);
-	const int64_t deadline = clock_now() + TURN_MS;
+	const int64_t deadline = clock_now() + LAUNCHER_ANSWER_MS;
 
 	for (int refusals = 0; refusals < 2 && clock_now() < deadline;) {
 		const int turn = local_listen(name, SOCK_STREAM);

@@ -106,6 +106,21 @@ static int request_steps(job_step_info_response_msg_t **answer, uint32_t job)
 #endif
 }
 
+static int request_script(FILE *stream, uint32_t job)
+{
+	GUARDED;
+
+#if SINCE(25, 11)
+	/* Slurm's calls came to take the whole id one by one, over two releases. */
+	return slurm_job_batch_script(stream,
+				      _Generic(&slurm_job_batch_script, int (*)(FILE *, uint32_t)
+					       : job, default
+					       : whole_job(job)));
+#else
+	return slurm_job_batch_script(stream, job);
+#endif
+}
+
 static const char *or_empty(const char *text)
 {
 	return text ? text : "";
@@ -644,6 +659,15 @@ int cluster_script_variables(struct list *variables, uint32_t job, const struct 
 	}
 	slurm_free_job_info_msg(answer);
 	return 0;
+}
+
+int cluster_load_script(char **script, uint32_t job, struct error *err)
+{
+	size_t length;
+	FILE *stream = open_memstream(script, &length);
+	const int result = stream && request_script(stream, job) == SLURM_SUCCESS ? 0 : failed(err);
+
+	return stream && fclose(stream) != 0 ? failed(err) : result;
 }
 
 int cluster_set_comment(uint32_t job, const char *comment, struct error *err)

@@ -84,6 +84,9 @@ int cluster_count_used_steps(uint32_t *used, const struct job *job, struct error
 int cluster_script_variables(struct list *variables, uint32_t job, const struct list *of_step,
 			     struct error *err);
 
+/* Sets `script` to the job's batch script. The caller frees it, even after a failure. */
+int cluster_load_script(char **script, uint32_t job, struct error *err);
+
 /* Neither touches any other task of an array. */
 int cluster_set_comment(uint32_t job, const char *comment, struct error *err);
 int cluster_cancel(const struct job *job, struct error *err);

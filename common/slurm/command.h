@@ -3,6 +3,6 @@
 
 #define SLURM_BIN_VARIABLE "DEVSSH_SLURM_BIN"
 
-/* Looks in that variable, in PATH, and where the build found them. Free it; NULL if it is not
- * found. */
+/* Looks in that variable, in PATH, and where the build found Slurm. Returns a path to free, or
+ * NULL. */
 char *command_find(const char *name);

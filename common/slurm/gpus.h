@@ -11,11 +11,11 @@
 /* The launcher tells a task on one node which GPUs its job has there, as a list. */
 #define JOB_GPUS_VARIABLE "SLURM_DEVSSH_JOB_GPUS"
 
-/* Those that a task can open. It is plain data with no padding, so it may be sent in a packet. */
+/* The GPUs that a task can open. It has no pointers or padding, so it may be sent in a packet. */
 struct gpus {
 	uint64_t devices;
 	uint64_t hidden; /* of all the node's: those whose device files its container lacks */
-	uint64_t known;	 /* 1 or 0; if 0, `devices` is empty, and the task stands for them */
+	uint64_t known;	 /* 1 or 0; if 0, `devices` is empty, and the next two name the task */
 	uint32_t step, local_id;
 };
 

@@ -1,23 +1,19 @@
 #include "intent.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <slurm/slurm.h>
-#include <slurm/slurm_errno.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "cluster.h"
 #include "comment_tag.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
-#include "guard.h"
 
 #define SCRIPT_MAX ((size_t)512 << 20) /* the most that max_script_size can be */
 
 extern slurm_conf_t slurm_conf;
 
-/* Where slurmd keeps the script that it runs. Any other layout only costs a request. */
+/* Reads slurmd's copy of the script. If it is not found there, the controller is asked for it. */
 static char *read_from_spool(uint32_t job, const char *node)
 {
 	const char *spool = slurm_conf.slurmd_spooldir ? slurm_conf.slurmd_spooldir : "";
@@ -28,41 +24,6 @@ static char *read_from_spool(uint32_t job, const char *node)
 	AUTO_FREE char *path = memory_format("%s/job%05u/slurm_script", directory, job);
 
 	return fd_read_path(AT_FDCWD, path, SCRIPT_MAX, NULL);
-}
-
-static int write_script(FILE *stream, uint32_t job)
-{
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
-	slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
-
-	id.job_id = job;
-	/* Slurm's calls came to take the whole id one by one, over two releases. */
-	return slurm_job_batch_script(stream,
-				      _Generic(&slurm_job_batch_script, int (*)(FILE *, uint32_t)
-					       : job, default
-					       : id));
-#else
-	return slurm_job_batch_script(stream, job);
-#endif
-}
-
-static int request_script(struct script_signs *signs, uint32_t job, struct error *err)
-{
-	GUARDED;
-	AUTO_FREE char *script = NULL;
-	size_t length;
-	FILE *stream = open_memstream(&script, &length);
-
-	if (!stream)
-		return error_set(err, "%s", strerror(errno));
-
-	const int result = write_script(stream, job);
-	const int failure = errno;
-
-	if (fclose(stream) != 0 || result != SLURM_SUCCESS)
-		return error_set(err, "%s", slurm_strerror(failure));
-	*signs = signs_in_script(script);
-	return 0;
 }
 
 /* A heterogeneous job's first part has the script, and the server that was given the options. */
@@ -111,8 +72,13 @@ int intent_load(struct intent *intent, uint32_t job, const char *node, struct er
 		if (own.place != SAID_NOTHING)
 			all.place = own.place;
 	}
-	if (!all.is_complete && request_script(&all.script, jobs.items->id, err) < 0)
+
+	AUTO_FREE char *script = NULL;
+
+	if (!all.is_complete && cluster_load_script(&script, jobs.items->id, err) < 0)
 		return -1;
+	if (script)
+		all.script = signs_in_script(script);
 	all.is_complete = true;
 	*intent = all;
 	return 0;

@@ -21,6 +21,5 @@ struct intent {
 /* Asks the controller nothing: it reads the script only from this node's spool. */
 struct intent intent_of(const struct job *job, const char *node);
 
-/* Costs a request, and one more for a script that is not in the spool. On -1 `intent` is untouched.
- */
+/* Costs a request, and one more if the script is not in the spool. On -1, `intent` is untouched. */
 int intent_load(struct intent *intent, uint32_t job, const char *node, struct error *err);

@@ -30,7 +30,7 @@ static const char *const variables[] = {
 	NULL,
 };
 
-/* Other programs have options of these names too. */
+/* Other programs have options of these names too, so they count only on a line of Slurm's. */
 static const char *const common_options[] = { "--container", "--container-name", "--container-id",
 					      NULL };
 

@@ -1,6 +1,7 @@
 /*
  * The signs, in a script, a command or an environment, that a job uses a container. A false sign
- * costs a refusal that names JOB.host, and a missed one a session on the host; so doubt counts.
+ * costs a refusal that names JOB.host, and a missed one a session on the host; so a doubtful
+ * sign counts.
  */
 #pragma once
 

@@ -15,7 +15,7 @@
 
 #define HEADER 9
 #define LINK_READ (128U << 10)
-/* Past this, data waits in its own socket, where a keystroke of another's does not queue behind. */
+/* Past this, data stays in its channel's socket, so another channel's keystroke does not wait. */
 #define BACKLOG (64U << 10)
 
 enum frame_type { FRAME_OPEN = 'O', FRAME_DATA = 'D', FRAME_ACK = 'A', FRAME_END = 'E' };

@@ -36,7 +36,7 @@ static struct {
 static bool splice_bulk(int from, int to)
 {
 	const bool outward = to == upstream.far;
-	/* Only now, since all of a user's pipes share one allowance. */
+	/* The pipe grows only for a bulk copy, since all of a user's pipes share one allowance. */
 	const bool roomy = fcntl(outward ? from : to, F_SETPIPE_SZ, CHUNK) >= 0;
 	bool usable = true;
 

@@ -1,5 +1,4 @@
-/* The times that serve one purpose in many places. A time with a purpose of its own stays by its
- * code. */
+/* The times that several files share. A time that only one file needs stays in that file. */
 #pragma once
 
 /* For the controller, when a person or a job waits, and can go on without the answer. */
@@ -10,6 +9,9 @@
 
 /* For a job's server to answer a question about the job. */
 #define SERVER_ANSWER_MS 15000
+
+/* For a step of ours to start and answer. A node's first step also runs its prolog. */
+#define LAUNCHER_ANSWER_MS 20000
 
 /* For a process that is ending to write its last output. */
 #define LAST_OUTPUT_MS 2000

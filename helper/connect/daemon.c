@@ -16,7 +16,6 @@
 
 #define ANSWER_MS (LAUNCHER_START_MS + LAUNCHER_ANSWER_MS + LOCAL_PEER_MS)
 #define ATTEMPTS 3
-#define RETRY_MS 10
 
 /* ssh waits for whoever holds its streams, and a mount is busy while it is someone's directory. */
 static bool detach(void)
@@ -88,7 +87,7 @@ int daemon_ask(struct daemon_reply *reply, enum daemon_kind kind, enum daemon_us
 				"no process could be kept to run srun; see ulimit -u, and try again");
 		if (attempt == ATTEMPTS || errno == ETIMEDOUT)
 			use = DAEMON_NEW;
-		clock_sleep(RETRY_MS);
+		clock_sleep(LOOK_AGAIN_MS);
 	}
 	reply->line = answer.line;
 	if (!*answer.line.text)

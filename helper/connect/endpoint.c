@@ -23,7 +23,8 @@ int endpoint_among(struct endpoint *endpoint, const struct comment_tag *server,
 {
 	const char *node_address = cluster_node_address(nodes, server->node);
 
-	/* NodeAddr is the name by default, and a name server that is slow to say no is asked once. */
+	/* NodeAddr is the node's name by default. Do not look that up twice: a failure may be slow.
+	 */
 	const char *const hosts[] = { strcmp(node_address, server->node) == 0 ? "" : node_address,
 				      server->node, server->address };
 

@@ -81,7 +81,7 @@ static void take_report(struct run *run, struct node *node, const struct node_re
 		step_parse(&run->own_step, report->text);
 		break;
 	case NODE_ASKING:
-		/* Else an order is on its way to that node already. */
+		/* If its count is behind ours, an order is on its way to that node already. */
 		if (text_to_number(report->text, &number) && number == run->go_ons) {
 			give_order(run, NODE_GO_ON);
 			run->go_ons++;
@@ -181,7 +181,7 @@ static bool attend(struct run *run, int signals)
 		const int64_t before = clock_now();
 
 		poll(watched, COUNT_OF(watched), (int)left + 1);
-		/* No more than that, since Ctrl-Z may have stopped us. */
+		/* Count no more than the timeout, since Ctrl-Z may have stopped this process. */
 		run->waited += clock_earlier(clock_now() - before, left + 1);
 		if (watched[1].revents)
 			take_signal(run, signals);

@@ -46,7 +46,7 @@ static enum status judge(struct search *search, enum status status, struct error
 	AUTO_FREE char *fitting = words_join(&search->fitting, ", ");
 	AUTO_FREE char *ranks = words_ranges(search->ranks, search->count);
 
-	/* A node that does not answer is just when the others' ranks are wanted. */
+	/* A silent node is no failure here: that is when users most need the other nodes' ranks. */
 	if (search->fitting.count == 1)
 		return STATUS_OK;
 	if (search->fitting.count > 1) {
