@@ -13,6 +13,7 @@
 #include "helper/commands/log.h"
 #include "helper/commands/ps.h"
 #include "helper/commands/shell.h"
+#include "helper/commands/stacks.h"
 #include "helper/connect/rank.h"
 #include "helper/connect/ssh_client.h"
 #include "helper/find/wait.h"
@@ -94,6 +95,12 @@ const struct command commands[] = {
 	  .operands = TAKES_JOB,
 	  .options = { OPTION_SUFFIX, OPTION_NODE, OPTION_JSON },
 	  .run = ps_run },
+	{ .name = "stacks",
+	  .usage = "devssh stacks [--native] [--json] JOB\n"
+		   "                                        each distinct stack, with its ranks",
+	  .operands = TAKES_JOB,
+	  .options = { OPTION_SUFFIX, OPTION_NODE, OPTION_JSON, OPTION_NATIVE },
+	  .run = stacks_run },
 	{ .name = "list",
 	  .flag = "list",
 	  .usage = "devssh list [--json | --names]   your jobs",

@@ -207,7 +207,7 @@ static char *heading_of(const struct group *group, bool job_has_one_node)
 			      ranks);
 	if (first->is_child && group->size == 1)
 		memory_append(&heading, " (%s, pid %u)", nodes, first->pid);
-	else if (*nodes && (group->size <= 1 || !first->pid ||
+	else if (*nodes && (group->size == 1 || first->rank == RANK_NONE ||
 			    (group->nodes.count == 1 && !job_has_one_node)))
 		memory_append(&heading, " (%s)", nodes);
 	return heading;

@@ -7,7 +7,7 @@
 
 /* Of one process. It owns only its frames. */
 struct stack {
-	uint32_t rank;	    /* RANK_NONE if that is not known, as on a silent node */
+	uint32_t rank;	    /* RANK_NONE stands for a silent node, whose ranks are not known */
 	const char *node;   /* or NULL */
 	uint32_t pid;	    /* or 0 */
 	bool is_child;	    /* of the last stack before it that is none */

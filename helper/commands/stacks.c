@@ -9,8 +9,6 @@
 #include "helper/connect/rank_output.h"
 #include "stack_groups.h"
 
-#define SILENT "its node did not answer"
-
 struct stacks {
 	struct stack *items;
 	size_t count;
@@ -73,11 +71,11 @@ static void add_outputs(struct stacks *stacks, const struct rank_outputs *output
 			add_stacks(stacks, output);
 		else if (output->is_complete)
 			add_unread(stacks, output->rank, output->node,
-				   "the process that read it hung in /proc, or was killed");
+				   "reading it was interrupted, or hung in /proc");
 		else
 			add_unread(stacks, output->rank, output->node,
 				   is_among(output->node, silent) ?
-					   SILENT :
+					   "its node did not answer" :
 					   "its stack was lost on the way");
 	}
 }
@@ -90,11 +88,20 @@ static bool has_node(const struct stacks *stacks, const char *node)
 	return false;
 }
 
-static void add_silent(struct stacks *stacks, const struct list *silent)
+/* Only a node knows which ranks it has. So any missing rank may be on one that said nothing. */
+static void add_missing(struct stacks *stacks, const struct census *census,
+			const struct list *silent)
 {
-	for (size_t i = 0; i < silent->count; i++)
-		if (!has_node(stacks, silent->items[i]))
-			add_unread(stacks, RANK_NONE, silent->items[i], SILENT);
+	const char *why = "no process was found for it, so it has ended or has yet to start";
+
+	for (size_t i = 0; i < silent->count; i++) {
+		if (has_node(stacks, silent->items[i]))
+			continue;
+		why = "its node did not answer, or it has ended";
+		add_unread(stacks, RANK_NONE, silent->items[i], why);
+	}
+	for (size_t i = 0; i < census->missing_count; i++)
+		add_unread(stacks, census->missing[i], NULL, why);
 }
 
 /* `status` and `err` are the fan-out's. A child that was not read, such as a shell, is no failure. */
@@ -105,7 +112,7 @@ static enum status judge(const struct stacks *stacks, enum status status, struct
 
 	for (const struct stack *stack = stacks->items; stack < stacks->items + stacks->count;
 	     stack++)
-		if (stack->error && !stack->is_child && stack->rank != RANK_NONE)
+		if (stack->error && !stack->is_child)
 			*ARRAY_ADD(unread, count) = stack->rank;
 	if (count == 0)
 		return status;
@@ -131,6 +138,7 @@ enum status stacks_run(struct invocation *call, struct error *err)
 	}
 
 	AUTO_RANK_OUTPUTS struct rank_outputs outputs = { 0 };
+	AUTO_CENSUS struct census census = { 0 };
 	AUTO_LIST struct list silent = { 0 };
 	AUTO_FREE char *only_rank = memory_format("%u", found->places.rank);
 	char *const words[] = { given[OPTION_NATIVE] ? NODE_STACKS_NATIVE : NODE_STACKS_PYTHON,
@@ -141,7 +149,8 @@ enum status stacks_run(struct invocation *call, struct error *err)
 					 .command = words,
 					 .take = take,
 					 .context = &outputs,
-					 .silent = &silent };
+					 .silent = &silent,
+					 .census = &census };
 	enum status status = fan_out_run(&fan_out, err);
 	struct stacks stacks = { 0 };
 
@@ -153,8 +162,9 @@ enum status stacks_run(struct invocation *call, struct error *err)
 	if (outputs.count == 0)
 		return status;
 	add_outputs(&stacks, &outputs, &silent);
-	add_silent(&stacks, &silent);
 	status = judge(&stacks, status, err);
+	/* The fan-out has named these in `err` already. */
+	add_missing(&stacks, &census, &silent);
 
 	const enum status printed = invocation_print(
 		stack_groups_text(stacks.items, stacks.count, given[OPTION_JSON]), err);

@@ -24,41 +24,42 @@ static void send_item(enum node_stack_item item, const char *text)
 	printf("%c%s%c", item, text, '\0');
 }
 
-static void send_state(const struct process *process)
+/* As in "D in folio_wait_bit"; empty if the process has ended. The caller frees it. */
+static char *state_of(const struct process *process)
 {
 	AUTO_FREE char *function = process_read(process->pid, "wchan");
-	const bool waits = function && *function && strcmp(function, "0") != 0;
-	AUTO_FREE char *text =
-		memory_format("%c%s%s", process->state, waits ? " in " : "", waits ? function : "");
+	struct process now;
 
-	send_item(NODE_STACK_STATE, text);
-}
-
-static void send_pid(pid_t pid)
-{
-	AUTO_FREE char *text = memory_format("%d", pid);
-
-	send_item(NODE_STACK_PROCESS, text);
+	if (!process_describe(&now, process->pid))
+		return memory_format("%s", "");
+	if (now.state == 'T' || now.state == 't')
+		return memory_format("%c (stopped%s)", now.state,
+				     now.state == 't' ? " by a debugger" : "");
+	if (now.state == 'R' || !function || !*function || strcmp(function, "0") == 0)
+		return memory_format("%c", now.state);
+	return memory_format("%c in %s", now.state, function);
 }
 
 /* `failure` is empty, or says why the process is not to be read. */
 static void send_stack(const struct process *process, bool is_native, struct error failure)
 {
 	AUTO_LIST struct list frames = { 0 };
+	/* Before the tracer, which makes even a stopped process run for a moment. */
+	AUTO_FREE char *state = state_of(process);
 	const bool is_read =
 		!*failure.text && tracer_read(&frames, process, is_native, &failure) == 0;
-	struct process now;
+	AUTO_FREE char *state_after = state_of(process);
+	AUTO_FREE char *pid = memory_format("%d", process->pid);
 
-	send_pid(process->pid);
+	send_item(NODE_STACK_PROCESS, pid);
 	for (size_t i = 0; i < frames.count; i++)
 		send_item(NODE_STACK_FRAME, frames.items[i]);
 	if (!is_read)
 		send_item(NODE_STACK_ERROR, failure.text);
-	/* A stack does not show that its process is stopped, or has been waiting for a device. */
-	if (process_describe(&now, process->pid) &&
-	    (!is_read || (now.state == process->state && strchr("DTt", now.state))))
-		send_state(&now);
-	fflush(stdout);
+	/* Frames do not show that a process is stopped, or that it stays in the kernel. */
+	if (*state && (!is_read || *state == 'T' || *state == 't' ||
+		       (*state == 'D' && strcmp(state, state_after) == 0)))
+		send_item(NODE_STACK_STATE, state);
 }
 
 /* Whether that process descends from `ancestor`, and belongs to no other rank. */
@@ -83,16 +84,22 @@ static void read_rank(const struct exec_plan *plan, const struct ranked_process 
 	const int64_t deadline = clock_now() + CHILDREN_MS;
 	const bool is_native = strcmp(plan->words[0], NODE_STACKS_NATIVE) == 0;
 	struct error failure = { 0 };
-	struct job_process program;
+	struct process program;
 
-	ranks_find_program(&program, &rank->member, &failure);
-	send_stack(&program.process, is_native, failure);
+	ranks_running_program(&program, &rank->member, &failure);
+	/* All that is left of a held rank is its server, whose state would mislead. */
+	if (rank->held_port) {
+		send_item(NODE_STACK_PROCESS, "0");
+		send_item(NODE_STACK_ERROR, failure.text);
+		return;
+	}
+	send_stack(&program, is_native, failure);
 	for (size_t i = 0; i < plan->ranks->count; i++) {
 		const struct process *child = &plan->ranks->items[i].member.process;
 
 		if (clock_now() >= deadline)
 			error_set(&failure, "no time was left to read it");
-		if (is_child(plan->ranks, i, program.process.pid) && process_runs(child))
+		if (is_child(plan->ranks, i, program.pid) && process_runs(child))
 			send_stack(child, is_native, failure);
 	}
 }
@@ -109,7 +116,7 @@ static pid_t start_reader(const struct exec_plan *plan, const struct ranked_proc
 	dup2(output, STDOUT_FILENO);
 	dup2(errors, STDERR_FILENO);
 	read_rank(plan, rank);
-	_exit(EXIT_SUCCESS);
+	_exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 int stacks_of_ranks(struct job_context *job, uint32_t step, char *const *words, struct error *err)

@@ -8,9 +8,9 @@
 
 struct given {
 	uint32_t rank;
+	bool is_child;
 	const char *node;
 	const char *frames; /* with a | between them */
-	bool is_child;
 	const char *error, *state;
 };
 
