@@ -18,6 +18,7 @@
 #include "helper/connect/ssh_client.h"
 #include "helper/find/wait.h"
 #include "helper/setup/setup.h"
+#include "helper/submit/saved_scripts.h"
 
 #define JOB_OPTIONS OPTION_SUFFIX, OPTION_WAIT, OPTION_SUBMIT
 #define PLACE_OPTIONS OPTION_NODE, OPTION_STEP, OPTION_HOST
@@ -25,9 +26,11 @@
 static enum status run_setup(struct invocation *call, struct error *err)
 {
 	const struct options *options = &call->options;
+	AUTO_LIST struct list jobs = { 0 };
 
+	saved_scripts_list(&jobs);
 	return invocation_print(
-		setup_script(&call->cluster, options->value, options->given[OPTION_NAME],
+		setup_script(&call->cluster, options->value, options->given[OPTION_NAME], &jobs,
 			     invocation_elsewhere(call), options->given[OPTION_POWERSHELL], err),
 		err);
 }
@@ -76,11 +79,13 @@ const struct command commands[] = {
 	{ .flag = "connect",
 	  .operands = TAKES_JOB,
 	  .options = { JOB_OPTIONS, PLACE_OPTIONS, OPTION_PASS_FD },
+	  .use = JOBS_STARTS,
 	  .run = connect_run },
 	{ .name = "shell",
 	  .usage = "devssh shell JOB                 an interactive shell in the job",
 	  .operands = TAKES_JOB,
 	  .options = { JOB_OPTIONS, PLACE_OPTIONS },
+	  .use = JOBS_STARTS,
 	  .run = shell_run },
 	{ .name = "exec",
 	  .usage =
@@ -89,6 +94,7 @@ const struct command commands[] = {
 		  "                                        in $DEVSSH_PID",
 	  .operands = TAKES_JOB_AND_COMMAND,
 	  .options = { JOB_OPTIONS, PLACE_OPTIONS, OPTION_ALL, OPTION_TTY, OPTION_DIRECTORY },
+	  .use = JOBS_STARTS,
 	  .run = shell_run },
 	{ .name = "ps",
 	  .usage = "devssh ps [--json] JOB           the job's processes on all its nodes",
@@ -105,7 +111,7 @@ const struct command commands[] = {
 	  .flag = "list",
 	  .usage = "devssh list [--json | --names]   your jobs",
 	  .options = { OPTION_JSON, OPTION_NAMES },
-	  .lists_jobs = true,
+	  .use = JOBS_LISTS,
 	  .run = list_run },
 	{ .name = "check",
 	  .flag = "check",

@@ -17,7 +17,7 @@ struct command {
 		TAKES_LOGIN_IN_FLAG, /* --FLAG[=LOGIN] */
 	} operands;
 	enum option_id options[OPTION_COUNT]; /* besides -M, --help and --version */
-	bool lists_jobs;  /* it follows SLURM_CLUSTERS, as squeue does, with no JOB too */
+	enum job_use use;
 	bool is_internal; /* devssh's own programs run it, as --FLAG=VALUE; it opens no cluster */
 };
 

@@ -109,7 +109,7 @@ static enum status run(struct invocation *call, const char *name, int argc, char
 		return invocation_print(help_text(call->is_resolver), err);
 	if (call->options.given[OPTION_VERSION])
 		return invocation_print(memory_format("%s " PACKAGE_VERSION "\n", name), err);
-	if (!command->is_internal && invocation_open_cluster(call, command->lists_jobs, err) < 0)
+	if (!command->is_internal && invocation_open_cluster(call, command->use, err) < 0)
 		return STATUS_FAILED;
 	return command->run(call, err);
 }
@@ -135,6 +135,7 @@ int run_program(bool is_resolver, int argc, char **argv)
 
 	const enum status status = run(&call, name, argc, argv, &err);
 
+	script_file_free(&call.submission.script);
 	if (status != STATUS_OK)
 		text_print(STDERR_FILENO, "%s: %s", name, err.text);
 	return (int)status;

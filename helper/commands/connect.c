@@ -17,33 +17,46 @@ static bool is_first_hop(void)
 	return getenv("SSH_CONNECTION") && !getenv("SSH_TTY") && !getenv("SLURM_JOB_ID");
 }
 
-enum status connect_run(struct invocation *call, struct error *err)
+static enum status connect_job(struct invocation *call, struct error *err)
 {
-	const bool passes_fd = call->options.given[OPTION_PASS_FD];
-	const struct outcome *found = &call->found;
 	struct route route;
 
-	if (passes_fd && pass_fd_check(err) < 0)
-		return STATUS_USAGE;
 	if (!invocation_find_place(call, err))
-		return found->status;
+		return call->found.status;
 
-	const struct attachment attachment = { &call->cluster, invocation_elsewhere(call),
-					       &found->destination };
-	const int fd = route_open(&route, found, places_purpose(&found->places), &call->cluster,
-				  attachment.elsewhere, err);
+	const int fd = invocation_open_route(call, &route, err);
 	const int64_t began = clock_now();
 
 	if (fd < 0)
 		return STATUS_FAILED;
-	if (passes_fd)
+	if (call->options.given[OPTION_PASS_FD])
 		return pass_fd_send(fd, err) < 0 ? STATUS_FAILED : STATUS_OK;
 	/* Ends whatever a .bashrc has printed. SSH allows other lines before its own first. */
-	if (is_first_hop())
+	if (call->is_first_hop)
 		fd_write_all(STDOUT_FILENO, "\r\n", 2);
 	if (relay_run(STDIN_FILENO, STDOUT_FILENO, fd))
-		ending_tell(&route, found, &attachment, began);
+		ending_tell(call, &route, began);
 	return STATUS_OK;
+}
+
+enum status connect_run(struct invocation *call, struct error *err)
+{
+	struct submit_request *submission = &call->submission;
+	struct attempts attempts = { .fd = -1 };
+
+	if (call->options.given[OPTION_PASS_FD] && pass_fd_check(err) < 0)
+		return STATUS_USAGE;
+	call->is_first_hop = is_first_hop();
+	if (submission->is_saved) {
+		attempts_open(&attempts, call->cluster.name, submission->saved_job.text);
+		submission->attempts = &attempts;
+	}
+
+	const enum status status = connect_job(call, err);
+
+	submission->attempts = NULL;
+	attempts_close(&attempts);
+	return status;
 }
 
 static enum status print_endpoint(struct invocation *call, char between, struct error *err)

@@ -8,15 +8,22 @@
 #include "common/util/fd.h"
 #include "common/util/text.h"
 
-#define CONTROLLER_MS 2000
 #define SERVER_MS 5000
 #define REFUSAL_WITHIN_MS 30000
 #define CLOSED PROGRAM ": job %s closed the connection"
 
-bool ending_tell_of_job(const struct outcome *found)
+bool ending_tell_of_job(const struct invocation *call)
 {
+	const struct outcome *found = &call->found;
+	struct error ending;
+
+	if (invocation_script_has_ended(call, &ending)) {
+		text_print(STDERR_FILENO, PROGRAM ": %s", ending.text);
+		return true;
+	}
+
 	const struct job_news news =
-		job_news_ask(found->destination.job, clock_now() + CONTROLLER_MS);
+		job_news_ask(found->destination.job, clock_now() + CONTROLLER_BRIEF_MS);
 
 	if (*news.ending.text)
 		text_print(STDERR_FILENO, CLOSED " and has ended: %s", found->label.text,
@@ -25,12 +32,14 @@ bool ending_tell_of_job(const struct outcome *found)
 }
 
 /* sshd sends the reason as a banner, which ssh does not show under LogLevel ERROR. */
-static bool tell_of_refusal(const struct route *route, const struct outcome *found,
-			    const struct attachment *attachment)
+static bool tell_of_refusal(const struct invocation *call, const struct route *route)
 {
+	const struct outcome *found = &call->found;
+	const struct attachment attachment = { &call->cluster, invocation_elsewhere(call),
+					       &found->destination };
 	const struct purpose question = { .kind = PURPOSE_REFUSAL, .port = route->client_port };
 	struct error unused;
-	AUTO_CLOSE int fd = route_open_again(route, attachment, question, &unused);
+	AUTO_CLOSE int fd = route_open_again(route, &attachment, question, &unused);
 	char line[HELLO_LINE_MAX];
 
 	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + SERVER_MS) < 0 ||
@@ -41,12 +50,11 @@ static bool tell_of_refusal(const struct route *route, const struct outcome *fou
 	return true;
 }
 
-void ending_tell(const struct route *route, const struct outcome *found,
-		 const struct attachment *attachment, int64_t began)
+void ending_tell(const struct invocation *call, const struct route *route, int64_t began)
 {
-	if (!ending_tell_of_job(found) &&
-	    !(clock_now() - began < REFUSAL_WITHIN_MS && tell_of_refusal(route, found, attachment)))
+	if (!ending_tell_of_job(call) &&
+	    !(clock_now() - began < REFUSAL_WITHIN_MS && tell_of_refusal(call, route)))
 		text_print(STDERR_FILENO,
 			   CLOSED "; it or its container may have ended (see squeue --me)",
-			   found->label.text);
+			   call->found.label.text);
 }

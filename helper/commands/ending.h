@@ -1,14 +1,10 @@
-/* Saying on stderr why a job has closed a connection. Its own last words may not have come through.
- */
+/* Saying on stderr why a job has closed a connection. Its own last words may have been lost. */
 #pragma once
 
-#include "helper/connect/daemon.h"
-#include "helper/connect/route.h"
-#include "helper/find/lookup.h"
+#include "invocation.h"
 
 /* By what the controller says. False, with nothing said, if the job still runs. */
-bool ending_tell_of_job(const struct outcome *found);
+bool ending_tell_of_job(const struct invocation *call);
 
 /* The same; or else by what the server says, if it refused the session; or else in general. */
-void ending_tell(const struct route *route, const struct outcome *found,
-		 const struct attachment *attachment, int64_t began);
+void ending_tell(const struct invocation *call, const struct route *route, int64_t began);

@@ -7,7 +7,9 @@
 #include "common/slurm/cluster.h"
 #include "common/util/error.h"
 #include "helper/base/status.h"
+#include "helper/connect/route.h"
 #include "helper/find/lookup.h"
+#include "helper/submit/submit.h"
 
 enum option_id {
 	OPTION_NONE,
@@ -47,11 +49,20 @@ struct invocation {
 	struct options options;
 	struct cluster cluster; /* the one that is being asked */
 	struct cluster own;
-	bool sbatch_needs_name; /* of the cluster, or the job might go to another */
+	bool is_first_hop; /* our stdin comes from the ssh of a laptop */
+	struct submit_request submission;
 	struct outcome found;
 };
 
-int invocation_open_cluster(struct invocation *call, bool lists_jobs, struct error *err);
+/* What a command does about the user's jobs as a whole. */
+enum job_use {
+	JOBS_FINDS_ONE,
+	JOBS_LISTS,  /* it follows SLURM_CLUSTERS with no JOB too, as squeue does */
+	JOBS_STARTS, /* it submits the saved script that JOB names */
+};
+
+/* It reads the script to submit too, whose #SBATCH lines may name the cluster. */
+int invocation_open_cluster(struct invocation *call, enum job_use use, struct error *err);
 
 /* What Slurm's commands must be told: NULL for this host's own cluster. */
 const char *invocation_elsewhere(const struct invocation *call);
@@ -64,6 +75,12 @@ bool invocation_find_job(struct invocation *call, struct error *err);
 
 /* For a command that enters the job: it submits and waits as the options say. */
 bool invocation_find_place(struct invocation *call, struct error *err);
+
+/* Returns a connection to that place's server, or -1 with `err` filled in. */
+int invocation_open_route(struct invocation *call, struct route *route, struct error *err);
+
+/* After a connection has failed: whether a saved script's job has ended. If so, `err` says why. */
+bool invocation_script_has_ended(const struct invocation *call, struct error *err);
 
 /* Writes `text` to stdout, and frees it. NULL is a failure that `err` tells of already. */
 enum status invocation_print(char *text, struct error *err);

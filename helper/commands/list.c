@@ -3,12 +3,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
 #include "common/util/memory.h"
 #include "helper/connect/endpoint.h"
 #include "helper/find/lookup.h"
+#include "helper/submit/saved_scripts.h"
 #include "list_format.h"
 
 static bool names_server(struct comment_tag *server, const struct job *job)
@@ -66,6 +68,24 @@ static struct listed_job row_of(const struct job *job, const struct steps *steps
 	return row;
 }
 
+static bool has_live_job(const struct jobs *jobs, const char *name)
+{
+	for (size_t i = 0; i < jobs->count; i++)
+		if (jobs->items[i].phase != PHASE_ENDED &&
+		    strcasecmp(jobs->items[i].name, name) == 0)
+			return true;
+	return false;
+}
+
+static struct listed_job row_of_script(const char *name)
+{
+	return (struct listed_job){ .job = { .name = name,
+					     .phase = PHASE_QUEUED,
+					     .state = "NOT_SUBMITTED",
+					     .reason = "",
+					     .nodes = "" } };
+}
+
 static int order(uint32_t one, uint32_t other)
 {
 	return (one > other) - (one < other);
@@ -100,7 +120,8 @@ enum status list_run(struct invocation *call, struct error *err)
 		return STATUS_FAILED;
 	}
 
-	AUTO_FREE struct listed_job *rows = memory_resize(NULL, jobs.count, sizeof(*rows));
+	AUTO_FREE struct listed_job *rows = NULL;
+	AUTO_LIST struct list scripts = { 0 };
 	size_t count = 0;
 
 	qsort(jobs.items, jobs.count, sizeof(*jobs.items), by_label);
@@ -108,9 +129,14 @@ enum status list_run(struct invocation *call, struct error *err)
 		const struct job *job = &jobs.items[i];
 
 		if (job->phase != PHASE_ENDED)
-			rows[count++] = with_endpoints ? row_of(job, &steps, &nodes) :
-							 (struct listed_job){ .job = *job };
+			*ARRAY_ADD(rows, count) = with_endpoints ?
+							  row_of(job, &steps, &nodes) :
+							  (struct listed_job){ .job = *job };
 	}
+	saved_scripts_list(&scripts);
+	for (size_t i = 0; i < scripts.count; i++)
+		if (!has_live_job(&jobs, scripts.items[i]))
+			*ARRAY_ADD(rows, count) = row_of_script(scripts.items[i]);
 
 	char *text = list_format_text(rows, count, format);
 

@@ -10,19 +10,16 @@
 #include "helper/find/specifier.h"
 
 static const struct column columns[] = {
-	{ "ID", "id", COLUMN_TEXT },
-	{ "NAME", "name", COLUMN_TEXT },
-	{ "STATE", "state", COLUMN_TEXT_OR_NULL },
-	{ "REASON", "reason", COLUMN_TEXT_OR_NULL },
-	{ "NODES", "nodes", COLUMN_TEXT_OR_NULL },
-	{ "ENDPOINT", "endpoint", COLUMN_TEXT_OR_NULL },
+	{ "ID", "id", COLUMN_TEXT_OR_NULL },	   { "NAME", "name", COLUMN_TEXT },
+	{ "STATE", "state", COLUMN_TEXT_OR_NULL }, { "REASON", "reason", COLUMN_TEXT_OR_NULL },
+	{ "NODES", "nodes", COLUMN_TEXT_OR_NULL }, { "ENDPOINT", "endpoint", COLUMN_TEXT_OR_NULL },
 };
 
 static void add_row(struct list *cells, const struct listed_job *row)
 {
 	const struct job *job = &row->job;
 
-	list_add(cells, "%s", job_label(job).text);
+	list_add(cells, "%s", job->id ? job_label(job).text : "");
 	list_add(cells, "%s", job->name);
 	list_add(cells, "%s", job->state);
 	list_add(cells, "%s", strcmp(job->reason, "None") == 0 ? "" : job->reason);
@@ -57,8 +54,10 @@ static char *names_text(const struct listed_job *rows, size_t count)
 
 		if (job.array_id && job.array_task == JOB_NO_PART)
 			text_scan_number(job.queued_tasks, &job.array_task);
-		list_add(&names, "%s\n",
-			 leads_to(job.name, &job, &jobs) ? job.name : job_label(&job).text);
+		if (leads_to(job.name, &job, &jobs))
+			list_add(&names, "%s\n", job.name);
+		else if (job.id)
+			list_add(&names, "%s\n", job_label(&job).text);
 	}
 	return words_join(&names, "");
 }

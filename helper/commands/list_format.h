@@ -8,7 +8,7 @@
 enum list_format { FORMAT_TABLE, FORMAT_JSON, FORMAT_NAMES };
 
 struct listed_job {
-	struct job job;
+	struct job job;	    /* its id is 0 for a saved script that has no live job */
 	char endpoint[264]; /* NODE:PORT, or empty */
 };
 

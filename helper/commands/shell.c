@@ -15,7 +15,6 @@
 #include "config.h"
 #include "ending.h"
 #include "exec_all.h"
-#include "helper/connect/route.h"
 #include "helper/connect/ssh_client.h"
 
 #define SSH_FAILED 255
@@ -71,8 +70,7 @@ enum status shell_run(struct invocation *call, struct error *err)
 	if (options->given[OPTION_ALL])
 		return exec_all(call, err);
 
-	const int connection = route_open(&route, found, places_purpose(&found->places),
-					  &call->cluster, invocation_elsewhere(call), err);
+	const int connection = invocation_open_route(call, &route, err);
 
 	if (connection < 0 || ssh_client_prepare(&client, connection, err) < 0)
 		return STATUS_FAILED;
@@ -96,6 +94,6 @@ enum status shell_run(struct invocation *call, struct error *err)
 	const int status = child_wait(ssh);
 
 	if (status == SSH_FAILED)
-		ending_tell_of_job(found);
+		ending_tell_of_job(call);
 	_exit(status);
 }

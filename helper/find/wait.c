@@ -1,5 +1,6 @@
 #include "wait.h"
 
+#include <poll.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -47,6 +48,16 @@ void waiter_look(const struct waiter *waiter, struct outcome *outcome,
 	lookup_until(outcome, specifier, waiter->deadline > soonest ? waiter->deadline : soonest);
 }
 
+/* An editor gives up and tries again many times while a job is queued. Its attempts must end. */
+static bool sleep_unless_deserted(const struct waiter *waiter, int64_t until)
+{
+	struct pollfd streams[] = { { .fd = STDOUT_FILENO },
+				    { .fd = waiter->ends_with_stdin ? STDIN_FILENO : -1,
+				      .events = POLLRDHUP } };
+
+	return poll(streams, COUNT_OF(streams), clock_timeout(until)) <= 0;
+}
+
 bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longest)
 {
 	/* The remedy is left out: it says to try again, which this wait does. */
@@ -66,7 +77,13 @@ bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longes
 		const int64_t waited = now - waiter->began;
 
 		progress_show(&waiter->progress, cause.text, waited / SECOND_MS);
-		clock_sleep(clock_earlier(until - now, SECOND_MS - waited % SECOND_MS));
+		if (!sleep_unless_deserted(
+			    waiter, clock_earlier(until, now + SECOND_MS - waited % SECOND_MS))) {
+			outcome->status = STATUS_NOT_READY;
+			error_set(&outcome->message,
+				  "stopped waiting, as the client has gone: %.600s", cause.text);
+			return false;
+		}
 	}
 	waiter->pause = clock_back_off(pause, WAIT_SLOWEST_MS);
 	return true;

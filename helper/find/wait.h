@@ -14,6 +14,7 @@
 struct waiter {
 	uint32_t limit_seconds; /* 0 for none */
 	int64_t began, deadline, pause;
+	bool ends_with_stdin; /* it is the stream of an SSH client */
 	struct progress progress;
 };
 
@@ -25,8 +26,8 @@ void waiter_look(const struct waiter *waiter, struct outcome *outcome,
 		 const struct specifier *specifier);
 
 /*
- * Shows why `outcome` is not the end, and sleeps, for at most `longest` ms. Once the time is up it
- * returns false, and `outcome` says so.
+ * Shows why `outcome` is not the end, and sleeps, for at most `longest` ms. Once the time is up, or
+ * nobody reads our stdout, it returns false, and `outcome` says so.
  */
 bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longest);
 

@@ -6,6 +6,7 @@
     $knownHost = '@KNOWN_HOST@'
     # Each line of this script begins with a mark, which is no part of the settings.
     $settings = '@SETTINGS@' -split '\r?\n\S+ '
+    $jobHosts = -split '@JOB_HOSTS@'
     $ssh = [IO.Path]::Combine($HOME, '.ssh')
     $config = [IO.Path]::Combine($ssh, 'config')
     $dir = [IO.Path]::Combine($ssh, 'devssh')
@@ -247,7 +248,8 @@
     Remove-JobSharing
     Save-Lines ([IO.Path]::Combine($dir, "$name.known_hosts")) $knownHost
     $top = @($heading; if ($controller) { "# slurmctld: $controller" }; @("Host *.$name") + $others -join ' !')
-    Save-Lines $conf ($top + $settings)
+    # Editors list no pattern. These blocks are empty, so they change no host's settings.
+    Save-Lines $conf ($top + $settings + @($jobHosts | ForEach-Object { "Host $_" }))
     $alone = [IO.Path]::GetTempFileName()
     try { Add-Include $alone } finally { [IO.File]::Delete($alone) }
 

@@ -11,6 +11,7 @@
 @KNOWN_HOST@
 END
 	settings='@SETTINGS@'
+	job_hosts='@JOB_HOSTS@'
 	config=$HOME/.ssh/config dir=$HOME/.ssh/devssh include='Include devssh/*.conf'
 	conf=$dir/$name.conf any_job=devssh-job.$name
 	heading='# Written by devssh setup, which replaces it when run again.'
@@ -212,6 +213,8 @@ END
 			printf 'Host *.%s' "$name"
 			for host in $others; do printf ' !%s' "$host"; done
 			lines '' "$settings" | with_first_hop
+			# Editors list no pattern. These blocks are empty, so they change no host's settings.
+			for host in $(lines "$job_hosts" | tr ' ' '\n'); do lines "Host $host"; done
 		)"
 	}
 

@@ -4,6 +4,7 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/words.h"
 #include "templates.h"
 
 #define POWERSHELL_MARK "<#devssh#> "
@@ -55,10 +56,22 @@ static char *mark_each_line(const char *script)
 	return fill(lines, fields);
 }
 
-char *script_make(const struct stanza *stanza, const char *known_host, const char *controller,
-		  bool powershell, struct error *err)
+/* With spaces between them. A job whose name no host can have is left out. */
+static char *job_hosts(const struct stanza *stanza, const struct list *jobs)
+{
+	AUTO_LIST struct list hosts = { 0 };
+
+	for (size_t i = 0; i < jobs->count; i++)
+		if (text_is_word(jobs->items[i], "._-"))
+			list_add(&hosts, "%s.%s", jobs->items[i], stanza_name(stanza));
+	return words_join(&hosts, " ");
+}
+
+char *script_make(const struct stanza *stanza, const struct list *jobs, const char *known_host,
+		  const char *controller, bool powershell, struct error *err)
 {
 	AUTO_FREE char *settings = stanza_own_settings(stanza, err);
+	AUTO_FREE char *hosts = job_hosts(stanza, jobs);
 	const char *name = stanza_name(stanza);
 
 	if (!settings)
@@ -78,6 +91,7 @@ char *script_make(const struct stanza *stanza, const char *known_host, const cha
 		{ "@LOGIN@", stanza->login },
 		{ "@KNOWN_HOST@", known_host },
 		{ "@SETTINGS@", settings },
+		{ "@JOB_HOSTS@", hosts },
 		{ "@FIRST_HOP@", template_first_hop_sh },
 		{ "@HOST_NAMES@", template_host_names_awk },
 		{ NULL, NULL },

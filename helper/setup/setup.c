@@ -136,7 +136,7 @@ char *setup_known_hosts(const struct cluster *cluster, struct error *err)
 }
 
 char *setup_script(const struct cluster *cluster, const char *login, const char *name,
-		   bool elsewhere, bool powershell, struct error *err)
+		   const struct list *jobs, bool elsewhere, bool powershell, struct error *err)
 {
 	AUTO_RELEASE struct gathered gathered = { 0 };
 	AUTO_FREE char *known_host = known_host_for(name ? name : cluster->name, err);
@@ -144,5 +144,6 @@ char *setup_script(const struct cluster *cluster, const char *login, const char 
 	if (!known_host || gather(&gathered, cluster, login, elsewhere, err) < 0)
 		return NULL;
 	gathered.stanza.name = name;
-	return script_make(&gathered.stanza, known_host, cluster->controller, powershell, err);
+	return script_make(&gathered.stanza, jobs, known_host, cluster->controller, powershell,
+			   err);
 }

@@ -36,49 +36,85 @@ static char *next_word(char **line)
 	return word;
 }
 
-/* sbatch reads no further than the first command. */
-static void list_words(struct list *words, const char *script)
+/* sbatch reads no further than the first command. Returns the text from that one on. */
+static char *list_directives(struct list *words, char *script)
 {
-	AUTO_FREE char *copy = memory_format("%s", script);
+	while (script) {
+		const char first = script[strspn(script, BLANKS)];
 
-	for (char *rest = copy; rest;) {
-		char *line = strsep(&rest, "\n");
-		const char first = line[strspn(line, BLANKS)];
+		if (first && first != '#' && first != '\n')
+			break;
 
-		if (first && first != '#')
-			return;
+		char *line = strsep(&script, "\n");
+
 		if (!text_after(line, "#SBATCH"))
 			continue;
 		line += strlen("#SBATCH");
 		for (const char *word; (word = next_word(&line));)
 			list_add(words, "%s", word);
 	}
+	return script;
 }
 
-/* `next` is the word after it, or NULL. */
-static const char *clusters_in(const char *word, const char *next)
+/* Adds the words that follow an srun in `commands`, up to the end of its line. */
+static void list_srun_words(struct list *words, char *commands)
 {
-	const char *rest = text_after(word, "-M");
+	for (char *joint = commands; joint && (joint = strstr(joint, "\\\n"));)
+		memset(joint, ' ', 2);
+	while (commands) {
+		char *line = strsep(&commands, "\n");
+		bool is_sruns = false;
+
+		for (const char *word; (word = next_word(&line));) {
+			if (is_sruns)
+				list_add(words, "%s", word);
+			is_sruns |= strcmp(basename(word), "srun") == 0;
+		}
+	}
+}
+
+struct slurm_option {
+	const char *letter;	      /* as in "-M"; or NULL */
+	const char *shortest, *whole; /* getopt takes a long option's name cut short */
+};
+
+/* `next` is the word after it, or NULL. */
+static const char *value_in(const char *word, const char *next, const struct slurm_option *option)
+{
+	const char *rest = option->letter ? text_after(word, option->letter) : NULL;
+	const size_t length = strcspn(word, "=");
 
 	if (rest)
 		return *rest ? rest : next;
-	rest = text_after(word, "--cluster");
-	if (!rest)
+	if (!text_after(word, option->shortest) || strncmp(word, option->whole, length) != 0)
 		return NULL;
-	rest += *rest == 's';
-	return *rest ? text_after(rest, "=") : next;
+	return word[length] ? word + length + 1 : next;
 }
 
-char *directives_clusters(const char *script)
+static char *last_value(const char *script, const struct slurm_option *option, bool or_of_srun)
 {
+	AUTO_FREE char *copy = memory_format("%s", script);
 	AUTO_LIST struct list words = { 0 };
+	char *commands = list_directives(&words, copy);
 
-	list_words(&words, script);
+	if (or_of_srun)
+		list_srun_words(&words, commands);
 	for (size_t i = words.count; i-- > 0;) {
-		const char *value = clusters_in(words.items[i], words.items[i + 1]);
+		const char *value = value_in(words.items[i], words.items[i + 1], option);
 
 		if (value)
 			return memory_format("%s", value);
 	}
 	return NULL;
+}
+
+char *directives_clusters(const char *script)
+{
+	return last_value(script, &(struct slurm_option){ "-M", "--cluster", "--clusters" }, false);
+}
+
+char *directives_idle(const char *script)
+{
+	return last_value(script, &(struct slurm_option){ NULL, "--devssh-i", "--devssh-idle" },
+			  true);
 }

@@ -3,3 +3,6 @@
 
 /* The value of its last --clusters or -M, for the caller to free; NULL if it has none. */
 char *directives_clusters(const char *script);
+
+/* Likewise for --devssh-idle, which the script may also give to an srun. */
+char *directives_idle(const char *script);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "common/auth/host_key.h"
 #include "common/auth/owner.h"
@@ -19,11 +20,11 @@
 #include "helper/base/program.h"
 
 #define SBATCH_MS 2000
-#define SCRIPT_MAX (64U << 20) /* Slurm's own default is 4 MiB */
+#define SAVED_IDLE "30m"
 
 struct submission {
 	struct specifier name;
-	struct submit_target target;
+	const struct submit_request *request;
 	struct waiter *waiter;
 	struct outcome *outcome; /* of the latest lookup by name */
 	struct owner owner;
@@ -105,36 +106,14 @@ static bool wait_for_sbatch(const struct submission *self, const struct program_
 	return true;
 }
 
-static char *script_path(const char *script, const struct owner *owner)
-{
-	const char *in_home = text_after(script, "~/");
-
-	return in_home ? memory_format("%s/%s", owner->home, in_home) : memory_format("%s", script);
-}
-
-/* What cannot be read is left for sbatch to complain of. */
-char *submit_script_clusters(const char *script)
-{
-	struct owner owner;
-	struct error unused;
-
-	if (owner_look_up(&owner, &unused) < 0)
-		return NULL;
-
-	AUTO_FREE char *path = script_path(script, &owner);
-	AUTO_FREE char *text = fd_read_path(AT_FDCWD, path, SCRIPT_MAX, NULL);
-
-	return text ? directives_clusters(text) : NULL;
-}
-
 /* A site's wrapper or cli_filter has the last word on where a job goes. */
 static bool follow(const struct submission *self, uint32_t id, const char *cluster)
 {
 	struct error *err = &self->outcome->message;
 
-	if (!cluster || strcasecmp(cluster, self->target.cluster->name) == 0)
+	if (!cluster || strcasecmp(cluster, self->request->cluster->name) == 0)
 		return true;
-	if (cluster_switch(self->target.cluster, cluster, err) < 0) {
+	if (cluster_switch(self->request->cluster, cluster, err) < 0) {
 		self->outcome->status = STATUS_FAILED;
 		error_add_prefix(err, "sbatch sent job %u to another cluster, but ", id);
 		return false;
@@ -146,22 +125,31 @@ static bool follow(const struct submission *self, uint32_t id, const char *clust
 }
 
 /* sbatch inherits the lock, and so holds it even if we are killed. */
-static int start_sbatch(struct program_run *sbatch, const struct submission *self, const char *path)
+static int start_sbatch(struct program_run *sbatch, const struct submission *self)
 {
+	const struct script_file *script = &self->request->script;
+	AUTO_FREE char *idle = script->text ? directives_idle(script->text) : NULL;
+	/* Given no path, sbatch reads the script from its stdin. */
+	AUTO_CLOSE int input = script->text && script->was_mended ?
+				       fd_from_bytes(script->text, strlen(script->text)) :
+				       -1;
 	AUTO_FREE char *program = command_find("sbatch");
 	AUTO_LIST struct list argv = { 0 };
 
 	list_add_all(&argv, (char *const[]){ "sbatch", "--parsable", NULL });
 	if (site_has_plugin())
 		list_add(&argv, "--devssh");
-	if (self->target.by_name)
-		list_add(&argv, "--clusters=%s", self->target.cluster->name);
+	if (site_has_plugin() && self->request->is_saved && !idle)
+		list_add(&argv, "--devssh-idle=" SAVED_IDLE);
+	if (self->request->names_cluster)
+		list_add(&argv, "--clusters=%s", self->request->cluster->name);
 	list_add(&argv, "--job-name=%s", self->name.text);
-	list_add(&argv, "%s%s", path[0] == '-' ? "./" : "", path);
+	if (input < 0 || lseek(input, 0, SEEK_SET) < 0)
+		list_add(&argv, "%s%s", script->path[0] == '-' ? "./" : "", script->path);
 
 	const struct child child = { .program = program,
 				     .argv = argv.items,
-				     .fds = { -1, -1, -1, self->lock },
+				     .fds = { input, -1, -1, self->lock },
 				     .fd_count = 4 };
 
 	if (program_start(sbatch, child, &self->outcome->message) == 0)
@@ -173,13 +161,12 @@ static int start_sbatch(struct program_run *sbatch, const struct submission *sel
 }
 
 /* Sets `id` to the new job's, or to 0 if sbatch did not tell. */
-static bool run_sbatch(const struct submission *self, const char *script, uint32_t *id)
+static bool run_sbatch(const struct submission *self, uint32_t *id)
 {
-	AUTO_FREE char *path = script_path(script, &self->owner);
 	struct outcome *outcome = self->outcome;
 	struct program_run sbatch;
 
-	if (start_sbatch(&sbatch, self, path) < 0)
+	if (start_sbatch(&sbatch, self) < 0)
 		return false;
 
 	const bool in_time = wait_for_sbatch(self, &sbatch);
@@ -192,7 +179,7 @@ static bool run_sbatch(const struct submission *self, const char *script, uint32
 		error_set(
 			&outcome->message,
 			"cannot submit %.200s, as sbatch ended with status %d (%.400s); see that sbatch --devssh takes it",
-			path, result.status, result.errors.text);
+			self->request->script.path, result.status, result.errors.text);
 		return false;
 	}
 	if (*result.errors.text)
@@ -223,16 +210,55 @@ static void withdraw(const struct submission *self, uint32_t id)
 			self->outcome->oldest, id, err.text);
 }
 
-static bool submit(struct submission *self, const char *script, struct specifier *job)
+/* Nobody asked for this job's GPUs in so many words, so the user must learn what frees them. */
+static void tell_what_stops_it(const struct submission *self)
 {
+	const char *text = self->request->script.text;
+	AUTO_FREE char *idle = text ? directives_idle(text) : NULL;
+	const char *name = self->name.text;
+
+	if (!site_has_plugin())
+		waiter_note(
+			self->waiter,
+			"this cluster has no devssh plugin, so only its time limit stops %s; scancel it when you are done",
+			name);
+	else if (idle && strcmp(idle, "never") == 0)
+		waiter_note(self->waiter,
+			    "its script has --devssh-idle=never, so only its time limit stops %s",
+			    name);
+	else
+		waiter_note(self->waiter, "%s stops once it has been idle for %s (--devssh-idle)",
+			    name, idle ? idle : SAVED_IDLE);
+}
+
+static bool submit(struct submission *self, struct specifier *job)
+{
+	const struct submit_request *request = self->request;
 	uint32_t id = 0;
 
-	if (!run_sbatch(self, script, &id))
+	if (request->attempts &&
+	    !attempts_allow_start(request->attempts, self->outcome, self->name.text))
 		return false;
+	/* A saved script starts in the home, as it does by ssh, wherever the command was typed. */
+	if (request->is_saved && chdir(self->owner.home) < 0) {
+		self->outcome->status = STATUS_FAILED;
+		error_set(&self->outcome->message,
+			  "cannot enter %.200s: %s; ask the admin about your home",
+			  self->owner.home, strerror(errno));
+		return false;
+	}
+	if (!run_sbatch(self, &id))
+		return false;
+	/* Before the next caller has its turn, by when the job may have failed. */
+	if (request->attempts)
+		attempts_note(request->attempts);
 	fd_close(&self->lock);
+	if (id != 0)
+		waiter_note(self->waiter, "submitted job %u", id);
+	if (request->is_saved)
+		tell_what_stops_it(self);
 	if (id == 0)
 		return true;
-	waiter_note(self->waiter, "submitted job %u", id);
 	if (!look(self))
 		return false;
 	if (self->outcome->oldest && self->outcome->oldest < id) {
@@ -243,18 +269,36 @@ static bool submit(struct submission *self, const char *script, struct specifier
 	return true;
 }
 
-bool submit_if_absent(struct outcome *outcome, struct specifier *job, const char *script,
-		      struct submit_target target, struct waiter *waiter)
+/* With places after a saved script's name, the whole may also be the name of another job. */
+static bool take_saved_name(struct submission *self, struct specifier *job)
+{
+	const struct specifier *saved = &self->request->saved_job;
+
+	if (strcasecmp(job->text, saved->text) != 0) {
+		if (!look(self))
+			return false;
+		if (self->outcome->oldest)
+			return true;
+	}
+	self->name = *job = *saved;
+	return true;
+}
+
+bool submit_if_absent(struct outcome *outcome, struct specifier *job,
+		      const struct submit_request *request, struct waiter *waiter)
 {
 	struct submission self = {
-		.name = *job, .target = target, .waiter = waiter, .outcome = outcome, .lock = -1
+		.name = *job, .request = request, .waiter = waiter, .outcome = outcome, .lock = -1
 	};
 
 	outcome->status = STATUS_FAILED;
 
 	const bool live = owner_look_up(&self.owner, &outcome->message) == 0 &&
-			  wait_for_turn(&self) && (outcome->oldest || submit(&self, script, job));
+			  (!request->is_saved || take_saved_name(&self, job)) &&
+			  wait_for_turn(&self) && (outcome->oldest || submit(&self, job));
 
 	fd_close(&self.lock);
+	if (live && request->attempts)
+		attempts_note(request->attempts);
 	return live;
 }

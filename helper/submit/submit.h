@@ -6,23 +6,23 @@
 
 #include <stdbool.h>
 
+#include "attempts.h"
 #include "common/slurm/cluster.h"
-#include "helper/find/lookup.h"
-#include "helper/find/specifier.h"
 #include "helper/find/wait.h"
+#include "script_file.h"
 
-/* The cluster that is being asked. */
-struct submit_target {
-	struct cluster *cluster; /* switched, if the site sends the job to another */
-	bool by_name;		 /* sbatch must be told, or it might go to another */
+struct submit_request {
+	struct script_file script; /* its path is NULL if nothing is to be submitted */
+	bool is_saved;		   /* it is one of saved_scripts.h, which gives `saved_job` */
+	struct specifier saved_job;
+	struct attempts *attempts; /* NULL unless the caller may be an editor that reconnects */
+	struct cluster *cluster;   /* being asked; switched, if the site sends the job to another */
+	bool names_cluster;	   /* sbatch must be told, or the job might go to another */
 };
-
-/* The clusters that the script's #SBATCH lines name, for the caller to free; or NULL. */
-char *submit_script_clusters(const char *script);
 
 /*
  * `job` comes in as a name, and goes out as what to wait for. On false, `outcome` has the status
  * and the message.
  */
-bool submit_if_absent(struct outcome *outcome, struct specifier *job, const char *script,
-		      struct submit_target target, struct waiter *waiter);
+bool submit_if_absent(struct outcome *outcome, struct specifier *job,
+		      const struct submit_request *request, struct waiter *waiter);

@@ -170,3 +170,25 @@ ignores_what_login_prints() {
 	assert_prints mine cat "$LAPTOP_HOME/notes.txt"
 	[[ ! -e $SSH/ran ]]
 }
+
+# lists_saved_scripts COMMAND...: each script whose name a host can have gets a Host line, and leads to its job.
+lists_saved_scripts() {
+	local scripts=/home/alice/.config/devssh/jobs name
+
+	as_alice mkdir -p "$scripts"
+	after_test rm -r "$scripts"
+	for name in box gpu-2.big "a'; touch ran; '" 'two words' '*'; do
+		printf '%s\n' '#!/bin/sh' 'exec sleep 3600' >"$scripts/$name.sbatch"
+	done
+	run -0 "$@"
+	assert_prints $'Host *.lab\nHost box.lab\nHost gpu-2.big.lab' grep ^Host "$SSH/devssh/lab.conf"
+	run -0 --separate-stderr laptop ssh -oBatchMode=yes gpu-2.big.lab printenv SLURM_JOB_NAME
+	assert_output gpu-2.big
+	run -0 "$@"
+	assert_contains "$output" 'nothing was changed'
+
+	rm "$scripts/box.sbatch"
+	run -0 "$@"
+	assert_prints $'Host *.lab\nHost gpu-2.big.lab' grep ^Host "$SSH/devssh/lab.conf"
+	[[ ! -e $LAPTOP_HOME/ran ]]
+}

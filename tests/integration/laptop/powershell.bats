@@ -43,6 +43,10 @@ install_script() {
 	keeps_each_config install_script
 }
 
+@test "editors are shown a host for each saved script" {
+	lists_saved_scripts set_up_in_powershell
+}
+
 @test "a configuration that is a link stays one" {
 	follows_link install_script
 }

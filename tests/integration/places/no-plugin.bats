@@ -81,3 +81,13 @@ setup() {
 	set_settings attach=no
 	is_refused 1 attach=no devssh shell "$job"
 }
+
+@test "a saved script starts, and its submission says that only its time limit stops it" {
+	as_alice mkdir -p .config/devssh/jobs
+	after_test rm -r /home/alice/.config/devssh/jobs
+	printf '%s\n' '#!/bin/sh' 'exec sleep 3600' >/home/alice/.config/devssh/jobs/box.sbatch
+	run -0 --separate-stderr ssh_job box 'echo $SLURM_JOB_NAME'
+	assert_output box
+	assert_contains "$stderr" 'no devssh plugin, so only its time limit stops box'
+	assert_lacks "$stderr" idle
+}

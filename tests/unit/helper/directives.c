@@ -30,7 +30,28 @@ START_TEST(clusters_are_read_as_sbatch_does)
 }
 END_TEST
 
+static const struct {
+	const char *script, *idle;
+} idle_times[] = {
+	{ "#!/bin/sh\n#SBATCH --devssh\nsleep 1\n", NULL },
+	{ "#SBATCH --devssh-idle=2h", "2h" },
+	{ "#SBATCH -t 5 --devssh-id never", "never" },
+	{ "##SBATCH --devssh-idle=2h", NULL },
+	{ "true\n#SBATCH --devssh-idle=2h", NULL },
+	{ "echo --devssh-idle=2h\nsrun true # --devssh-idle=3h", NULL },
+	{ "exec /usr/bin/srun -n1 \\\n  --devssh-idle=2h sleep inf", "2h" },
+};
+
+START_TEST(idle_time_is_found_where_it_takes_effect)
+{
+	AUTO_FREE char *idle = directives_idle(idle_times[_i].script);
+
+	ck_assert_pstr_eq(idle, idle_times[_i].idle);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+	ADD_TABLE(tests, idle_time_is_found_where_it_takes_effect, idle_times);
 	ADD_TABLE(tests, clusters_are_read_as_sbatch_does, scripts);
 }

@@ -66,8 +66,10 @@ START_TEST(word_that_needs_quoting_is_refused)
 
 	ck_assert_ptr_null(text);
 	ASSERT_CONTAINS(err.text, bad[_i].complaint);
-	ck_assert_ptr_null(script_make(&bad[_i].stanza, "key\n", "", false, &err));
-	ck_assert_ptr_null(script_make(&bad[_i].stanza, "key\n", "", true, &err));
+	ck_assert_ptr_null(
+		script_make(&bad[_i].stanza, &(struct list){ 0 }, "key\n", "", false, &err));
+	ck_assert_ptr_null(
+		script_make(&bad[_i].stanza, &(struct list){ 0 }, "key\n", "", true, &err));
 }
 END_TEST
 
@@ -84,8 +86,8 @@ START_TEST(script_holds_its_words_as_they_are)
 {
 	const struct stanza stanza = { "lab", "a@CLUSTER@b", "login.lab", PATH, false, NULL, NULL };
 	struct error err;
-	AUTO_FREE char *text =
-		script_make(&stanza, "the key\n", "head:6817", scripts[_i].powershell, &err);
+	AUTO_FREE char *text = script_make(&stanza, &(struct list){ 0 }, "the key\n", "head:6817",
+					   scripts[_i].powershell, &err);
 
 	ck_assert_ptr_nonnull(text);
 	ck_assert_ptr_nonnull(strstr(text, scripts[_i].part));
@@ -106,7 +108,7 @@ START_TEST(name_must_suit_a_host)
 {
 	const struct stanza stanza = { "lab", "alice", "login", PATH, false, NULL, names[_i].name };
 	struct error err;
-	AUTO_FREE char *text = script_make(&stanza, "key\n", "", false, &err);
+	AUTO_FREE char *text = script_make(&stanza, &(struct list){ 0 }, "key\n", "", false, &err);
 
 	ck_assert(stanza_takes_name(names[_i].name) == names[_i].is_taken);
 	ck_assert((text != NULL) == names[_i].is_taken);
