@@ -12,12 +12,16 @@
 
 #define SCRIPT_MAX (64U << 20) /* Slurm's own default is 4 MiB */
 
-static void drop_bom_and_returns(char *text)
+/* Where lines end with LF or CRLF, any other CR may be the script's own data, and stays. */
+static void mend(char *text)
 {
 	const char *from = text_after(text, ENCODING_BOM);
+	const bool lines_end_with_cr = !strchr(text, '\n');
 
 	for (from = from ? from : text; *from; from++)
-		if (from[0] != '\r' || (from[1] != '\n' && from[1] != '\0'))
+		if (*from == '\r' && lines_end_with_cr)
+			*text++ = '\n';
+		else if (*from != '\r' || (from[1] != '\n' && from[1] != '\0'))
 			*text++ = *from;
 	*text = '\0';
 }
@@ -40,7 +44,7 @@ struct script_file script_file_read(const char *path)
 	/* A NUL would cut the script short. */
 	if (!text || strlen(text) != length)
 		return script;
-	drop_bom_and_returns(text);
+	mend(text);
 	script.text = memory_format("%s", text);
 	script.was_mended = strcmp(text, bytes) != 0;
 	return script;

@@ -94,6 +94,11 @@ greeting_of() {
 	printf -v log /home/alice/no-image.%04d.log "$(jobs_named no-image)"
 	assert_contains "$output" "has ended (FAILED): its task exited with status 7, and its output is in $log"
 	grep -q absent.sqsh "$log"
+
+	# This job ends at about the time at which its server answers.
+	save at-once 'exit 4'
+	run -255 ssh_job at-once sleep 3600
+	assert_contains "$output" "status 4, and its output is in /home/alice/slurm-$(jobs_named at-once).out"
 }
 
 # reconnects NAME: one more attempt of an editor's, which is told that the job stays ended.
@@ -157,14 +162,16 @@ pause_for() {
 	assert_lacks "$(greeting_of lasting)" 30m
 }
 
-@test "a script that Windows saved runs the same" {
+@test "a script runs the same, whatever its line ends and encoding" {
 	save plain '#SBATCH --devssh-idle=2h' 'export WORD=whole' 'sleep 3600'
 	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$SCRIPTS/plain.sbatch"; } >"$SCRIPTS/notepad.sbatch"
 	sed 's/$/\r/' "$SCRIPTS/plain.sbatch" | iconv -t UTF-16 >"$SCRIPTS/redirected.sbatch"
-	for name in notepad redirected; do
+	tr '\n' '\r' <"$SCRIPTS/plain.sbatch" >"$SCRIPTS/old-mac.sbatch"
+	for name in notepad redirected old-mac; do
 		run -0 as_alice devssh exec "$name" -- true
 		assert_contains "$output" 'idle for 2h'
 		as_alice scontrol write batch_script "$(jobs_named "$name")" - | cmp - "$SCRIPTS/plain.sbatch"
+		cancel_all_jobs
 	done
 }
 
