@@ -10,6 +10,7 @@
 #include "common/util/text.h"
 #include "helper/connect/route.h"
 
+#define LINE_BYTES_MAX 2048
 #define LOG_MAX ((size_t)1 << 20) /* far more than a server keeps */
 
 /* It reads the whole log before any is printed, so that a pager cannot use up the time. */
@@ -17,8 +18,8 @@ static char *read_log(int fd, struct error *err)
 {
 	const int64_t deadline = clock_now() + SERVER_ANSWER_MS;
 	AUTO_FREE char *log = memory_format("%s", "");
-	char line[2048];
-	char shown[sizeof(line) * sizeof("\\xff")];
+	char line[LINE_BYTES_MAX];
+	char shown[LINE_BYTES_MAX * sizeof("\\xff")];
 
 	while (line_read(fd, line, sizeof(line), deadline) == 0) {
 		text_escape(shown, sizeof(shown), line);

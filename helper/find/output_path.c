@@ -12,20 +12,20 @@ static void add_field(char **path, char letter, int width, const struct job *job
 {
 	const struct {
 		char letter;
-		const char *text; /* NULL for a number */
 		uint32_t number;
+		const char *text; /* NULL for a number */
 	} fields[] = {
-		{ 'j', NULL, job->id },
-		{ 'J', NULL, job->id },
-		{ 'A', NULL, job->array_id ? job->array_id : job->id },
-		{ 'a', NULL, job->array_id ? job->array_task : NO_TASK },
-		{ 'n', NULL, 0 },
-		{ 't', NULL, 0 },
-		{ 's', "batch", 0 },
-		{ 'N', job->batch_node, 0 },
-		{ 'u', user, 0 },
-		{ 'x', job->name, 0 },
-		{ '%', "%", 0 },
+		{ 'j', job->id, NULL },
+		{ 'J', job->id, NULL },
+		{ 'A', job->array_id ? job->array_id : job->id, NULL },
+		{ 'a', job->array_id ? job->array_task : NO_TASK, NULL },
+		{ 'n', 0, NULL },
+		{ 't', 0, NULL },
+		{ 's', 0, "batch" },
+		{ 'N', 0, job->batch_node },
+		{ 'u', 0, user },
+		{ 'x', 0, job->name },
+		{ '%', 0, "%" },
 	};
 	size_t i = 0;
 
