@@ -75,6 +75,22 @@ fetch() {
 	shell_answers "$CONNECT" "$WHERE" 'alice in train, debian'
 }
 
+@test "a dev box is listed, starts in its container with its GPU, and stays ended" {
+	read_recipe 'A dev box in an editor' folder head last_line set_up connect
+	after_test rm -r /home/alice/.config/devssh/jobs
+	follow "$folder"
+	follow "$head"
+	follow "$(with_image "$last_line")"
+	follow "$set_up"
+	grep -qx 'Host box.lab' "$SSH/devssh/lab.conf"
+	shell_answers "$connect" "$WHERE \$SLURM_GPUS" 'alice in box, debian 1'
+	assert_contains "$output" 'box stops once it has been idle for 30m'
+	as_alice scancel --name=box
+	eventually assert_prints '' as_alice squeue --noheader --name=box
+	run -255 follow "$connect" </dev/null
+	assert_contains "$output" 'run devssh shell box'
+}
+
 # The login node wants a key, and then the code 246810, which serves once.
 demand_second_factor() {
 	after_test cluster-service restart login sshd
