@@ -13,16 +13,21 @@ char *resolver_ask(const char *option, const char *value, char *const *environme
 	char *const argv[] = { BINDIR "/devssh-resolve", word, NULL };
 	struct sigaction before;
 
-	/* Left ignored by whoever ran sbatch, it would hide the exit status. */
+	/* Whoever ran sbatch may have left SIGCHLD ignored, which would hide the exit status. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &before);
 
 	char *output = child_output(argv, environment, err);
-	const char *complaint = output ? NULL : text_after(err->text, "devssh-resolve: ");
 
 	sigaction(SIGCHLD, &before, NULL);
-	if (complaint)
-		error_set(err, "%s", complaint);
-	else if (!output)
-		error_set(err, "%s; ask the admin to install devssh on this host", err->text);
-	return output;
+	if (output)
+		return output;
+
+	/* The caller puts its own name in front. */
+	const char *bare = text_after(err->text, "devssh-resolve: ");
+
+	if (bare)
+		error_set_code(err, err->code, "%s", bare);
+	if (err->code != ERROR_CHILD_COMPLAINED)
+		error_add_remedy(err, "ask the admin to install devssh on this host");
+	return NULL;
 }

@@ -12,6 +12,7 @@
 #include "fd.h"
 
 #define OUTPUT_MAX ((size_t)1 << 20)
+#define CANNOT_RUN 126 /* and higher: a status of the loader or a signal, not the program's own */
 
 static int spawn(pid_t *pid, const struct child *child, const int *fds)
 {
@@ -111,7 +112,10 @@ char *child_output(char *const *argv, char *const *environment, struct error *er
 	if (status == 0 && text)
 		return text;
 	if (text && *text)
-		error_set(err, "%s", last_line(text));
+		error_set_code(err,
+			       status > 0 && status < CANNOT_RUN ? ERROR_CHILD_COMPLAINED :
+								   ERROR_GENERAL,
+			       "%s", last_line(text));
 	else
 		error_set(err, "%s ended with status %d", argv[0], status);
 	free(text);

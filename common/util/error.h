@@ -5,8 +5,9 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 enum error_code {
-	ERROR_GENERAL,	     /* no caller treats it apart */
-	ERROR_NO_CONTROLLER, /* the controller has not answered, so a later try may work */
+	ERROR_GENERAL,		/* no caller treats it apart */
+	ERROR_CHILD_COMPLAINED, /* a program ran, and the text is its own reason for failing */
+	ERROR_NO_CONTROLLER,	/* the controller has not answered, so a later try may work */
 };
 
 struct error {

@@ -41,6 +41,3 @@ void worker_stop(struct worker *worker);
 
 /* All of it at once: runs `work` with no stderr, copies back `size` bytes at `data`, and reaps. */
 bool worker_run(void (*work)(void *data), void *data, size_t size, int64_t deadline);
-
-/* Going: use worker_start(). */
-#define worker_fork(worker) worker_start(worker, NULL, NULL, WORKER_KEEPS_ALL)

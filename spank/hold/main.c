@@ -20,7 +20,7 @@
 
 #define CANCEL_MS 1000
 
-/* When each last came. To end a step, Slurm sends both at once; TERM alone is only a signal. */
+/* When each signal last came. Slurm sends both to end a step; TERM alone may be just a warning. */
 struct warnings {
 	int64_t cont, term;
 	bool cancelled;
@@ -62,7 +62,8 @@ static int attend(pid_t child, struct warnings *warnings)
 
 		while (waitpid(child, &status, WNOHANG | WUNTRACED) == child) {
 			if (!WIFSTOPPED(status)) {
-				/* The child may have ended on the first of the two. */
+				/* The child may have died of the TERM while the CONT is still
+				 * pending here. */
 				sigpending(&signals);
 				if (sigismember(&signals, SIGCONT))
 					note(warnings, SIGCONT);
@@ -124,7 +125,7 @@ int main(int argc, char **argv)
 	if (pmix_port)
 		pmix_relay_start(HOLD_PMIX_FD, (uint16_t)pmix_port);
 
-	/* Out of the program's process group, or a signal to that would reach it twice. */
+	/* Leave the program's process group, or the program would get the group's signals twice. */
 	const pid_t group = getpgrp();
 
 	setpgid(0, getpgid(getppid()));

@@ -17,7 +17,6 @@
 
 #define CONNECTIONS_MAX 64 /* anyone on the node can reach the port, as they can Slurm's */
 #define STACK_BYTES ((size_t)256 << 10)
-#define RETRY_MS 100
 
 static int ranks_listener;
 static uint16_t slurms_port;
@@ -60,7 +59,8 @@ static void relay(int rank, int slurm)
 		was_answered = was_answered || watched[1].revents;
 		if (!watched[0].revents || pass_on(rank, slurm))
 			continue;
-		/* It was no rank, and Slurm would wait for the rest of its greeting. */
+		/* A client that left before Slurm answered was no rank, and Slurm would wait for
+		 * its greeting. */
 		if (!was_answered)
 			return;
 		watched[0].fd = -1;
@@ -107,7 +107,7 @@ static void *accept_all(void *unused)
 		fd_close(connection);
 		free(connection);
 		sem_post(&room);
-		clock_sleep(RETRY_MS);
+		clock_sleep(RETRY_FIRST_MS);
 	}
 	return unused;
 }
@@ -117,7 +117,7 @@ void pmix_relay_start(int listener, uint16_t port)
 	ranks_listener = listener;
 	slurms_port = port;
 	sem_init(&room, 0, CONNECTIONS_MAX);
-	/* A rank must be refused, and not left to wait. */
+	/* With no thread to accept, close the port, so that a rank is refused and does not hang. */
 	if (!start_thread(accept_all, NULL))
 		close(listener);
 }

@@ -10,9 +10,9 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
+#include "common/util/worker.h"
 #include "spank/job/choose_target.h"
 #include "spank/job/gpus/gpus.h"
-#include "spank/job/process/children.h"
 #include "spank/job/ranks/running_program.h"
 #include "spank/session/environment.h"
 #include "spank/session/land.h"
@@ -66,7 +66,7 @@ pid_t rank_command_start(const struct job_context *job, const struct ranked_proc
 {
 	AUTO_CLOSE int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	const int kept[] = { input, output, errors, job->environment };
-	const pid_t pid = children_fork(NULL, "devssh-exec", kept, COUNT_OF(kept));
+	const pid_t pid = worker_start(NULL, "devssh-exec", kept, COUNT_OF(kept));
 	struct error err;
 
 	/* On both sides, so that the group is there for whichever comes first. */

@@ -14,6 +14,7 @@
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/text.h"
+#include "common/util/worker.h"
 #include "spank/job/process/children.h"
 #include "spank/job/process/processes.h"
 #include "spank/session/runner/runner.h"
@@ -27,7 +28,7 @@ static void start_runner(int listener)
 {
 	AUTO_CLOSE int supervisor = local_accept(listener, NULL);
 
-	if (supervisor >= 0 && children_fork(NULL, "devssh-run", &supervisor, 1) == 0) {
+	if (supervisor >= 0 && worker_start(NULL, "devssh-run", &supervisor, 1) == 0) {
 		runner_serve(supervisor);
 		_exit(EXIT_SUCCESS);
 	}

@@ -13,7 +13,7 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 
-/* Slurm's two, then ours: it begins with SLURM_ so that it outlasts --export=NONE. */
+/* Prefixes of variables: Slurm's two, and ours, whose SLURM_ lets it outlast --export=NONE. */
 #define OF_STEP "_SLURM_SPANK_OPTION_devssh_"
 #define OF_ALLOCATION "SLURM_SPANK_" OF_STEP
 #define INHERITED "SLURM_DEVSSH_INHERITED_"
@@ -105,7 +105,7 @@ static int on_option(int option, const char *value, int remote)
 {
 	struct error err;
 
-	/* A failure on the node is only logged, so there devsshd checks again. */
+	/* On a node Slurm would only log a failure, so devsshd checks the value there. */
 	if (remote) {
 		remember((enum request_option)option, value);
 		return 0;
@@ -135,7 +135,7 @@ void request_disinherit(void)
 		const struct variable of_allocation = variable(OF_ALLOCATION, option);
 		const char *value = getenv(of_allocation.name);
 
-		/* salloc has no step of its own, so those that run under it stand in. */
+		/* salloc has no step of its own, so each srun under it inherits its options. */
 		if (value && job) {
 			setenv(variable(INHERITED, option).name, value, 1);
 			setenv(INHERITED_FROM, job, 1);

@@ -7,7 +7,7 @@
 #include "common/util/fd.h"
 
 #define LEAVING_MS 1000
-#define GONE_MS 2 /* from its last word until it is out of the step's cgroup */
+#define GONE_MS 2 /* from devsshd's closing the socket until it has left the step's cgroup */
 
 static int ends[2] = { -1, -1 };
 

@@ -105,7 +105,8 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	server->job.directory = runtime_directory_name();
 	raise_file_limit();
 
-	/* The task goes on once its child has ended; a child of its own would upset its wait(). */
+	/* The plugin waits for this process. The daemon must not be the task's child, or it would
+	 * upset its wait(). */
 	const pid_t daemon = fork();
 
 	if (daemon < 0)

@@ -78,7 +78,7 @@ static int continue_in_child(void)
 	struct worker reaper;
 	int status = W_EXITCODE(EXIT_FAILURE, 0);
 
-	if (worker_fork(&reaper) < 0)
+	if (worker_start(&reaper, NULL, NULL, WORKER_KEEPS_ALL) < 0)
 		return -1;
 	if (reaper.pid == 0) {
 		prctl(PR_SET_CHILD_SUBREAPER, 1);

@@ -27,21 +27,6 @@ int children_adopt(void)
 	return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-pid_t children_fork(struct worker *worker, const char *name, const int *fds, size_t count)
-{
-	return worker_start(worker, name, fds, count);
-}
-
-void children_restore_signals(void)
-{
-	sigset_t none;
-
-	for (int number = 1; number < NSIG; number++)
-		signal(number, SIG_DFL);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 bool children_read_signals(int signals)
 {
 	struct signalfd_siginfo info;
@@ -65,16 +50,6 @@ bool children_reap(pid_t *watched, int *status)
 			*status = child_exit_status(wait_status);
 	}
 	return pid == 0;
-}
-
-bool children_runs(pid_t *pid)
-{
-	siginfo_t info = { 0 };
-
-	if (*pid <= 0 || waitid(P_PID, (id_t)*pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
-	    info.si_pid != 0)
-		*pid = 0;
-	return *pid != 0;
 }
 
 void children_hang_up(void)

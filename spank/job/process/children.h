@@ -6,17 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "common/util/worker.h"
-
 /* Starts to adopt orphans. Returns a signalfd for SIGCHLD and SIGTERM, or -1. */
 int children_adopt(void);
-
-/* Forks a child named `name` that keeps only its standard descriptors, `fds`, and the channel of
- * `worker`, which may be NULL. */
-pid_t children_fork(struct worker *worker, const char *name, const int *fds, size_t count);
-
-/* For a child that is about to exec a user's program: no signal stays blocked or ignored. */
-void children_restore_signals(void);
 
 /* Empties the signalfd. Returns true if it held SIGTERM. */
 bool children_read_signals(int signals);
@@ -26,9 +17,6 @@ bool children_read_signals(int signals);
  * NULL. Returns false once there are no children.
  */
 bool children_reap(pid_t *watched, int *status);
-
-/* Whether that child still runs. If not, it sets *pid to 0. */
-bool children_runs(pid_t *pid);
 
 /* Asks all the descendants to end. */
 void children_hang_up(void);

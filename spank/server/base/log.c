@@ -136,6 +136,9 @@ int64_t log_attend(const struct server *server, bool last_call)
 {
 	int64_t due = NEVER;
 
+	/* A writer that is just ending would miss the last lines, so these get one of their own. */
+	if (last_call)
+		syslog_queue.writer.pid = 0;
 	for (size_t i = 0; i < COUNT_OF(allowances); i++) {
 		struct allowance *allowance = &allowances[i];
 

@@ -18,7 +18,7 @@
 #include "spank/server/base/refusals.h"
 
 #define EARLY_CHOICE_HOLDS_MS 1000
-/* Too short for a container to start in. It spares a login's first session a second look. */
+/* No container starts in so short a time, so a login's first session needs no second look. */
 #define CHOICE_HOLDS_MS 100
 #define REASON_ARRIVES_MS 1000
 #define CONNECT_AGAIN "connect again, after ssh -O exit if the connection is a shared one"
@@ -77,7 +77,7 @@ static void check_host(const struct landing *landing, struct error *refusal)
 	const int64_t deadline = clock_now() + CHOOSE_TARGET_WAIT_MS;
 	struct target now;
 
-	/* Only a step that may turn out to be on the host is worth a wait. */
+	/* Wait only while a starting step may still turn out to be on the host. */
 	do {
 		choose_target(&now, &server->job, landing->client->purpose, LOOK_AGAIN_MS);
 		target_close(&now);
@@ -139,7 +139,7 @@ void landing_end(struct landing *landing)
 	const struct linger reset = { .l_onoff = 1, .l_linger = 0 };
 	AUTO_CLOSE int connection = fd_take(&landing->refused);
 
-	/* The pause lets it read the reason, which a reset would overtake. */
+	/* The pause lets the client read the reason, which a reset would overtake. */
 	if (shutdown(connection, SHUT_WR) == 0 &&
 	    fd_wait(connection, POLLRDHUP, clock_now() + REASON_ARRIVES_MS) < 0)
 		setsockopt(connection, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));

@@ -24,7 +24,7 @@
 
 #define START_MS 5000 /* how long a login waits. A step that comes later serves the next. */
 #define RETRY_MS 30000
-#define CONTROLLER_S 20
+#define CONTROLLER_S 20 /* less than that, so that two attempts seldom overlap */
 
 /* The server's record is a file of these. For each set of GPUs, the last one counts. */
 struct attempt {

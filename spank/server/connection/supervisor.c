@@ -89,7 +89,8 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 	return self->sshd < 0 ? -1 : 0;
 }
 
-/* A kill in the task's step would mark that step, so what stays there must no longer go first. */
+/* After the login, sshd must not be the OOM killer's first choice: its death would mark the task's
+ * step. */
 static void stand_back(void)
 {
 	AUTO_PROCESSES struct processes below = processes_below(getpid());

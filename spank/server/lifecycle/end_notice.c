@@ -15,17 +15,18 @@
 #include "spank/session/oom.h"
 #include "task.h"
 
-#define CONTROLLER_MS 150
+/* Slurm is about to kill the step, so there is little time to learn why it ends. */
+#define REASON_MS 150
 
-/* Slurm's reason comes first: its way to end a job is a signal. */
+/* Slurm ends a job by a signal, so for a task that was killed the controller's reason comes first. */
 static struct error reason_of(const struct server *server)
 {
 	struct error reason = { 0 };
 	int wait_status = 0;
 	const bool reported =
 		fd_wait(server->job.task.ended, POLLIN,
-			clock_now() +
-				(task_has_ended(&server->job.task) ? CONTROLLER_MS / 3 : 0)) == 0 &&
+			clock_now() + (task_has_ended(&server->job.task) ? REASON_MS / 3 : 0)) ==
+			0 &&
 		recv(server->job.task.ended, &wait_status, sizeof(wait_status),
 		     MSG_PEEK | MSG_DONTWAIT) == (ssize_t)sizeof(wait_status) &&
 		!server->job.attach;
@@ -34,7 +35,7 @@ static struct error reason_of(const struct server *server)
 
 	if (!reported || status > 128)
 		reason = job_news_ask_of_steps(server->job.id, server->job.step, STEP_NONE,
-					       clock_now() + CONTROLLER_MS)
+					       clock_now() + REASON_MS)
 				 .ending;
 	if (*reason.text || !reported)
 		return reason;

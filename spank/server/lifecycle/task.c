@@ -1,14 +1,11 @@
 #include "task.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "common/util/memory.h"
-#include "common/util/text.h"
 #include "spank/job/container/containment.h"
 #include "spank/job/container/facts.h"
 #include "spank/job/process/processes.h"
@@ -40,16 +37,6 @@ static void snapshot_closed_task(struct task *task)
 	if (snapshot_place(&task->target, getpid()) < 0 ||
 	    facts_root_mount(task->pid) != LOOK_HOSTS)
 		snapshot_refuse_hidden(&task->target);
-}
-
-static char *name_of(pid_t pid)
-{
-	char *name = process_read(pid, "comm");
-
-	if (!name)
-		return memory_format("%s", "");
-	name[strcspn(name, "\n")] = '\0';
-	return name;
 }
 
 /* Leaves `environment` alone if the task has written over its own. */
@@ -85,30 +72,27 @@ void task_snapshot(struct task *task, int job_environment)
 	AUTO_LIST struct list environment = { 0 };
 	bool placed = false;
 	bool intact = false;
-	struct process process;
-	char name[sizeof(process.name)] = "";
+	struct process before = { 0 };
+	struct process after = { 0 };
 
 	fd_close(&task->exec_watch);
 	for (;; clock_sleep(1)) {
-		AUTO_FREE char *before = name_of(task->pid);
-
+		process_describe(&before, task->pid);
 		intact = refresh_environment(&environment, task->pid) || intact;
 		placed = refresh_place(&task->target, task->pid) || placed;
-
-		AUTO_FREE char *after = name_of(task->pid);
-
-		text_copy(name, sizeof(name), before);
+		process_describe(&after, task->pid);
 		/* A runtime's container is at best half made. Each connection will look for the
 		 * payload. */
-		if (containment_is_runtime(before) || containment_is_runtime(after)) {
+		if (containment_is_runtime(before.name) || containment_is_runtime(after.name)) {
 			placed = refresh_place(&task->target, getpid());
 			intact = false;
 			list_free(&environment);
 			break;
 		}
-		/* Both must be of one program, and a wrapper may just have started the next. */
-		if ((intact && placed && strcmp(before, after) == 0) || clock_now() > deadline ||
-		    task_has_ended(task))
+		/* The environment and the namespaces must be one program's, and a wrapper may just
+		 * have exec'd. */
+		if ((intact && placed && strcmp(before.name, after.name) == 0) ||
+		    clock_now() > deadline || task_has_ended(task))
 			break;
 	}
 	if (!placed)
@@ -118,9 +102,7 @@ void task_snapshot(struct task *task, int job_environment)
 		snapshot_image_environment(&environment, &task->target);
 	}
 	task->target.fds[TARGET_ENVIRONMENT] = list_write(environment.items);
-	if (task->target.facts.pid == task->pid && process_describe(&process, task->pid)) {
-		/* Not the name that it has now, which may be the next program's. */
-		memcpy(process.name, name, sizeof(name));
-		snapshot_name_program(&task->target, &process);
-	}
+	/* By the name that it had then, since the task may be the next program by now. */
+	if (task->target.facts.pid == task->pid && before.pid && process_runs(&before))
+		snapshot_name_program(&task->target, &before);
 }

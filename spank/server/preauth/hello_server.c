@@ -45,7 +45,8 @@ static int answer_opening(struct hello_server *exchange, int fd, const struct se
 	return 0;
 }
 
-/* Whether a place is ready costs a look at the job. Only a site with no MUNGE lets anyone ask. */
+/* To answer PURPOSE_READY costs a look at the job, so strangers may ask only where there is no
+ * MUNGE. */
 static bool needs_proof(struct purpose purpose, const struct server *server)
 {
 	return purpose_needs_proof(purpose) ||

@@ -15,7 +15,6 @@
 #define SILENCE_MS 1000 /* some clients, such as ssh-keyscan, wait for the server to speak */
 #define WAIT_MAX_MS 120000
 #define UNREAD_MAX 16384 /* far more than a client sends before it hears from sshd */
-#define PAUSE_MS 250
 #define CHECKS_MAX 4
 #define CHECK_MS 3000 /* well within the client's own deadline, so that it can try a key */
 
@@ -66,7 +65,7 @@ void waiting_accept(struct waiting *waiting, int listener)
 	if (fd < 0) {
 		/* The connection is still queued, so trying again at once would spin. */
 		if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM)
-			waiting->paused_until = clock_now() + PAUSE_MS;
+			waiting->paused_until = clock_now() + RETRY_FIRST_MS;
 		return;
 	}
 	if (waiting->count == WAITING_MAX)

@@ -161,7 +161,7 @@ static bool home_hangs(void)
 {
 	struct worker probe;
 
-	if (worker_fork(&probe) == 0) {
+	if (worker_start(&probe, NULL, NULL, WORKER_KEEPS_ALL) == 0) {
 		/* If it hangs, it must not keep the connection open. */
 		dup2(probe.channel, STDIN_FILENO);
 		entry.target.fds[TARGET_DIRECTORY] =

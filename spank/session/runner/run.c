@@ -15,6 +15,7 @@
 #include "common/util/local.h"
 #include "common/util/text.h"
 #include "common/util/timeouts.h"
+#include "common/util/worker.h"
 #include "copy_tool.h"
 #include "shell_command.h"
 #include "slurm_tool.h"
@@ -180,7 +181,7 @@ void run_accept(const struct job_context *job, const struct runner_setup *setup,
 	AUTO_CLOSE int caller = local_accept(listener, &caller_pid);
 	const int kept[] = { caller, job->library, job->environment };
 
-	if (caller >= 0 && children_fork(NULL, "devssh-loan", kept, COUNT_OF(kept)) == 0) {
+	if (caller >= 0 && worker_start(NULL, "devssh-loan", kept, COUNT_OF(kept)) == 0) {
 		serve(job, setup, caller, caller_pid);
 		_exit(EXIT_SUCCESS);
 	}

@@ -14,7 +14,7 @@ setup_file() {
 	sed -i 's/^#define PACKET_VERSION .*/& + 1000/' common/util/local.c
 	not cmp --quiet common/util/local.c /srv/source/common/util/local.c
 	./configure --quiet --disable-dependency-tracking --prefix="${DEVSSH_LIBEXEC%/*/*}" CFLAGS=-O0
-	make --silent --jobs=2 "${PARTS[@]##*/}"
+	make --silent --jobs=2 "${PARTS[@]##*/}" devssh-node
 }
 
 # By rename, as a package does.
@@ -46,6 +46,14 @@ upgrade() {
 	upgrade
 	run ! ssh_job "$job" squeue
 	assert_matches "$output" 'devssh: .*upgraded'
+}
+
+@test "a server whose sessions' step is of a newer release runs its sessions itself, and says why" {
+	start_served --container-image="$BUSYBOX"
+	PARTS+=(devssh-node)
+	upgrade
+	assert_prints busybox ssh_job "$job" cat /etc/devssh-image
+	server_has_logged 'devssh was upgraded under the job'
 }
 
 @test "with devsshd removed, the running server goes on" {
