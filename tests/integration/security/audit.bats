@@ -79,6 +79,13 @@ logs_key() {
 	eventually has_audited "$job" 5
 }
 
+@test "a login by key that finds no container still has its two lines" {
+	start_job --devssh-place=container
+	run -255 ssh_plain "$job" true
+	eventually has_logouts 1
+	assert_matches "$(audited "$job")" "^login user=alice job=$job $FROM_LOGIN method=publickey key=unknown key_of=unknown\$"
+}
+
 # has_logouts COUNT
 has_logouts() {
 	assert_equal "$(in_syslog "$job" | grep -c '^logout ')" "$1"
