@@ -14,6 +14,9 @@
 #define LEND_SLURM "/slurm"
 #define LEND_TMUX "/tmux"
 
+/* How those directories begin in the PATH of a container; see spank/session/library/tools.h. */
+#define LEND_IN_PATH "/proc/"
+
 /* Where the host has those that run inside the container. */
 #define LEND_HOST_PATH "/usr/bin:/bin:/usr/local/bin"
 

@@ -20,17 +20,18 @@
 
 #define ENTER_LIBRARY PKGLIBEXECDIR "/libdevssh-enter.so"
 
-/* Set for a program other than sshd, which enters before its main(). It gets these descriptors. */
+/*
+ * Set for a program other than sshd, which enters before its main(); or, with the value
+ * ENTER_AT_LOOKUP, when it first looks up its user. It gets the descriptors below.
+ */
 #define ENTER_AT_ONCE "DEVSSH_AT_ONCE"
-#define ENTER_ONLY                                                                                 \
-	"DEVSSH_ONLY" /* if set, that program's name: a script that starts it stays out */
+#define ENTER_AT_LOOKUP "lookup"
+/* If set, that program's name. A script that starts the program then stays on the host. */
+#define ENTER_ONLY "DEVSSH_ONLY"
 enum { ENTER_STDIN_FD = 3, ENTER_STDOUT_FD, ENTER_TARGET_FD };
 
 /* The command that sshd is given for the sftp subsystem. */
 #define ENTER_SFTP "devssh-sftp"
-
-/* The name of the idle process that keeps TARGET_TOOLS in a container's sight. */
-#define KEEP_NAME "devssh-keep"
 
 enum target_fd {
 	/* Namespaces, in the order of joining. Each is -1 if it is the server's own. */
@@ -85,7 +86,7 @@ struct target_request {
 enum library_message {
 	LIBRARY_LENDS,	      /* the listener of common/proto/lend.h */
 	LIBRARY_SHARES,	      /* the session directory, locked */
-	LIBRARY_LENDS_TO_ALL, /* the same, if its other users rely on our KEEP_NAME */
+	LIBRARY_LENDS_TO_ALL, /* the same, if its other users rely on our devssh-tools */
 	LIBRARY_KEY,	      /* a file with the key that logged in, as "TYPE BASE64" */
 	LIBRARY_SESSION,      /* a socket for the answer, as a session starts */
 	LIBRARY_TERMINAL,     /* the same, for one with a terminal */
@@ -109,3 +110,6 @@ int target_make_user_namespace(void);
 
 int target_send(int fd, const struct target *target);
 int target_receive(int fd, struct target *target);
+
+/* Returns a socket from which a child can receive the target, for ENTER_TARGET_FD; or -1. */
+int target_offer(const struct target *target);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "memory.h"
+#include "text.h"
 
 char *search_program(const char *directories, const char *name)
 {
@@ -19,4 +20,19 @@ char *search_program(const char *directories, const char *name)
 		free(candidate);
 	}
 	return NULL;
+}
+
+void search_extend(char **path, const char *directories, const char *except)
+{
+	AUTO_FREE char *copy = memory_format("%s", directories ? directories : "");
+
+	memory_append(path, "%s", "");
+	for (char *rest = copy; rest;) {
+		const char *directory = strsep(&rest, ":");
+		AUTO_FREE char *all = memory_format(":%s:", *path);
+		AUTO_FREE char *one = memory_format(":%s:", directory);
+
+		if (*directory && !strstr(all, one) && !(except && text_after(directory, except)))
+			memory_append(path, "%s%s", **path ? ":" : "", directory);
+	}
 }

@@ -11,6 +11,7 @@
 #include "common/util/fd.h"
 #include "common/util/list.h"
 #include "common/util/memory.h"
+#include "common/util/search.h"
 #include "common/util/text.h"
 
 /* These describe the shell, its prompt or its terminal, and not the job. */
@@ -41,37 +42,16 @@ static void print_set(const char *name, const char *value)
 	puts("'");
 }
 
-static void add_directory(char **path, const char *directory)
-{
-	AUTO_FREE char *all = memory_format(":%s:", *path);
-	AUTO_FREE char *one = memory_format(":%s:", directory);
-
-	if (strstr(all, one))
-		return;
-
-	AUTO_FREE char *before = *path;
-
-	*path = memory_format("%s%s%s", before, *before ? ":" : "", directory);
-}
-
 /* The inherited directories, then those that were added, and the host's lent programs last. */
 static char *merge_paths(const char *inherited, const char *now)
 {
-	const char *lent = strstr(inherited, ":/proc/");
+	const char *lent = strstr(inherited, ":" LEND_IN_PATH);
 	char *path = memory_format(
 		"%.*s", (int)(lent ? (size_t)(lent - inherited) : strlen(inherited)), inherited);
 	AUTO_FREE char *both = memory_format("%s:%s", lent ? lent : "", now ? now : "");
 
-	for (int takes_lent = 0; takes_lent <= 1; takes_lent++) {
-		AUTO_FREE char *copy = memory_format("%s", both);
-
-		for (char *rest = copy; rest;) {
-			const char *directory = strsep(&rest, ":");
-
-			if (*directory && (takes_lent || !text_after(directory, "/proc/")))
-				add_directory(&path, directory);
-		}
-	}
+	search_extend(&path, both, LEND_IN_PATH);
+	search_extend(&path, both, NULL);
 	return path;
 }
 

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -53,7 +52,6 @@ static int prepare_py_spy(struct launch *launch, struct target *target)
 static int prepare_eu_stack(struct launch *launch, struct target *target)
 {
 	const pid_t pid = target->facts.pid;
-	int ends[2];
 
 	list_add_all(&launch->argv, (char *const[]){ "-1", "-m", "-s", "-p", NULL });
 	list_add(&launch->argv, "%d", target->facts.in_container ? process_inner_pid(pid) : pid);
@@ -64,14 +62,12 @@ static int prepare_eu_stack(struct launch *launch, struct target *target)
 	/* A rank may keep its own CPUs busy. */
 	sched_getaffinity(0, sizeof(target->facts.cpus), &target->facts.cpus);
 	text_copy(target->facts.place, sizeof(target->facts.place), "the container");
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return -1;
 	launch->fds[ENTER_STDOUT_FD] = fd_take(&launch->fds[STDOUT_FILENO]);
-	launch->fds[ENTER_TARGET_FD] = ends[1];
+	launch->fds[ENTER_TARGET_FD] = target_offer(target);
 	setenv("LD_PRELOAD", ENTER_LIBRARY, 1);
 	setenv(ENTER_AT_ONCE, "1", 1);
 	setenv(ENTER_ONLY, "eu-stack", 1);
-	return target_send(ends[0], target);
+	return launch->fds[ENTER_TARGET_FD] < 0 ? -1 : 0;
 }
 
 /* Joining a user namespace grants every capability in it, but exec keeps only the ambient ones. */

@@ -5,7 +5,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -16,6 +15,7 @@
 #include "common/stream/relay.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/memory.h"
 #include "common/util/text.h"
 #include "spank/job/process/children.h"
 
@@ -85,13 +85,13 @@ static int accept_channel(void *context)
 
 	AUTO_CLOSE int ours = pair[0];
 	AUTO_CLOSE int theirs = pair[1];
-	const pid_t pid = fork();
+	const pid_t pid = worker_start(NULL, NULL, &theirs, 1);
 
 	if (pid == 0) {
+		/* The tunnel's own streams must close when its main process ends. */
 		dup2(theirs, STDIN_FILENO);
 		dup2(theirs, STDOUT_FILENO);
-		fd_close_from(STDERR_FILENO + 1);
-		serve_channel(end, STDIN_FILENO);
+		serve_channel(end, theirs);
 		_exit(EXIT_SUCCESS);
 	}
 	return pid < 0 ? -1 : fd_take(&ours);
@@ -112,7 +112,8 @@ static void carry(struct far_end *end, int signals)
 		if (event == MUX_ENDED || (event == MUX_CALLED && children_read_signals(signals)))
 			break;
 		children_reap(NULL, NULL);
-		/* If nobody got in, no firewall was to blame, so nobody else should come this way. */
+		/* If the port is closed even from here, no firewall is to blame, and a tunnel is of
+		 * no use. */
 		if (end->was_asked && mux.count == 0 && *end->last_port == 0)
 			break;
 		if (was_used || mux.count > 0)
@@ -124,13 +125,11 @@ static void carry(struct far_end *end, int signals)
 int tunnel_serve(struct job_context *job, uint32_t step, char *const *words, struct error *err)
 {
 	AUTO_CLOSE int signals = children_adopt();
-	struct far_end end = { .job = job };
+	struct far_end end = { .job = job, .last_port = memory_share(sizeof(*end.last_port)) };
 
 	(void)step;
 	(void)words;
-	end.last_port = mmap(NULL, sizeof(*end.last_port), PROT_READ | PROT_WRITE,
-			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (signals < 0 || end.last_port == MAP_FAILED)
+	if (signals < 0)
 		return error_set(err, "cannot prepare a tunnel: %s", strerror(errno));
 	mux_raise_file_limit();
 	text_print(STDOUT_FILENO, TUNNEL_READY);

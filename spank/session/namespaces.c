@@ -58,12 +58,12 @@ int namespaces_keep_capabilities(bool may_trace)
 	return may_trace ? prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_SYS_PTRACE, 0, 0) : 0;
 }
 
-/* Orphans there would go to the container's init, out of our ancestors' sight. */
+/* Otherwise the container's init would adopt them, and our ancestors could not end them. */
 static _Noreturn void adopt_orphans(pid_t child, int report)
 {
 	int status;
 
-	prctl(PR_SET_NAME, KEEP_NAME);
+	prctl(PR_SET_NAME, "devssh-reap");
 	dup2(report, STDIN_FILENO);
 	fd_close_from(STDOUT_FILENO);
 	for (pid_t pid; (pid = waitpid(-1, &status, 0)) > 0 || errno == EINTR;)
@@ -72,7 +72,7 @@ static _Noreturn void adopt_orphans(pid_t child, int report)
 	_exit(EXIT_SUCCESS);
 }
 
-/* Only children are born into a PID namespace, and only there does /proc/self exist. */
+/* setns() moves only our later children into a PID namespace, and /proc/self needs us in it. */
 static int continue_in_child(void)
 {
 	struct worker reaper;

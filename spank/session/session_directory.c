@@ -22,12 +22,9 @@
 struct session_directory session_directory_name(uint32_t job, const char *place)
 {
 	struct session_directory name;
-	uint32_t hash = 2166136261U;
 
-	/* FNV-1a, since a socket's path must be short and a node's name need not be. */
-	for (; *place; place++)
-		hash = (hash ^ (unsigned char)*place) * 16777619U;
-	snprintf(name.path, sizeof(name.path), PREFIX "%u-%08x", job, hash);
+	/* A hash, since a socket's path must be short and a node's name need not be. */
+	snprintf(name.path, sizeof(name.path), PREFIX "%u-%08x", job, text_hash(place));
 	return name;
 }
 

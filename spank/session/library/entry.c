@@ -3,9 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <netdb.h>
-#include <poll.h>
 #include <pwd.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +11,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/proto/runner.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
@@ -41,7 +38,10 @@ static void copy_variable(char *out, size_t size, const char *name)
 		text_copy(out, size, value);
 }
 
-/* Not a script that stands in for it, which might drop the library on the way. */
+/*
+ * The site's sshd= may name a script, which could drop the library and must not get the client.
+ * From OpenSSH 9.8, sshd itself need not link PAM: it execs sshd-session, which does.
+ */
 static bool is_sshd(void)
 {
 	char path[PATH_MAX] = "";
@@ -117,10 +117,11 @@ __attribute__((constructor)) static void begin(void)
 	snprintf(entry.x11_cookies, sizeof(entry.x11_cookies), "/tmp/%.24s.xauth",
 		 local_random_name().text);
 
+	const char *at_once = getenv(ENTER_AT_ONCE);
 	const char *only = getenv(ENTER_ONLY);
 
-	if (getenv(ENTER_AT_ONCE) && (!only || strcmp(only, program_invocation_short_name) == 0)) {
-		entry.enters_at_lookup = strcmp(program_invocation_name, RUNNER_SFTP) == 0;
+	if (at_once && (!only || strcmp(only, program_invocation_short_name) == 0)) {
+		entry.enters_at_lookup = strcmp(at_once, ENTER_AT_LOOKUP) == 0;
 		if (!entry.enters_at_lookup)
 			enter_at_once();
 	} else if (getenv(ENTER_CONNECTION) && is_sshd()) {
@@ -160,24 +161,22 @@ int entry_fetch_target(struct error *err)
 static bool home_hangs(void)
 {
 	struct worker probe;
+	bool is_usable;
 
-	if (worker_start(&probe, NULL, NULL, WORKER_KEEPS_ALL) == 0) {
-		/* If it hangs, it must not keep the connection open. */
-		dup2(probe.channel, STDIN_FILENO);
-		entry.target.fds[TARGET_DIRECTORY] =
-			dup2(entry.target.fds[TARGET_DIRECTORY], STDOUT_FILENO);
-		fd_close_from(STDERR_FILENO);
-		_exit(land_in_directory(&entry.target) < 0 || access(entry_home(), W_OK) < 0);
+	if (worker_start(&probe, NULL, &entry.target.fds[TARGET_DIRECTORY], 1) == 0) {
+		/* If the probe hangs, it must not keep the client's connection open. */
+		for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+			close(fd);
+		is_usable =
+			land_in_directory(&entry.target) == 0 && access(entry_home(), W_OK) == 0;
+		worker_answer(&probe, &is_usable, sizeof(is_usable));
 	}
-
-	AUTO_CLOSE int channel = probe.channel;
-	const bool hangs = channel >= 0 && fd_wait(channel, POLLIN, clock_now() + HOME_MS) < 0;
-
-	if (hangs)
-		kill(probe.pid, SIGKILL);
-	else if (probe.pid > 0)
-		child_wait(probe.pid);
-	return hangs;
+	if (probe.pid < 0)
+		return false;
+	if (!worker_finish(&probe, &is_usable, sizeof(is_usable), clock_now() + HOME_MS))
+		return true;
+	child_wait(probe.pid);
+	return false;
 }
 
 int entry_enter(struct error *err)
@@ -242,8 +241,8 @@ void entry_begin_session(void)
 	entry_share_directory();
 	local_send(entry.supervisor, &message, sizeof(message), &ends[1], 1);
 	close(ends[1]);
-	if (fd_wait(answer, POLLIN, clock_now() + SUPERVISOR_MS) < 0 ||
-	    local_receive(answer, &facts, sizeof(facts), &environment, 1) < 0)
+	if (local_await(answer, &facts, sizeof(facts), &environment, 1,
+			clock_now() + SUPERVISOR_MS) < 0)
 		give_up(NO_ANSWER);
 	if (*facts.refusal.text)
 		give_up(facts.refusal.text);

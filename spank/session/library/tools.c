@@ -23,10 +23,10 @@
 static char directory[PATH_MAX] = LEND_DIRECTORY;
 static char first_directory[PATH_MAX]; /* of the connection that lends to all, if it is another */
 static struct local_name socket_name;
-static bool lends; /* only to a container */
+static bool lends; /* only a session in a container borrows */
 static bool host_has_tmux;
 
-static pid_t start_keep_process(int tools)
+static pid_t start_idle_process(int tools)
 {
 	AUTO_CLOSE int here = open(".", O_PATH | O_CLOEXEC);
 
@@ -34,12 +34,12 @@ static pid_t start_keep_process(int tools)
 	if (here < 0 || fchdir(tools) < 0)
 		return -1;
 
-	const pid_t keep = fork();
+	const pid_t idle = fork();
 
-	if (keep != 0)
-		return fchdir(here) < 0 ? -1 : keep;
-	prctl(PR_SET_NAME, KEEP_NAME);
-	/* Or a program with fewer than we have could not follow our directory. */
+	if (idle != 0)
+		return fchdir(here) < 0 ? -1 : idle;
+	prctl(PR_SET_NAME, "devssh-tools");
+	/* Drop all capabilities: a process that has fewer cannot read our /proc/PID/cwd. */
 	namespaces_keep_capabilities(false);
 	setsid();
 	fd_close_from(0);
@@ -66,7 +66,7 @@ void tools_open(const struct target *target, int control)
 
 	if (lends)
 		snprintf(directory, sizeof(directory), "/proc/%d/cwd",
-			 start_keep_process(target->fds[TARGET_TOOLS]));
+			 start_idle_process(target->fds[TARGET_TOOLS]));
 	local_send(control, &(enum library_message){ LIBRARY_LENDS }, sizeof(enum library_message),
 		   &listener, 1);
 }
@@ -93,7 +93,10 @@ bool tools_share(int session_directory)
 	return false;
 }
 
-/* Last in PATH, so that the image's own copy wins. Ours serves if the first one's step ends. */
+/*
+ * Last in PATH, so that the image's own copy wins. This connection's directory follows the first
+ * connection's, in case the step of that one ends.
+ */
 static void lend(struct list *environment, const char *kind)
 {
 	const char *const lenders[] = { first_directory, directory };
@@ -118,7 +121,7 @@ void tools_offer(const struct target *target, struct list *environment)
 		lend(environment, LEND_TMUX);
 }
 
-/* With no static C library it was linked to the host's, and the image's may be too old. */
+/* A build with no static C library links devssh-shell to the host's, which the image may lack. */
 static bool hook_program_runs(const char *hooks)
 {
 	AUTO_FREE char *program = memory_format("%s" HOOK_PROGRAM, hooks);

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/socket.h>
 
+#include "common/proto/runner.h"
 #include "common/util/child.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
@@ -18,13 +18,6 @@
 static int offer_place(const struct job_context *job, struct command_request *request)
 {
 	struct target *place = &request->place;
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return -1;
-
-	AUTO_CLOSE int ours = ends[0];
-	AUTO_CLOSE int its = ends[1];
 
 	if (request->kind == TOOL_TMUX) {
 		/* Its panes are like sessions. */
@@ -36,7 +29,7 @@ static int offer_place(const struct job_context *job, struct command_request *re
 		/* A copy has no use for the container's process ids. */
 		fd_close(&place->fds[TARGET_PID]);
 	}
-	return target_send(ours, place) == 0 ? fd_take(&its) : -1;
+	return target_offer(place);
 }
 
 /* Images seldom name a locale, and tmux would then draw all but ASCII as underscores. */
@@ -51,7 +44,7 @@ static bool needs_utf8_option(const struct command_request *request)
 /* The caller frees it. Distributions keep sftp-server outside PATH. */
 static char *find_on_host(const char *name)
 {
-	if (strcmp(name, "sftp-server") == 0)
+	if (strcmp(name, RUNNER_SFTP) == 0)
 		return memory_format("%s", SFTP_SERVER_PATH);
 	return search_program(LEND_HOST_PATH, name);
 }
@@ -83,7 +76,8 @@ pid_t copy_tool_start(const struct job_context *job, struct command_request *req
 		variables_set(&request->environment, "HOME", job->owner.home);
 	variables_set(&request->environment, "LD_PRELOAD", fd_path(job->library).text);
 	variables_set(&request->environment, ENTER_USER, job->owner.name);
-	variables_set(&request->environment, ENTER_AT_ONCE, "1");
+	variables_set(&request->environment, ENTER_AT_ONCE,
+		      strcmp(name, RUNNER_SFTP) == 0 ? ENTER_AT_LOOKUP : "1");
 
 	/* Only the library hands it its streams, so it never works on the host's files. */
 	const struct child tool = {

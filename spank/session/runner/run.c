@@ -15,7 +15,6 @@
 #include "common/util/local.h"
 #include "common/util/text.h"
 #include "common/util/timeouts.h"
-#include "common/util/worker.h"
 #include "copy_tool.h"
 #include "shell_command.h"
 #include "slurm_tool.h"
@@ -45,8 +44,8 @@ int run_receive(struct command_request *request, int channel, pid_t caller, stru
 	target_init(&request->place);
 	for (int i = 0; i < LEND_FD_COUNT; i++)
 		request->fds[i] = -1;
-	if (fd_wait(channel, POLLIN, clock_now() + LOCAL_PEER_MS) < 0 ||
-	    local_receive(channel, &(char){ 0 }, 0, request->fds, LEND_FD_COUNT) < 0 ||
+	if (local_await(channel, &(char){ 0 }, 0, request->fds, LEND_FD_COUNT,
+			clock_now() + LOCAL_PEER_MS) < 0 ||
 	    list_read(&request->argv, request->fds[LEND_ARGUMENTS]) < 0 ||
 	    list_read(&request->environment, request->fds[LEND_ENVIRONMENT]) < 0)
 		return error_set(err, "cannot read the command: %s", strerror(errno));
@@ -144,7 +143,7 @@ static int run(const struct job_context *job, const struct runner_setup *setup,
 	const pid_t program = start(job, setup, request, &err);
 	AUTO_CLOSE int errors = fd_take(&request->fds[LEND_STDERR]);
 
-	/* We must be left to say how the program ended. */
+	/* This process must survive the kill, to say how the program ended. */
 	oom_stand_back(getpid());
 	run_close(request);
 	if (program < 0) {
@@ -181,7 +180,7 @@ void run_accept(const struct job_context *job, const struct runner_setup *setup,
 	AUTO_CLOSE int caller = local_accept(listener, &caller_pid);
 	const int kept[] = { caller, job->library, job->environment };
 
-	if (caller >= 0 && worker_start(NULL, "devssh-loan", kept, COUNT_OF(kept)) == 0) {
+	if (caller >= 0 && worker_start(NULL, "devssh-command", kept, COUNT_OF(kept)) == 0) {
 		serve(job, setup, caller, caller_pid);
 		_exit(EXIT_SUCCESS);
 	}

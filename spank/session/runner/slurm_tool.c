@@ -29,32 +29,13 @@ static char *host_search_path(const struct job_context *job)
 	return memory_format("%s:" SLURM_BINDIR ":" BINDIR ":/usr/bin:/bin", path ? path : "");
 }
 
-static bool has_directory(const char *path, const char *directory)
-{
-	AUTO_FREE char *all = memory_format(":%s:", path);
-	AUTO_FREE char *one = memory_format(":%s:", directory);
-
-	return strstr(all, one);
-}
-
-/* A new job gets this PATH, and may run on the host. */
+/* A new job inherits this PATH and may run on the host, so it needs the host's directories too. */
 static void merge_paths(struct list *environment, const char *host_path)
 {
-	const char *own = variables_get(environment, "PATH");
-	AUTO_FREE char *both = memory_format("%s:%s", own ? own : "", host_path);
-	AUTO_FREE char *merged = memory_format("%s", "");
+	AUTO_FREE char *merged = NULL;
 
-	for (char *rest = both; rest;) {
-		const char *directory = strsep(&rest, ":");
-
-		if (!*directory || text_after(directory, "/proc/") ||
-		    has_directory(merged, directory))
-			continue;
-
-		AUTO_FREE char *old = merged;
-
-		merged = memory_format("%s%s%s", old, *old ? ":" : "", directory);
-	}
+	search_extend(&merged, variables_get(environment, "PATH"), LEND_IN_PATH);
+	search_extend(&merged, host_path, LEND_IN_PATH);
 	variables_set(environment, "PATH", merged);
 }
 
@@ -93,7 +74,7 @@ static void bring_to_host(struct list *environment, const struct job_context *jo
 	variables_set(environment, "SLURM_CONF", getenv("SLURM_CONF"));
 }
 
-/* As the plugin would, since the site may have none. */
+/* The plugin does this for the host's own commands, but the site may have no plugin. */
 static void drop_task_variables(struct command_request *request, const char *purpose)
 {
 	struct list *environment = &request->environment;

@@ -16,7 +16,7 @@ IN_OWN_PIDS="unshare --map-root-user --pid --fork --mount sh -c 'mount --rbind $
 	for _ in 1 2 3; do
 		assert_prints debian ssh_job "$job" cat /etc/devssh-image
 	done
-	eventually not pids_of 'devssh-(keep|conn)'
+	eventually not pids_of 'devssh-(tools|reap|conn)'
 }
 
 @test "there, what a session left running can borrow after the logout" {
@@ -28,7 +28,7 @@ IN_OWN_PIDS="unshare --map-root-user --pid --fork --mount sh -c 'mount --rbind $
 	on node1 root touch /dev/shm/go
 	eventually assert_prints "$job" on node1 root cat /dev/shm/borrowed
 	on node1 root rm /dev/shm/{go,borrowed}
-	eventually not pids_of 'devssh-(keep|conn)'
+	eventually not pids_of 'devssh-(tools|reap|conn)'
 }
 
 @test "a job that ends under a forwarded agent leaves no socket" {
@@ -48,5 +48,5 @@ IN_OWN_PIDS="unshare --map-root-user --pid --fork --mount sh -c 'mount --rbind $
 	background session ssh_job "$job" 'printf "#!/bin/sh\nexec sleep 3600\n" >/tmp/real
 		ln -s real /tmp/script; sbatch --wait /tmp/script'
 	eventually has_printed session 'Submitted batch job'
-	pids_of devssh-loan | xargs kill -KILL
+	pids_of devssh-command | xargs kill -KILL
 }

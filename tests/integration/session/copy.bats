@@ -83,7 +83,7 @@ agree_on_bare_names() {
 
 @test "what lends the tools lasts as long as what the session started, and no longer" {
 	keep_processes() {
-		processes_of alice | awk '{ print "/proc/" $2 "/comm" }' | xargs grep -sx devssh-keep | wc -l
+		processes_of alice | awk '{ print "/proc/" $2 "/comm" }' | xargs grep -sx devssh-tools | wc -l
 	}
 	check() {
 		eventually assert_prints 0 keep_processes

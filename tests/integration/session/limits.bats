@@ -29,7 +29,7 @@ fill_job() {
 	background sftp laptop sftp -b - "$job.lab" <<<$'pwd\n!sleep 3600'
 	eventually has_printed shell landed
 	eventually has_printed sftp 'Remote working directory'
-	for name in devsshd devssh-conn devssh-keep 'sshd(-session)?' bash tail squeue; do
+	for name in devsshd devssh-conn devssh-tools 'sshd(-session)?' bash tail squeue; do
 		eventually pids_on node1 --exact "$name"
 	done
 	eventually pids_on node1 --full 'internal-sftp|sftp-server'

@@ -70,7 +70,7 @@ lands_in() {
 	eventually task_pid "$job"
 	background session ssh_job "$job" 'cat /etc/devssh-image; sleep 3601'
 	eventually has_printed session debian
-	reaper=$(pgrep --oldest --uid alice --exact devssh-keep)
+	reaper=$(pgrep --oldest --uid alice --exact devssh-reap)
 	read -r waiter < <(ps --format ppid= "$reaper")
 	assert_prints 0 ls "/proc/$waiter/fd"
 }

@@ -168,7 +168,7 @@ pane_is_like_session() {
 	assert_prints new in_pane new 'tmux display-message -p "#S"'
 
 	ssh_job "$job" tmux kill-server
-	eventually not pids_of 'devssh-(keep|conn|loan)'
+	eventually not pids_of 'devssh-(tools|reap|conn|command)'
 }
 
 @test "a lent tmux's pane is like a session, in Debian" {
