@@ -229,8 +229,8 @@ devssh_node_SOURCES = \
 	spank/node/report.c spank/node/report.h \
 	spank/node/serve.c spank/node/serve.h \
 	spank/node/sessions.c spank/node/sessions.h \
-	spank/node/shield.c spank/node/shield.h \
 	spank/node/stacks.c spank/node/stacks.h \
+	spank/node/step_task.c spank/node/step_task.h \
 	spank/node/survey.c spank/node/survey.h \
 	spank/node/tracer.c spank/node/tracer.h \
 	spank/node/tunnel.c spank/node/tunnel.h

@@ -12,8 +12,8 @@
 #include "idle.h"
 #include "serve.h"
 #include "sessions.h"
-#include "shield.h"
 #include "stacks.h"
+#include "step_task.h"
 #include "survey.h"
 #include "tunnel.h"
 

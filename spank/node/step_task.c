@@ -1,4 +1,4 @@
-#include "shield.h"
+#include "step_task.h"
 
 #include <errno.h>
 #include <poll.h>
