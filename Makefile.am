@@ -35,7 +35,6 @@ common_sources = \
 	common/launcher/step_budget.c common/launcher/step_budget.h \
 	common/proto/attach.h \
 	common/proto/container_note.h \
-	common/proto/directories.h \
 	common/proto/exec.h \
 	common/proto/hold.h \
 	common/proto/launch.c common/proto/launch.h \
@@ -90,7 +89,6 @@ common_sources = \
 	spank/session/land.c spank/session/land.h \
 	spank/session/namespaces.c spank/session/namespaces.h \
 	spank/session/oom.c spank/session/oom.h \
-	spank/session/runtime_directory.c spank/session/runtime_directory.h \
 	spank/session/seccomp.c spank/session/seccomp.h \
 	spank/session/session_directory.c spank/session/session_directory.h
 libcommon_a_SOURCES = $(common_sources)
@@ -151,6 +149,7 @@ libserver_a_SOURCES = \
 	spank/job/ranks/ranks.c spank/job/ranks/ranks.h \
 	spank/job/ranks/running_program.c spank/job/ranks/running_program.h \
 	spank/job/ranks/wrapper.c spank/job/ranks/wrapper.h \
+	spank/job/usage/idle_answer.h \
 	spank/job/usage/tcp_traffic.c spank/job/usage/tcp_traffic.h \
 	spank/job/usage/usage.c spank/job/usage/usage.h \
 	spank/job/usage/work_meter.c spank/job/usage/work_meter.h \

@@ -13,7 +13,6 @@
 #include "common/auth/owner.h"
 #include "common/slurm/cluster.h"
 #include "common/slurm/gpus.h"
-#include "directories.h"
 
 /* The task of the sessions' step prints this, and the name of the socket that gives runners. */
 #define RUNNER_STEP_READY "devssh-sessions "
@@ -32,7 +31,6 @@ struct runner_setup {
 	char node[256];
 	struct owner owner;
 	struct cluster cluster;
-	struct runtime_directory directory;
 	bool slurm_commands, ptrace; /* the site's settings */
 	bool may_trace;		     /* as in the target */
 	struct gpus gpus;	     /* the target's */

@@ -8,7 +8,6 @@
 #include <sys/types.h>
 
 #include "common/util/error.h"
-#include "directories.h"
 
 /* sshd's whole environment, but for LD_PRELOAD. */
 #define ENTER_CONNECTION "DEVSSH_CONNECTION" /* set while ENTER_CONNECTION_FD holds the client */
@@ -48,6 +47,11 @@ enum target_fd {
 	TARGET_ENVIRONMENT,
 	TARGET_TOOLS, /* the directory of programs that the host lends */
 	TARGET_FD_COUNT,
+};
+
+/* See spank/session/session_directory.h. */
+struct session_directory {
+	char path[48];
 };
 
 struct target {

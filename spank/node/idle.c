@@ -9,9 +9,9 @@
 
 #include "common/launcher/launcher.h"
 #include "common/util/text.h"
+#include "spank/job/process/server_question.h"
+#include "spank/job/usage/idle_answer.h"
 #include "spank/job/usage/usage.h"
-#include "spank/server/lifecycle/other_nodes.h"
-#include "spank/server/lifecycle/other_servers.h"
 
 /* A look into another process may block, and the step must not outlast the asker's patience. */
 static void die_if_late(void)
@@ -40,7 +40,7 @@ int idle_answer(struct job_context *job, uint32_t step, char *const *words, stru
 	uint64_t numbers[ANSWER_COUNT] = {
 		[ANSWER_NODE] = node,
 		[ANSWER_LOGIN_AGO] =
-			usage.runs_exec_all ? 0 : (uint64_t)other_servers_last_login(job->id),
+			usage.runs_exec_all ? 0 : (uint64_t)server_question_last_login(job->id),
 		[ANSWER_AWAITS_DEVICE] = usage.awaits_device,
 	};
 

@@ -25,17 +25,17 @@ static const struct verb {
 	const char *name;
 	/* `words` are those after the "--". */
 	int (*run)(struct job_context *job, uint32_t step, char *const *words, struct error *err);
-	enum shield_ending ending;
+	enum step_ending ending;
 	bool is_from_login_node; /* so it gets the site's settings, which may forbid it */
 } verbs[] = {
-	{ "serve", serve_step, SHIELD_TERM, true },
-	{ "tunnel", tunnel_serve, SHIELD_TERM_OR_INPUT, true },
-	{ "ps", survey_processes, SHIELD_TERM_OR_INPUT, true },
-	{ "ranks", survey_ranks, SHIELD_TERM_OR_INPUT, true },
-	{ "exec", exec_on_ranks, SHIELD_TERM_OR_INPUT, true },
-	{ "stacks", stacks_of_ranks, SHIELD_TERM_OR_INPUT, true },
-	{ "idle", idle_answer, SHIELD_TERM, false },
-	{ "sessions", sessions_serve, SHIELD_KILL_WAIT, false },
+	{ "serve", serve_step, ENDS_ON_TERM, true },
+	{ "tunnel", tunnel_serve, ENDS_ON_TERM_OR_EOF, true },
+	{ "ps", survey_processes, ENDS_ON_TERM_OR_EOF, true },
+	{ "ranks", survey_ranks, ENDS_ON_TERM_OR_EOF, true },
+	{ "exec", exec_on_ranks, ENDS_ON_TERM_OR_EOF, true },
+	{ "stacks", stacks_of_ranks, ENDS_ON_TERM_OR_EOF, true },
+	{ "idle", idle_answer, ENDS_ON_TERM, false },
+	{ "sessions", sessions_serve, ENDS_WITH_JOB, false },
 };
 
 static const struct verb *find_verb(const char *name)
@@ -73,7 +73,7 @@ static int run(struct job_context *job, int count, char **words, struct error *e
 	     !step_parse(&step, words[WORD_STEP])) ||
 	    strcmp(words[WORD_DASHES], "--") != 0)
 		return error_set(err, NOT_FOR_USERS);
-	if (shield_raise(verb->ending, job->id, err) < 0 || owner_look_up(&job->owner, err) < 0)
+	if (step_task_fork(verb->ending, job->id, err) < 0 || owner_look_up(&job->owner, err) < 0)
 		return -1;
 	job->last_program = -1;
 	job->environment = list_write(environ);

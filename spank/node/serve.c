@@ -14,9 +14,10 @@
 #include "common/site/site.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "step_task.h"
 
-/* A little less than the shield allows. */
-#define LEAVING_MS 750
+/* The server must have left before this process is given up on. */
+#define LEAVING_MS (STEP_TASK_LEAVING_MS - 50)
 
 static int start_server(const struct job_context *job, int hold, int task_end, struct error *err)
 {

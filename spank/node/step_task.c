@@ -17,15 +17,13 @@
 #include "common/util/text.h"
 #include "common/util/worker.h"
 
-/* Less than a second, the shortest KillWait that leaves any time at all. */
-#define LEAVING_MS 800
 #define BEFORE_KILL_MS 1500
 #define ASKING_MS 500
 /* To end a job, Slurm sends CONT and TERM at once. TERM alone is only a signal. */
 #define CANCEL_MS 1000
 
-struct shield {
-	enum shield_ending ending;
+struct watch {
+	enum step_ending ending;
 	uint32_t job;
 	int64_t last_cont, last_term;
 	int64_t term_due; /* when the child is to get SIGTERM */
@@ -45,22 +43,21 @@ static int64_t shortly_before_kill(int64_t cancelled)
 	return cancelled + (int64_t)seconds * 1000 - BEFORE_KILL_MS;
 }
 
-static void take_signal(struct shield *shield, int signals)
+static void take_signal(struct watch *watch, int signals)
 {
 	const int64_t now = clock_now();
 	struct signalfd_siginfo info;
 
-	if (read(signals, &info, sizeof(info)) != (ssize_t)sizeof(info) ||
-	    shield->term_due != NEVER)
+	if (read(signals, &info, sizeof(info)) != (ssize_t)sizeof(info) || watch->term_due != NEVER)
 		return;
 	if (info.ssi_signo == SIGCONT)
-		shield->last_cont = now;
+		watch->last_cont = now;
 	if (info.ssi_signo == SIGTERM)
-		shield->last_term = now;
-	if (info.ssi_signo == SIGTERM && shield->ending != SHIELD_KILL_WAIT)
-		shield->term_due = now;
-	else if (now - shield->last_cont < CANCEL_MS && now - shield->last_term < CANCEL_MS)
-		shield->term_due = shortly_before_kill(now);
+		watch->last_term = now;
+	if (info.ssi_signo == SIGTERM && watch->ending != ENDS_WITH_JOB)
+		watch->term_due = now;
+	else if (now - watch->last_cont < CANCEL_MS && now - watch->last_term < CANCEL_MS)
+		watch->term_due = shortly_before_kill(now);
 }
 
 /* The warnings of --signal and of preemption are CONT and TERM too. */
@@ -71,36 +68,36 @@ static bool job_goes_on(uint32_t job)
 	return news.is_known && !*news.ending.text;
 }
 
-static bool term_is_due(struct shield *shield)
+static bool term_is_due(struct watch *watch)
 {
-	if (clock_now() < shield->term_due)
+	if (clock_now() < watch->term_due)
 		return false;
-	if (shield->ending != SHIELD_KILL_WAIT || !job_goes_on(shield->job))
+	if (watch->ending != ENDS_WITH_JOB || !job_goes_on(watch->job))
 		return true;
-	shield->term_due = NEVER;
+	watch->term_due = NEVER;
 	return false;
 }
 
 /* Returns false if the child still runs when its SIGTERM is due. */
-static bool ends_by_itself(pid_t child, int *status, struct shield shield, int signals)
+static bool ends_by_itself(pid_t child, int *status, struct watch watch, int signals)
 {
 	/* A hang-up is reported unasked, and the input itself is the child's. */
 	struct pollfd watched[] = { { signals, POLLIN, 0 },
-				    { shield.ending == SHIELD_TERM_OR_INPUT ? STDIN_FILENO : -1, 0,
+				    { watch.ending == ENDS_ON_TERM_OR_EOF ? STDIN_FILENO : -1, 0,
 				      0 } };
 
 	while (waitpid(child, status, WNOHANG) == 0) {
-		if (watched[1].revents || term_is_due(&shield))
+		if (watched[1].revents || term_is_due(&watch))
 			return false;
-		poll(watched, COUNT_OF(watched), clock_timeout(shield.term_due));
-		take_signal(&shield, signals);
+		poll(watched, COUNT_OF(watched), clock_timeout(watch.term_due));
+		take_signal(&watch, signals);
 	}
 	return true;
 }
 
 static void end(pid_t child, int signals)
 {
-	const int64_t deadline = clock_now() + LEAVING_MS;
+	const int64_t deadline = clock_now() + STEP_TASK_LEAVING_MS;
 	struct signalfd_siginfo unwanted;
 
 	kill(child, SIGTERM);
@@ -110,9 +107,9 @@ static void end(pid_t child, int signals)
 		continue;
 }
 
-int shield_raise(enum shield_ending ending, uint32_t job, struct error *err)
+int step_task_fork(enum step_ending ending, uint32_t job, struct error *err)
 {
-	const struct shield shield = { .ending = ending, .job = job, .term_due = NEVER };
+	const struct watch watch = { .ending = ending, .job = job, .term_due = NEVER };
 	sigset_t watched;
 	int status = 0;
 
@@ -129,7 +126,7 @@ int shield_raise(enum shield_ending ending, uint32_t job, struct error *err)
 				 strerror(errno));
 	if (child == 0)
 		return 0;
-	if (!ends_by_itself(child, &status, shield, signals))
+	if (!ends_by_itself(child, &status, watch, signals))
 		end(child, signals);
 	else if (WIFSIGNALED(status))
 		text_print(

@@ -8,11 +8,14 @@
 
 #include "common/util/error.h"
 
+/* How long the work has after its SIGTERM. The shortest KillWait that leaves any time is a second. */
+#define STEP_TASK_LEAVING_MS 800
+
 /* What ends the work early. */
-enum shield_ending {
-	SHIELD_TERM,
-	SHIELD_TERM_OR_INPUT, /* the end of stdin too */
-	SHIELD_KILL_WAIT,     /* only the end of the job, and as late as Slurm allows */
+enum step_ending {
+	ENDS_ON_TERM,
+	ENDS_ON_TERM_OR_EOF, /* the end of stdin too */
+	ENDS_WITH_JOB,	     /* only the end of the job, and as late as Slurm allows */
 };
 
 /*
@@ -20,4 +23,4 @@ enum shield_ending {
  * ended, however it ended. At an early ending the child gets SIGTERM and only a moment, so that
  * Slurm never has to kill the task. The caller has blocked all signals.
  */
-int shield_raise(enum shield_ending ending, uint32_t job, struct error *err);
+int step_task_fork(enum step_ending ending, uint32_t job, struct error *err);

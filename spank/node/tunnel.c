@@ -17,6 +17,7 @@
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/worker.h"
 #include "spank/job/process/children.h"
 
 #define LOOPBACK "127.0.0.1"

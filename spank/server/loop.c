@@ -29,7 +29,6 @@
 #include "spank/server/lifecycle/task.h"
 #include "spank/server/preauth/admission.h"
 #include "spank/server/preauth/waiting.h"
-#include "spank/session/runtime_directory.h"
 #include "spank/session/session_directory.h"
 
 enum {
@@ -251,7 +250,6 @@ static void wind_down(struct loop *loop)
 	fd_close(&server->lifeline[1]);
 	worker_stop(&loop->watcher);
 	admission_close(&loop->admission, server);
-	runtime_directory_remove(server->job.directory.path);
 	if (loop->admission.logins > 0)
 		session_directory_sweep();
 	fd_close(&loop->listener);

@@ -17,12 +17,11 @@
 #include "common/util/text.h"
 #include "loop.h"
 #include "spank/job/container/evidence.h"
+#include "spank/job/process/server_question.h"
 #include "spank/server/base/log.h"
 #include "spank/server/base/refusals.h"
-#include "spank/server/lifecycle/other_servers.h"
 #include "spank/server/lifecycle/publish.h"
 #include "spank/server/lifecycle/task.h"
-#include "spank/session/runtime_directory.h"
 
 /* Moves a descriptor from the plugin out of its children's way. */
 static int adopt(enum launch_fd fd)
@@ -58,7 +57,7 @@ static void raise_file_limit(void)
 
 static bool refer_to_other_server(struct server *server)
 {
-	server->port = other_servers_find(server, &server->job.step);
+	server->port = server_question_find_port(server->job.id, &server->job.step);
 	if (server->port)
 		publish_to_stdout(server);
 	return server->port;
@@ -102,7 +101,6 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	server->container_notes = local_listen(notes, SOCK_STREAM);
 	evidence_open(&server->job);
 	server->refusals = refusals_open();
-	server->job.directory = runtime_directory_name();
 	raise_file_limit();
 
 	/* The plugin waits for this process. The daemon must not be the task's child, or it would

@@ -2,22 +2,25 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "runtime_directory.h"
 
 #define PREFIX "/tmp/devssh-job"
 #define OPEN_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 #define NAMES_MAX 1000000
 #define RACES_MAX 8
+#define OPEN_DIRECTORIES_MAX 8
 
 struct session_directory session_directory_name(uint32_t job, const char *place)
 {
@@ -26,6 +29,13 @@ struct session_directory session_directory_name(uint32_t job, const char *place)
 	/* A hash, since a socket's path must be short and a node's name need not be. */
 	snprintf(name.path, sizeof(name.path), PREFIX "%u-%08x", job, text_hash(place));
 	return name;
+}
+
+static bool is_private(const struct stat *st)
+{
+	/* The system call, because inside sshd the C library's geteuid() is a stand-in. */
+	return S_ISDIR(st->st_mode) && (st->st_mode & 077) == 0 &&
+	       st->st_uid == (uid_t)syscall(SYS_geteuid);
 }
 
 /* Fails with EEXIST if the name is someone else's, and with ESTALE if it has just been removed. */
@@ -41,7 +51,7 @@ static int lock(const char *path)
 		errno = errno == ENOENT ? ESTALE : errno == EMFILE ? EMFILE : EEXIST;
 		return -1;
 	}
-	if (!runtime_directory_is_private(&st)) {
+	if (!is_private(&st)) {
 		errno = EEXIST;
 		return -1;
 	}
@@ -68,7 +78,7 @@ static struct session_directory find_own(const struct session_directory *name, c
 		return own;
 	for (size_t i = 0; i < all.gl_pathc && !*own.path; i++)
 		if (strcmp(all.gl_pathv[i], except) != 0 && lstat(all.gl_pathv[i], &st) == 0 &&
-		    runtime_directory_is_private(&st))
+		    is_private(&st))
 			text_copy(own.path, sizeof(own.path), all.gl_pathv[i]);
 	globfree(&all);
 	return own;
@@ -107,11 +117,20 @@ int session_directory_open(const struct session_directory *name, struct session_
 	}
 }
 
+static int remove_entry(const char *path, const struct stat *st, int type, struct FTW *where)
+{
+	(void)st;
+	(void)type;
+	(void)where;
+	remove(path);
+	return 0;
+}
+
 bool session_directory_release(int fd)
 {
 	if (fd < 0)
 		return true;
-	/* First, so that of two that leave together, one finds itself alone. */
+	/* Unlock first, so that one of two connections that leave together finds itself alone. */
 	flock(fd, LOCK_UN);
 	if (flock(fd, LOCK_EX | LOCK_NB) < 0)
 		return false;
@@ -121,8 +140,11 @@ bool session_directory_release(int fd)
 
 	if (readlink(link, inside, sizeof(inside) - 1) > 0) {
 		AUTO_FREE char *path = memory_format("%s/../%s", link, basename(inside));
+		struct stat st;
 
-		runtime_directory_remove(path);
+		if (lstat(path, &st) == 0 && is_private(&st))
+			nftw(path, remove_entry, OPEN_DIRECTORIES_MAX,
+			     FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 	}
 	flock(fd, LOCK_UN);
 	return true;

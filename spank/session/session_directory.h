@@ -1,14 +1,15 @@
 /*
  * The directory that all of a job's sessions in one place share, whichever server they came by: for
  * the sockets of tmux and of forwarded agents. It is in that place's /tmp. Each connection that
- * uses it holds a shared lock on it, and the last one removes it.
+ * uses it holds a shared lock on it, and the last one removes it. A lent sbatch may have one to
+ * itself.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/proto/directories.h"
+#include "common/proto/target.h"
 
 /* `place` is any text that tells the job's hosts and containers apart. */
 struct session_directory session_directory_name(uint32_t job, const char *place);

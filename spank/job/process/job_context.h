@@ -32,7 +32,6 @@ struct job_context {
 	int last_program; /* the record of running_program.c, or -1 */
 	int last_ranks;	  /* the notes of held.c, in a server and its watcher */
 	int library;	  /* held open, so that an upgrade cannot pair us with another release's */
-	struct runtime_directory directory;
 
 	uint32_t step;
 	struct task task;

@@ -18,3 +18,15 @@ struct local_name server_question_name(pid_t server);
 
 /* Returns the connection, for what may follow; or -1, and an answer of zeros. */
 int server_question_ask(struct server_answer *answer, pid_t server);
+
+/*
+ * Returns the port of the job's newest other server here, or 0. An attach step prefers a server
+ * that is there already, which knows the job's options.
+ */
+uint16_t server_question_find_port(uint32_t job, uint32_t *step);
+
+/*
+ * Returns the fewest milliseconds since a login, or NEVER for none. A server that does not answer,
+ * or that has --devssh-idle=never, counts as one to which someone is connected now.
+ */
+int64_t server_question_last_login(uint32_t job);

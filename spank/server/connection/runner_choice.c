@@ -30,7 +30,6 @@ static struct runner_setup setup_for(const struct server *server, const struct t
 	struct runner_setup setup = { .job = server->job.id,
 				      .owner = server->job.owner,
 				      .cluster = server->job.cluster,
-				      .directory = server->job.directory,
 				      .slurm_commands = server->job.settings.slurm_commands,
 				      .ptrace = server->job.settings.ptrace,
 				      .may_trace = target->facts.may_trace,

@@ -3,9 +3,9 @@
 #include "common/util/clock.h"
 #include "common/util/duration.h"
 #include "other_nodes.h"
-#include "other_servers.h"
 #include "run_clock.h"
 #include "spank/job/process/children.h"
+#include "spank/job/process/server_question.h"
 #include "spank/job/usage/usage.h"
 #include "spank/job/usage/work_meter.h"
 #include "spank/server/base/log.h"
@@ -101,7 +101,7 @@ static int ask_other_nodes(struct watch *watch, struct other_nodes_answer *answe
 static bool ask(struct watch *watch)
 {
 	const int64_t asked_at = clock_now();
-	const int64_t login_here = other_servers_last_login(watch->server->job.id);
+	const int64_t login_here = server_question_last_login(watch->server->job.id);
 	struct other_nodes_answer answer = { .login_ago = NEVER };
 	struct error err;
 

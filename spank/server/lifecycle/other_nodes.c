@@ -11,6 +11,7 @@
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
+#include "spank/job/usage/idle_answer.h"
 
 static int load_parts(struct jobs *parts, const struct server *server, struct error *err)
 {

@@ -9,12 +9,6 @@
 #include "spank/job/usage/work_meter.h"
 #include "spank/server/base/server.h"
 
-/* The verb of devssh-node that answers. It prints this mark and a node's answer, as numbers. */
-#define IDLE_VERB "idle"
-#define IDLE_MARK "devssh-idle-1"
-enum { ANSWER_NODE, ANSWER_LOGIN_AGO, ANSWER_AWAITS_DEVICE, ANSWER_USAGE };
-#define ANSWER_COUNT (ANSWER_USAGE + USAGE_COUNT)
-
 /* Starts out as { 0 }. */
 struct other_nodes {
 	struct jobs parts;	   /* as last loaded */

@@ -7,7 +7,6 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
-#include "spank/job/process/job_processes.h"
 #include "spank/job/process/server_question.h"
 #include "spank/job/ranks/held.h"
 
@@ -32,46 +31,4 @@ bool other_servers_answer(const struct server *server, int listener, int64_t las
 	if (answer.is_holding)
 		held_send(asker, &server->job);
 	return true;
-}
-
-/* All zeros if the server does not answer, or is of another release. */
-static struct server_answer ask(pid_t server)
-{
-	struct server_answer answer;
-	AUTO_CLOSE int fd = server_question_ask(&answer, server);
-
-	return answer;
-}
-
-static bool is_other_server(const struct job_process *member)
-{
-	return member->is_server && member->process.pid != getpid() &&
-	       member->process.pid != getppid();
-}
-
-uint16_t other_servers_find(const struct server *server, uint32_t *step)
-{
-	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job.id);
-
-	for (size_t i = in_job.count; i-- > 0;) {
-		const struct job_process *member = &in_job.items[i];
-		const uint16_t port = is_other_server(member) ? ask(member->process.pid).port : 0;
-
-		if (port) {
-			*step = member->step;
-			return port;
-		}
-	}
-	return 0;
-}
-
-int64_t other_servers_last_login(uint32_t job)
-{
-	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(job);
-	int64_t ago = NEVER;
-
-	for (size_t i = 0; i < in_job.count; i++)
-		if (is_other_server(&in_job.items[i]))
-			ago = clock_earlier(ago, ask(in_job.items[i].process.pid).login_ago);
-	return ago;
 }

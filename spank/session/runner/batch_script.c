@@ -7,33 +7,32 @@
 #include <unistd.h>
 
 #include "common/util/fd.h"
+#include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "spank/job/process/files.h"
-#include "spank/session/runtime_directory.h"
+#include "spank/session/session_directory.h"
 
 /* Each request has a process of its own, so there is one at most. */
-static char *alias_directory;
-static char *alias;
+static int alias_directory = -1;
 
 /* sbatch names the job after the file, which must be the name that the user gave. */
-static char *under_name(const char *path, const char *name,
-			const struct runtime_directory *directory)
+static char *under_name(const char *path, const char *name, uint32_t job)
 {
-	alias_directory = memory_format("%s/script-XXXXXX", directory->path);
-	if (strcmp(basename(path), name) == 0 || runtime_directory_make(directory) < 0 ||
-	    !mkdtemp(alias_directory))
+	const struct session_directory wanted =
+		session_directory_name(job, local_random_name().text);
+	struct session_directory directory;
+
+	if (strcmp(basename(path), name) != 0)
+		alias_directory = session_directory_open(&wanted, &directory);
+	if (alias_directory < 0 || symlinkat(path, alias_directory, name) < 0)
 		return memory_format("%s", path);
-	alias = memory_format("%s/%s", alias_directory, name);
-	return memory_format("%s", symlink(path, alias) == 0 ? alias : path);
+	return memory_format("%s/%s", directory.path, name);
 }
 
 void batch_script_forget(void)
 {
-	if (!alias)
-		return;
-	unlink(alias);
-	rmdir(alias_directory);
+	session_directory_release(alias_directory);
 }
 
 static int open_inside(const char *word, const struct target *caller)
@@ -58,7 +57,7 @@ static bool has_interpreter(int file)
 
 /* Returns NULL if `word` names no file in the container, or is `doubtful` and names no script. */
 static char *path_on_host(const char *word, bool doubtful, const struct command_request *request,
-			  const struct runtime_directory *directory)
+			  uint32_t job)
 {
 	const pid_t pid = request->caller;
 	const char *descriptor = text_after(word, "/dev/fd/");
@@ -77,7 +76,7 @@ static char *path_on_host(const char *word, bool doubtful, const struct command_
 
 	if (!path && inside)
 		path = memory_format("/proc/%d/root%s", pid, inside);
-	return path ? under_name(path, basename(word), directory) : NULL;
+	return path ? under_name(path, basename(word), job) : NULL;
 }
 
 static bool may_take_next_word(const char *word)
@@ -103,7 +102,7 @@ static bool takes_name_of_script(const char *word)
  * A word after an option is its value or the script. Knowing for sure would take every option of
  * this release and of its plugins, so it counts as the script if it names a file that starts as one.
  */
-void batch_script_find(struct command_request *request, const struct runtime_directory *directory)
+void batch_script_find(struct command_request *request, uint32_t job)
 {
 	char **words = request->argv.items;
 
@@ -112,7 +111,7 @@ void batch_script_find(struct command_request *request, const struct runtime_dir
 			continue;
 
 		const bool doubtful = may_take_next_word(words[i - 1]);
-		char *script = path_on_host(words[i], doubtful, request, directory);
+		char *script = path_on_host(words[i], doubtful, request, job);
 
 		if (script) {
 			free(words[i]);

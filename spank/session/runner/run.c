@@ -15,6 +15,7 @@
 #include "common/util/local.h"
 #include "common/util/text.h"
 #include "common/util/timeouts.h"
+#include "common/util/worker.h"
 #include "copy_tool.h"
 #include "shell_command.h"
 #include "slurm_tool.h"

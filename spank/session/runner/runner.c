@@ -30,7 +30,6 @@ static int set_up(struct runner_setup *setup, struct job_context *job, int super
 		.node = setup->node,
 		.owner = setup->owner,
 		.cluster = setup->cluster,
-		.directory = setup->directory,
 		.settings = { .slurm_commands = setup->slurm_commands, .ptrace = setup->ptrace },
 		.library = fds[RUNNER_LIBRARY],
 		.environment = fds[RUNNER_JOB_ENVIRONMENT],

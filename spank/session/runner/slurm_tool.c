@@ -130,7 +130,7 @@ pid_t slurm_tool_start(const struct job_context *job, struct command_request *re
 				 job->node);
 	enter_directory(job, request);
 	if (strcmp(name, "sbatch") == 0)
-		batch_script_find(request, &job->directory);
+		batch_script_find(request, job->id);
 	/* sbatch and srun pass these on to the job. */
 	land_take_limits(&request->place);
 	name_real_shell(request);

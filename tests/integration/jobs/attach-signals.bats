@@ -45,7 +45,7 @@ survives() {
 	local task signal tasks
 	log_in_through_both_steps
 	tasks=$(pgrep --uid alice --full '^[^ ]*devssh-node (serve|tunnel) ')
-	# Each shield and its child, and the channel's process.
+	# Each step's task and its child, and the channel's process.
 	assert_equal "$(wc -l <<<"$tasks")" 5
 	for task in $tasks; do
 		for signal in {1..8} {10..14} {16..18} {20..31} {34..64}; do

@@ -50,12 +50,12 @@ assert_refused() {
 	assert_contains "$output" "devssh: another user (uid ${2:-$BOB}) listens on port $port "
 }
 
-# forward_to_laptop [ADDRESS:]: opens -R on the next `port`. The laptop's server notes what it gets.
+# Opens -R on the next `port`. The laptop's server notes what it gets.
 forward_to_laptop() {
 	port=$((port + 1))
 	background "laptop-$port" laptop socat "TCP-LISTEN:$port,reuseaddr,fork" SYSTEM:'echo laptop; echo caller >&2; cat >&2'
 	eventually port_is_open laptop "$port"
-	background "forward-$port" ssh_job -oExitOnForwardFailure=yes "-R${1-}$port:127.0.0.1:$port" "$job" \
+	background "forward-$port" ssh_job -oExitOnForwardFailure=yes "-R$port:127.0.0.1:$port" "$job" \
 		'echo open; exec sleep 3600'
 	eventually has_printed "forward-$port" open
 }
