@@ -6,6 +6,7 @@ load ../helpers
 load ../laptop/laptop
 load ../lib/conda
 load ../lib/hold
+load ../lib/ranks
 load recipes
 
 WHERE='echo "$(id -un) in $SLURM_JOB_NAME, $(cat /etc/devssh-image)"'
@@ -18,7 +19,7 @@ with_image() {
 setup_file() {
 	[[ -n $CONDA_ENVIRONMENT ]] || return 0
 	mkdir /srv/image-bin
-	ln -s "$CONDA_ENVIRONMENT"/bin/{python,jupyter,jupyter-lab} /srv/image-bin
+	ln -s "$CONDA_ENVIRONMENT"/bin/{python,torchrun,jupyter,jupyter-lab} /srv/image-bin
 	as_alice tee train.py >/dev/null <<-'END'
 		import signal
 
@@ -123,6 +124,58 @@ demand_second_factor() {
 	assert_prints "$(job_node "$job")" follow "$second"
 }
 
+@test "code is synced less what git ignores, and its results come back" {
+	read_recipe 'Syncing code' send score fetch_results
+	laptop sh -c 'mkdir -p project/.git && cd project && touch .git/HEAD big.ckpt && echo "*.ckpt" >.gitignore'
+	laptop tee project/score.py <<-'END'
+		import os
+		import shutil
+
+		os.mkdir("results")
+		shutil.copy("/etc/devssh-image", "results/where")
+	END
+	follow "$send"
+	assert_prints $'.gitignore\nscore.py' ls -A /home/alice/project
+	follow "$score"
+	follow "$fetch_results"
+	assert_prints debian laptop cat project/results/where
+}
+
+# put_in_image PROGRAM: the host's, with its libraries, in the PATH of the page's image.
+put_in_image() {
+	local own=/opt/image/bin/of-$1
+
+	mkdir "/srv/image-bin/of-$1"
+	ldd "/usr/bin/$1" | grep -oP '=> \K\S+' | xargs cp --target-directory="/srv/image-bin/of-$1" "/usr/bin/$1"
+	printf '%s\n' '#!/bin/sh' "LD_LIBRARY_PATH=$own exec $own/$1 \"\$@\"" | install /dev/stdin "/srv/image-bin/$1"
+}
+
+@test "git clones and pushes in the container, with a key that only the laptop's agent has" {
+	local commit='git -c user.name=a -c user.email=a@example.org commit --quiet --allow-empty --message'
+
+	read_recipe 'Git with your SSH agent' add clone push
+	put_in_image git
+	put_in_image ssh
+	preserve /home/bob/.ssh/authorized_keys
+	cat "$SSH/id_ed25519.pub" >>/home/bob/.ssh/authorized_keys
+	on login bob sh -c "git init --quiet first && cd first && $commit first && git clone --quiet --bare . ../model.git"
+	background agent laptop ssh-agent -D -a /tmp/agent
+	eventually follow "${add/ssh-add/SSH_AUTH_SOCK=/tmp/agent ssh-add}"
+
+	clone=${clone/git@git.example.org/bob@login}
+	follow_in_terminal "${clone/ssh /SSH_AUTH_SOCK=/tmp/agent ssh }"
+	eventually has_printed terminal 'continue connecting'
+	type_keys 'yes\n'
+	finish terminal
+	assert_status 0
+	laptop ssh train.lab "cd model && $commit second"
+
+	run -128 follow "$push"
+	assert_contains "$output" 'bob@login: Permission denied'
+	follow "${push/ssh /SSH_AUTH_SOCK=/tmp/agent ssh }"
+	assert_prints $'second\nfirst' on login bob git -C model.git log --format=%s
+}
+
 @test "Jupyter serves the container through a socket, to whoever has its token" {
 	read_recipe 'Jupyter' jupyter
 	before=$(listeners)
@@ -162,6 +215,37 @@ demand_second_factor() {
 	assert_prints "$before" listeners
 }
 
+@test "a model server answers the laptop through a socket, and not the node's other users" {
+	local -a by_socket=(curl --silent --unix-socket /home/alice/sockets/model localhost/v1/models)
+
+	read_recipe 'A model server' make_directory start forward ask
+	as_alice tee serve.py <<-'END'
+		import os
+		import sys
+		from pathlib import Path
+		from werkzeug.serving import make_server
+
+		def models(request, begin):
+		    begin("200 OK", [])
+		    return [request["PATH_INFO"].encode(), b" in ", Path("/etc/devssh-image").read_bytes()]
+
+		server = make_server("unix://" + sys.argv[2], 0, models)
+		os.chmod(sys.argv[2], 0o666)  # as uvicorn does
+		print("begun", flush=True)
+		server.serve_forever()
+	END
+	after_test chmod 700 /home/alice
+	chmod 755 /home/alice
+	follow "$make_directory"
+	submit_by "$(with_image "$start")"
+	eventually job_has_printed "$job" begun
+	follow_in_terminal "$forward"
+
+	eventually assert_prints '/v1/models in debian' follow "$ask"
+	assert_prints '/v1/models in debian' on "$(job_node "$job")" alice "${by_socket[@]}"
+	run -7 on "$(job_node "$job")" bob "${by_socket[@]}"
+}
+
 @test "tmux keeps its shell over a lost connection" {
 	read_recipe 'tmux' attach
 	follow_in_terminal "$attach"
@@ -194,11 +278,62 @@ demand_second_factor() {
 	assert_status 3
 }
 
+@test "torchrun trains on two nodes, and each of its workers is a rank" {
+	read_recipe 'Multi-node torchrun' first_line second_line start on_all connect
+	as_alice tee ddp.py <<-'END'
+		import os
+		import signal
+		import torch
+		import torch.distributed as dist
+
+		dist.init_process_group("gloo")
+		total = torch.ones(1)
+		dist.all_reduce(total)
+		assert total == 4
+		os.write(1, b"begun\n")
+		signal.pause()
+	END
+	follow "$first_line"
+	follow "$(with_image "$second_line")"
+	submit_by "$start"
+	PATIENCE=120 eventually have_begun "$job" 4
+
+	assert_equal "$(follow "$on_all" | sort)" $'0: 0\n1: 1\n2: 0\n3: 1'
+	assert_contains "$(on "$(job_field "$job" %B)" root ss --listening --tcp --numeric)" ':29500 '
+	shell_answers "$connect" 'echo "rank $RANK of $WORLD_SIZE"; '"$WHERE" 'rank 3 of 4'
+	assert_contains "$output" 'alice in ddp, debian'
+}
+
 @test "a crashed job is entered, and has what its program left" {
 	read_recipe 'A crash' start connect
 	submit_by "$(with_image "$start")"
 	eventually is_held "$job" 3
 	shell_answers "$connect" "cat /tmp/scores; $WHERE" 'half of the scoresalice in eval, debian'
+}
+
+@test "an agent's commands run in the job with their status, and the container is no sandbox" {
+	local prefix
+
+	read_recipe 'A coding agent' start instruct run_tests
+	as_alice mkdir app
+	as_alice tee app/test_place.py <<-'END'
+		import unittest
+		from pathlib import Path
+
+		class Place(unittest.TestCase):
+		    def test_image(self):
+		        self.assertEqual(Path("/etc/devssh-image").read_text(), "debian\n")
+	END
+	submit_by "$(with_image "$start")"
+	follow "$instruct"
+	run -0 follow "$run_tests"
+	assert_contains "$output" 'Ran 1 test'
+
+	prefix="login\$ $(grep -oP 'as: \K.*(?=COMMAND)' /home/alice/app/AGENTS.md)"
+	run -3 follow "$prefix sh -c 'exit 3'"
+	assert_prints "$(</home/alice/.ssh/authorized_keys)" follow "$prefix cat ../.ssh/authorized_keys"
+	job=$(follow "$prefix sbatch --parsable --chdir=/home/alice --wrap 'test -e /etc/devssh-image || echo outside'")
+	eventually job_has_printed "$job" outside
 }
 
 @test "a colleague gets into that job alone, and checks its host key" {
