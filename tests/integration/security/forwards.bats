@@ -184,3 +184,63 @@ log_has() {
 	assert_prints '' hears bob 127.0.0.1
 	assert_prints laptop ssh_job -n "$job" "nc 127.0.0.1 $port"
 }
+
+@test "a port that changes hands while ssh connects to it is refused" {
+	is_connecting() {
+		on node1 root ss --no-header --tcp state syn-sent "dport = :$port" | grep .
+	}
+	# alice's listener has a full queue, so sshd must send its SYN again. By then the port is bob's.
+	background servers on node1 root python3 -u -c '
+import os, signal, socket, sys
+
+def listen(uid):
+    os.seteuid(int(uid))
+    listener = socket.create_server(("127.0.0.1", int(sys.argv[1])), backlog=0)
+    os.seteuid(0)
+    return listener
+
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+first = listen(sys.argv[2])
+filler = socket.create_connection(first.getsockname())
+print(os.getpid())
+signal.sigwait([signal.SIGUSR1])
+first.close()
+second = listen(sys.argv[3])
+print("bob got", second.accept()[0].recv(100))' "$port" "$(id -u alice)" "$BOB"
+	eventually test -s "$BATS_TEST_TMPDIR/servers.out"
+	background client ssh_job "-W127.0.0.1:$port" "$job" <<<secret
+	eventually is_connecting
+	kill -USR1 "$(<"$BATS_TEST_TMPDIR/servers.out")"
+	finish client
+	assert_contains "$stderr" "another user (uid $BOB) listens on port $port "
+	finish servers
+	assert_contains "$output" "bob got b''"
+}
+
+@test "a server of the owner's that answers once and ends is heard, as is one with a uid from systemd" {
+	background once on node1 alice python3 -u -c '
+import socket, sys
+listener = socket.create_server(("127.0.0.1", int(sys.argv[1])))
+print("listening")
+listener.accept()[0].send(b"once")' "$port"
+	eventually has_printed once listening
+	assert_prints once reach localhost
+
+	serve 61200 127.0.0.1
+	assert_refused localhost 61200
+	after_test on node1 root rm -r /run/systemd/dynamic-uid
+	on node1 root install -D /dev/null /run/systemd/dynamic-uid/61200
+	assert_prints 61200 reach localhost
+}
+
+@test "where the kernel does not say whose a port is, forwards on loopback are refused" {
+	printf '#!/bin/sh\nexec python3 %s /usr/sbin/sshd "$@"\n' "$PROGRAMS/no_sock_diag.py" | install /dev/stdin /srv/blind-sshd
+	set_settings sshd=/srv/blind-sshd
+	start_job --nodelist=node1
+	serve alice 0.0.0.0
+	run -255 reach localhost
+	assert_contains "$output" 'the node does not say whose a port on loopback is'
+	assert_prints alice reach node1
+	run -255 ssh_job -oExitOnForwardFailure=yes "-R$((port + 1)):127.0.0.1:1" "$job" true
+	assert_contains "$output" 'remote port forwarding failed'
+}
