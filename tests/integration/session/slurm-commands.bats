@@ -125,10 +125,14 @@ step_runs() {
 	assert_output 'devssh: this site sets slurm_commands=no; run sinfo on the login node'
 }
 
-@test "devssh itself lists the job's processes, and runs commands in it" {
+@test "devssh itself lists the job's processes and stacks, and runs commands in it" {
 	run -0 ssh_job "$job" "devssh ps $job"
 	assert_matches "$output" 'sleep 3600'
 	assert_lacks "$output" libexec
+	run -0 ssh_job -tt "$job" "devssh stacks --native $job"
+	assert_contains "$output" '1 rank: 0'
+	assert_contains "$output" nanosleep
+	run -42 ssh_job -tt "$job" "devssh shell $job" <<<'test -t 0 && exit 42'
 	assert_prints debian ssh_job "$job" "devssh exec $job -- cat /etc/devssh-image"
 	assert_prints '0: debian' ssh_job "$job" "devssh exec --all $job -- cat /etc/devssh-image"
 	assert_prints "$(as_alice devssh list --names)" ssh_job "$job" 'devssh list --names'
