@@ -25,6 +25,14 @@ setup_file() {
 	gpus_are 0 '0: 0 1|1: 2 3|2: 0 1|3: 2 3'
 }
 
+@test "a task that is held keeps its GPU" {
+	job=$(submit --nodes=1 --ntasks=2 --gpus-per-task=1 --wrap "srun --devssh-hold=1h sh -c '$RANK; exit 5'")
+	eventually assert_prints '0: 0|1: 1' gpus_of_ranks 0
+	as_alice devssh exec "$job.rank1" -- sh -c 'kill $DEVSSH_PID'
+	eventually job_has_printed "$job" 'holding job'
+	gpus_are 0 '0: 0|1: 1'
+}
+
 # gpus_in_tmux PLACE: those of a new pane, in a tmux that stays.
 gpus_in_tmux() {
 	ssh_job "$1" "tmux new-session -d '$CUDA >/home/alice/pane; tmux wait-for -S done; sleep 3601' &&
