@@ -36,13 +36,38 @@ struct launch {
 	int fds[FD_COUNT]; /* fds[n] becomes descriptor n; -1 is /dev/null */
 };
 
+/*
+ * An image that FUSE serves shows its files only within the container's user namespace. So a tool
+ * joins that one, and still sees the host's files. Of the capabilities that joining grants, exec
+ * keeps only the ambient ones.
+ */
+static int join_user_namespace(const struct target *target)
+{
+	const int user_namespace = target->fds[TARGET_OUTER_USER];
+	static const unsigned long needed[] = { CAP_SYS_ADMIN, CAP_SYS_CHROOT, CAP_SYS_PTRACE };
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+
+	if (user_namespace < 0)
+		return 0;
+	if (setns(user_namespace, CLONE_NEWUSER) < 0 || syscall(SYS_capget, &header, sets) < 0)
+		return -1;
+	sets[0].inheritable = sets[0].permitted;
+	if (syscall(SYS_capset, &header, sets) < 0)
+		return -1;
+	for (size_t i = 0; i < COUNT_OF(needed); i++)
+		if (prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, needed[i], 0, 0) < 0)
+			return -1;
+	return 0;
+}
+
 /* py-spy finds a container's files itself. With --nonblocking it never stops the process. */
 static int prepare_py_spy(struct launch *launch, struct target *target)
 {
 	list_add_all(&launch->argv,
 		     (char *const[]){ "dump", "--nonblocking", "--json", "--pid", NULL });
 	list_add(&launch->argv, "%d", target->facts.pid);
-	return 0;
+	return join_user_namespace(target);
 }
 
 /*
@@ -70,24 +95,6 @@ static int prepare_eu_stack(struct launch *launch, struct target *target)
 	return launch->fds[ENTER_TARGET_FD] < 0 ? -1 : 0;
 }
 
-/* Joining a user namespace grants every capability in it, but exec keeps only the ambient ones. */
-static int join_with_capabilities(int user_namespace)
-{
-	static const unsigned long needed[] = { CAP_SYS_ADMIN, CAP_SYS_CHROOT, CAP_SYS_PTRACE };
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
-
-	if (setns(user_namespace, CLONE_NEWUSER) < 0 || syscall(SYS_capget, &header, sets) < 0)
-		return -1;
-	sets[0].inheritable = sets[0].permitted;
-	if (syscall(SYS_capset, &header, sets) < 0)
-		return -1;
-	for (size_t i = 0; i < COUNT_OF(needed); i++)
-		if (prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, needed[i], 0, 0) < 0)
-			return -1;
-	return 0;
-}
-
 /*
  * gdb needs its own files after it has started, so it stays on the host. It reads a container's
  * files by joining that mount namespace, if it may. Nobody may join a setuid runtime's.
@@ -95,17 +102,16 @@ static int join_with_capabilities(int user_namespace)
 static int prepare_gdb(struct launch *launch, struct target *target)
 {
 	const pid_t pid = target->facts.pid;
-	const int user_namespace = target->fds[TARGET_OUTER_USER];
 
 	list_add_all(&launch->argv, (char *const[]){ "-nx", "-batch", "-iex=set auto-load off",
 						     "-iex=set print frame-arguments none",
 						     "-ex=backtrace 256", NULL });
 	list_add(&launch->argv, "-pid=%d", pid);
-	if (target->facts.in_container && user_namespace < 0) {
+	if (target->facts.in_container && target->fds[TARGET_OUTER_USER] < 0) {
 		list_add(&launch->argv, "-iex=set sysroot /proc/%d/root", pid);
 		list_add(&launch->argv, "/proc/%d/exe", pid);
 	}
-	return user_namespace < 0 ? 0 : join_with_capabilities(user_namespace);
+	return join_user_namespace(target);
 }
 
 /* In order of preference. eu-stack is quicker than gdb, and stops only one thread. */

@@ -132,6 +132,31 @@ pid_of_rank() {
 	assert_prints $'3 ranks: 0-2\n    <module> (launch.py:6)' stacks "$job"
 }
 
+# FUSE shows an image's files only within the container's user namespace.
+@test "each tool reads a Python in an image that FUSE serves, as Apptainer's are" {
+	local tool
+
+	install -D "$CONDA_ENVIRONMENT/bin/python" /srv/added/only/python
+	install -m 644 "$DEBIAN" /srv/python.sqsh
+	mksquashfs /srv/added /srv/python.sqsh -no-recovery >/dev/null
+	install /dev/stdin /srv/runtime <<-EOF
+		#!/bin/sh -e
+		squashfuse -o allow_other /srv/python.sqsh /srv/added
+		for directory in /dev /proc /var; do mount --rbind \$directory /srv/added\$directory; done
+		PYTHONHOME=$CONDA_ENVIRONMENT exec unshare --root=/srv/added /only/python -uc \\
+			'import time; print("begun"); time.sleep(3600)'
+	EOF
+	job=$(submit --wrap 'unshare --user --map-root-user --mount --pid --fork --mount-proc /srv/runtime')
+	eventually have_begun "$job" 1
+	run -0 stacks --json "$job"
+	groups_are '0 ["<module> (<string>:1)"]' .frames
+	for tool in eu-stack gdb; do
+		use_tools "$tool"
+		run -0 stacks --native "$job"
+		assert_contains "$output" 'Py_BytesMain ('
+	done
+}
+
 @test "a held rank and a dead one each form a group" {
 	local dead
 
