@@ -107,6 +107,10 @@ reconnects() {
 	assert_contains "$output" "reconnecting does not start it again: make no attempt for 60 s, or run devssh shell $1"
 }
 
+has_recent_attempt() {
+	[[ -n $(find /home/alice/.config/devssh -name 'attempt-*' -mmin -1) ]]
+}
+
 # An editor's pause, less the wait: the last attempt becomes an earlier one.
 pause_for() {
 	touch --date="$1 seconds ago" /home/alice/.config/devssh/attempt-*
@@ -122,15 +126,18 @@ pause_for() {
 	assert_contains "$output" "status 3, and its output is in /home/alice/slurm-$failed.out"
 
 	job=$(jobs_named cancelled)
+	pause_for 3600
 	as_alice scancel "$job"
 	finish editor
+	# A connection's end counts as an attempt, as the controller may forget an ended job at once.
+	eventually has_recent_attempt
 	ended=$SECONDS before=$(submissions)
-	# The editor had been connected for an hour, and its connection was killed without a word.
+	# As if that connection had been killed before it could note its end.
 	pause_for 3600
-	reconnects cancelled
-	assert_contains "$output" "job $job has ended ("
 	reconnects failing
 	assert_contains "$output" "its output is in /home/alice/slurm-$failed.out"
+	reconnects cancelled
+	assert_contains "$output" "job $job has ended ("
 	# The loop outlasts the minute for which the jobs' ends alone hold them back.
 	while ((SECONDS < ended + 61)); do
 		sleep 3
