@@ -29,7 +29,6 @@ AC_CHECK_LIB([slurm], [slurm_job_state_reason_string],
 AC_CHECK_LIB([munge], [munge_encode], [AC_SUBST([MUNGE_LIBS], [-lmunge])],
 	[AC_MSG_ERROR([libmunge is missing; install libmunge-dev or munge-devel])])
 AC_SEARCH_LIBS([dlsym], [dl])
-AC_CHECK_LIB([resolv], [__b64_pton], [], [AC_MSG_ERROR([the libresolv of glibc is missing; install its development files])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
 	[have_check=no; AC_MSG_WARN([libcheck is missing, so make check cannot run])])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
@@ -94,6 +93,10 @@ AS_IF([test "$enable_sanitizers" = fuzzer], [SANITIZE="$SANITIZE -fsanitize=fuzz
 AC_SUBST([SANITIZE])
 AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
 AM_CONDITIONAL([FUZZERS], [test "$enable_sanitizers" = fuzzer])
+
+dnl Last, since clang accepts a flag of another architecture when it is given a library to link.
+AC_CHECK_LIB([resolv], [__b64_pton], [],
+	[AC_MSG_ERROR([the libresolv of glibc is missing; install its development files])])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
