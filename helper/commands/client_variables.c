@@ -26,6 +26,16 @@ static bool agree(const struct list *one, const struct list *other, const char *
 	return first && second && strcmp(first, second) == 0;
 }
 
+static bool runs_srun(int process)
+{
+	char path[PATH_MAX] = "";
+
+	/* After an upgrade, " (deleted)" follows the name. */
+	return readlinkat(process, "exe", path, sizeof(path) - 1) > 0 &&
+	       (strcmp(basename(path), "srun") == 0 ||
+		strcmp(basename(path), "srun (deleted)") == 0);
+}
+
 /* Whether the batch script ran this srun. One typed in a devssh session has another session id. */
 static bool is_scripts_srun(pid_t pid, const struct list *its, const struct list *ours)
 {
@@ -54,9 +64,8 @@ static void find_script(struct list *script, const struct list *ours)
 
 		AUTO_CLOSE int process =
 			openat(dirfd(processes), entry->d_name, O_PATH | O_CLOEXEC);
-		AUTO_FREE char *name = fd_read_path(process, "comm", NAME_MAX, NULL);
 
-		if (!name || strcmp(name, "srun\n") != 0)
+		if (!runs_srun(process))
 			continue;
 
 		AUTO_CLOSE int file = openat(process, "environ", O_RDONLY | O_CLOEXEC);
