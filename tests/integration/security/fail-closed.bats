@@ -91,7 +91,7 @@ use_sshd_without_library() {
 
 @test "no site file makes sshd run a script from its placeholder home" {
 	printf '%s\n' 'PermitUserRC yes' 'PermitUserEnvironment yes' >/srv/site.conf
-	printf '#!/bin/sh\ncase $1 in -T) /usr/sbin/sshd "$@" >/home/alice/settings;; esac\nexec /usr/sbin/sshd "$@"\n' |
+	printf '#!/bin/sh\ncase "$*" in *" -T "*) /usr/sbin/sshd "$@" >/home/alice/settings;; esac\nexec /usr/sbin/sshd "$@"\n' |
 		install /dev/stdin /srv/recording-sshd
 	after_test rm -f /srv/recording-sshd /home/alice/settings
 	set_settings sshd_config=/srv/site.conf sshd=/srv/recording-sshd

@@ -55,7 +55,7 @@ setup_file() {
 		assert_matches "${path#"$(task_variable PATH)"}" '^(:/proc/[^:]+)*$'
 		added=$(sort -z "/proc/$task/environ" | comm -z -13 - "$BATS_TEST_TMPDIR/session" |
 			sed -zE '/^(_|PWD|OLDPWD|SHLVL|SHELL|TERM|PATH|SSH_CLIENT|SSH_CONNECTION)=/d
-				/^(BASH_ENV|ENV|ZDOTDIR|PROMPT_COMMAND|DEVSSH_(HOOKS|SHELL|LEND)|SLURM_DEVSSH_SESSION(_OF)?|VSCODE_CLI|TMUX_TMPDIR)=/d' | tr '\0' '\n')
+				/^(BASH_ENV|ENV|ZDOTDIR|PROMPT_COMMAND|DEVSSH_(HOOKS|SHELL|LEND|PID)|SLURM_DEVSSH_SESSION(_OF)?|VSCODE_CLI|TMUX_TMPDIR)=/d' | tr '\0' '\n')
 		assert_equal "$added" ''
 		run ! grep -zE '^LD_PRELOAD=|^DEVSSH_(KEYLESS|CONNECTION)=' "$BATS_TEST_TMPDIR/session"
 	}
