@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
-# gdb in a session, under Yama, in a container with no remapped root.
+# gdb in a session, and devssh stacks, under Yama, in a container with no remapped root.
 # shellcheck disable=SC2016,SC2154 # the job expands these; the helpers set `job`
 
 load helpers
+load ../integration/lib/stacks
 
 # The image has no gdb, so it gets the host's.
 WITH_GDB=--container-mounts=/usr:/usr:ro,/usr/lib:/lib:ro,/usr/lib64:/lib64:ro
@@ -52,4 +53,34 @@ attaches_at() {
 		assert_prints 2 grep -c 'ptrace: Operation not permitted' <<<"$output"
 		assert_lacks "$output" detached
 	done
+}
+
+# start_python [SRUN_OPTION...]
+start_python() {
+	job=$(submit --wrap "srun $* /usr/bin/python3 -uc 'import time; print(\"begun\"); time.sleep(3600)'")
+	eventually job_has_printed "$job" begun
+}
+
+@test "stacks reads a rank in a container at ptrace_scope 1 and 2" {
+	local scope tool
+
+	start_python "$IN_BUSYBOX" "$WITH_GDB" --no-container-remap-root
+	for scope in 1 2; do
+		set_ptrace_scope "$scope"
+		use_tools /srv/bin/py-spy
+		assert_prints $'1 rank: 0 (node1)\n    <module> (<string>:1)' stacks "$job"
+		for tool in eu-stack gdb; do
+			use_tools "$tool"
+			run -0 stacks --native "$job"
+			assert_contains "$output" '    Py_BytesMain'
+		done
+	done
+}
+
+@test "and says that Yama forbids it on the host" {
+	set_ptrace_scope 1
+	start_python
+	use_tools /srv/bin/py-spy
+	run -1 stacks "$job"
+	assert_contains "$output" 'not read: Yama (ptrace_scope 1)'
 }
