@@ -196,24 +196,48 @@ def running_steps() -> set[str]:
     return {step.partition(".")[2] for step in steps.split()}
 
 
-def exec_all() -> Iterator[Row]:
-    def once_alone(*command: str) -> Callable[[], float]:
-        """srun returns before its step has ended, and the next run should not pay for that."""
+def once_alone(*command: str) -> Callable[[], float]:
+    """srun returns before its step has ended, and the next run should not pay for that."""
 
-        def once() -> float:
-            cluster.wait_until(lambda: running_steps() == {"batch", "0"})
-            return cluster.timed("login", *command, "true")()
+    def once() -> float:
+        cluster.wait_until(lambda: running_steps() == {"batch", "0"})
+        return cluster.timed("login", *command)()
 
-        return once
+    return once
 
-    subprocess.run(["add-nodes", str(NODES)], check=True)
+
+@contextlib.contextmanager
+def rank_on_every_node(task: str) -> Iterator[str]:
+    """Yields the job's id, once each task has printed "begun"."""
+    if int(cluster.run("login", "sinfo", "--noheader", "--summarize", "--format=%D").split()[0]) < NODES:
+        subprocess.run(["add-nodes", str(NODES)], check=True)
     output = Path("/home/alice/ranks.out")
+    output.unlink(missing_ok=True)
     with cluster.job("--devssh", f"--nodes={NODES}", f"--output={output}",
-                     "--wrap=srun sh -c 'echo begun; exec sleep 3600'") as number:
+                     f"--wrap=srun {task}") as number:
         cluster.wait_until(lambda: output.exists() and output.read_text().count("begun") == NODES)
+        yield number
+
+
+def exec_all() -> Iterator[Row]:
+    with rank_on_every_node("sh -c 'echo begun; exec sleep 3600'") as number:
         devssh = "devssh", "exec", "--all", number, "--"
         srun = "srun", "--overlap", f"--jobid={number}", f"--nodes={NODES}"
         for command in devssh, srun:
             assert len(set(cluster.run("login", *command, "hostname").splitlines())) == NODES
-        times = cluster.medians(21, once_alone(*srun), once_alone(*devssh))
+        times = cluster.medians(21, once_alone(*srun, "true"), once_alone(*devssh, "true"))
     yield ratio(f"`devssh exec --all` on {NODES} nodes, against `srun --overlap true`", 2.0, *times)
+
+
+def stacks() -> Iterator[Row]:
+    conda = f"{os.environ['CONDA_ENVIRONMENT']}/bin"
+    program = 'import time; print("begun"); time.sleep(3600)'
+    with rank_on_every_node(f"{conda}/python -uc '{program}'") as number:
+        path = f"PATH={cluster.run('login', 'printenv', 'PATH')}:{conda}"
+        ours = "env", path, "devssh", "stacks", number
+        by_exec = ("env", path, "devssh", "exec", "--all", number, "--", "sh", "-c",
+                   f"exec {conda}/py-spy dump --nonblocking --json --pid $DEVSSH_PID")
+        assert cluster.run("login", *ours).startswith(f"{NODES} ranks: 0-{NODES - 1}\n    <module>")
+        assert cluster.run("login", *by_exec).count("<module>") == NODES
+        times = cluster.medians(21, once_alone(*by_exec), once_alone(*ours))
+    yield ratio(f"`devssh stacks` on {NODES} nodes, against `exec --all` of py-spy", 1.25, *times)

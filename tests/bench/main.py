@@ -11,7 +11,8 @@ MEASURES = {
     for measure in (connections.first_login, connections.connect, connections.repeat,
                     connections.copy, connections.pass_fd, connections.relay, connections.echo,
                     connections.processes, jobs.start, jobs.step, jobs.finish, jobs.rpcs,
-                    jobs.publish, jobs.idle, jobs.resolve_id, jobs.resolve, jobs.exec_all)
+                    jobs.publish, jobs.idle, jobs.resolve_id, jobs.resolve, jobs.exec_all,
+                    jobs.stacks)
 }
 
 
@@ -20,7 +21,7 @@ def main(names: list[str]) -> None:
         sys.exit(f"there is no measure {unknown.pop()}; choose among: {' '.join(MEASURES)}")
     connections.set_up()
     print(HEADING)
-    # exec_all comes last, since the nodes that it adds stay.
+    # exec_all and stacks come last, since the nodes that they add stay.
     for name in sorted(set(names), key=list(MEASURES).index) or MEASURES:
         for row in MEASURES[name]():
             print(row, flush=True)
