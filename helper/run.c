@@ -64,6 +64,7 @@ static const char devssh_help[] =
 	"                        unless such a job is queued or running; then wait\n"
 	"  -t, --tty             with exec: give CMD a terminal\n"
 	"  -C, --directory=DIR   with exec: run CMD in DIR; . is the task's directory\n"
+	"  --native              with stacks: C and C++ frames, not Python's\n"
 	"  --name=NAME           with setup: call jobs JOB.NAME, not JOB.CLUSTER\n"
 	"  -M, --clusters=NAME   ask that cluster, not this one\n"
 	"  -h, --help            print this text\n"

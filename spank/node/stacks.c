@@ -79,6 +79,17 @@ static bool is_child(const struct ranks *ranks, size_t index, pid_t ancestor)
 	return false;
 }
 
+/* A Python that has done little and waits for a command, such as curl, passes for its wrapper. */
+static void go_up_to_python(struct process *program, pid_t first_of_rank)
+{
+	struct process above = *program;
+
+	while (!tracer_is_python(above.pid))
+		if (above.pid == first_of_rank || !process_describe(&above, above.parent))
+			return;
+	*program = above;
+}
+
 static void read_rank(const struct exec_plan *plan, const struct ranked_process *rank)
 {
 	const int64_t deadline = clock_now() + CHILDREN_MS;
@@ -93,6 +104,8 @@ static void read_rank(const struct exec_plan *plan, const struct ranked_process 
 		send_item(NODE_STACK_ERROR, failure.text);
 		return;
 	}
+	if (!is_native)
+		go_up_to_python(&program, rank->member.process.pid);
 	send_stack(&program, is_native, failure);
 	for (size_t i = 0; i < plan->ranks->count; i++) {
 		const struct process *child = &plan->ranks->items[i].member.process;

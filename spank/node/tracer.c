@@ -271,6 +271,13 @@ static bool is_stuck_in_kernel(pid_t pid)
 	return false;
 }
 
+bool tracer_is_python(pid_t pid)
+{
+	AUTO_FREE char *maps = process_read(pid, "maps");
+
+	return maps && strcasestr(maps, "python");
+}
+
 /* Returns -1 if /proc shows why no tool can read the process. The tools' own words mislead. */
 static int check_readable(const struct process *process, bool is_native, struct error *err)
 {
@@ -287,10 +294,9 @@ static int check_readable(const struct process *process, bool is_native, struct 
 		return error_set(err, "%s may not be traced, as it is setuid or not dumpable",
 				 process->name);
 
-	AUTO_FREE char *maps = process_read(process->pid, "maps");
 	AUTO_FREE char *status = process_read(process->pid, "status");
 
-	if (!is_native && maps && !strcasestr(maps, "python"))
+	if (!is_native && !tracer_is_python(process->pid))
 		return error_set(err, "%s is not Python; use --native", process->name);
 	if (is_native && status && !strstr(status, "\nTracerPid:\t0\n"))
 		return error_set(err, "a debugger is attached to it; detach that one first");

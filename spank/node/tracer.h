@@ -9,6 +9,9 @@
 #define TRACER_PYTHON_MS 10000
 #define TRACER_NATIVE_MS 20000
 
+/* Whether the process has mapped a file of Python's. */
+bool tracer_is_python(pid_t pid);
+
 /*
  * Adds the main thread's frames, as frames.h gives them. Returns -1 with the reason in `err`, which
  * holds no pid or address, so that processes which fail alike form one group.

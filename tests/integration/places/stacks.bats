@@ -132,6 +132,14 @@ pid_of_rank() {
 	assert_prints $'3 ranks: 0-2\n    <module> (launch.py:6)' stacks "$job"
 }
 
+@test "a Python that waits for a command is the rank, and that command its child" {
+	job=$(submit --wrap "$CONDA_ENVIRONMENT/bin/python -c 'import os; os.system(\"echo begun; sleep 3600\")'")
+	eventually task_pid "$job"
+	run -0 stacks --json "$job"
+	groups_are '0 <module> (<string>:1)' '.frames[0]'
+	assert_contains "$output" 'sleep is not Python'
+}
+
 # FUSE shows an image's files only within the container's user namespace.
 @test "each tool reads a Python in an image that FUSE serves, as Apptainer's are" {
 	local tool
