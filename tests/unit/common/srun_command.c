@@ -38,7 +38,7 @@ static const struct row {
 	  { "gpu:a100:2(IDX:0,3),gpu:v100:1(IDX:1),tmp(CNT:9)" },
 	  "gres:gpu:a100:2,gres:gpu:v100:1",
 	  "=gpu:a100:2,gpu:v100:1 ",
-	  "tmp",
+	  "tmp:",
 	  PLAIN },
 	/* A mask counts the job's GPUs, not the node's. */
 	{ { THESE(0x8) },
