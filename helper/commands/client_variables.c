@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/slurm/cluster.h"
+#include "common/slurm/command.h"
 #include "common/slurm/guard.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
@@ -30,10 +31,7 @@ static bool runs_srun(int process)
 {
 	char path[PATH_MAX] = "";
 
-	/* After an upgrade, " (deleted)" follows the name. */
-	return readlinkat(process, "exe", path, sizeof(path) - 1) > 0 &&
-	       (strcmp(basename(path), "srun") == 0 ||
-		strcmp(basename(path), "srun (deleted)") == 0);
+	return readlinkat(process, "exe", path, sizeof(path) - 1) > 0 && command_is(path, "srun");
 }
 
 /* Whether the batch script ran this srun. One typed in a devssh session has another session id. */

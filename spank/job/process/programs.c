@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "common/slurm/command.h"
 #include "common/util/error.h"
 
 /*
@@ -36,12 +37,9 @@ enum program programs_named(const char *name)
 /* /proc hides the executable of root's processes, and of a task that has just left root. */
 static bool runs_file(const struct process *process, const char *file)
 {
-	struct process_link executable = process_link(process->pid, "exe");
-	char *name = basename(executable.text);
+	const struct process_link executable = process_link(process->pid, "exe");
 
-	/* After an upgrade, " (deleted)" follows the name. */
-	*strchrnul(name, ' ') = '\0';
-	return strcmp(*name ? name : process->name, file) == 0;
+	return command_is(*executable.text ? executable.text : process->name, file);
 }
 
 bool programs_is_srun(const struct process *process)
