@@ -50,3 +50,12 @@ IN_OWN_PIDS="unshare --map-root-user --pid --fork --mount sh -c 'mount --rbind $
 	eventually has_printed session 'Submitted batch job'
 	pids_of devssh-command | xargs kill -KILL
 }
+
+@test "there, a session hears from the server why it ends" {
+	start_served --wrap "$IN_OWN_PIDS"
+	eventually task_pid "$job"
+	background plain ssh_plain "$job" 'echo landed; sleep 3600'
+	eventually has_printed plain landed
+	kill -TERM "$(pids_of devsshd)"
+	eventually has_printed plain "devssh: the server of job $job has stopped"
+}
