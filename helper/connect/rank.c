@@ -40,7 +40,16 @@ static void take(struct search *search, const struct counted_rank *rank)
 		 places_step_word(rank->step).text, rank->rank, rank->held_port ? " (held)" : "");
 }
 
-static enum status judge(struct search *search, enum status status, struct error *err)
+static bool is_missing(const struct census *census, uint32_t rank)
+{
+	for (size_t i = 0; i < census->missing_count; i++)
+		if (census->missing[i] == rank)
+			return true;
+	return false;
+}
+
+static enum status judge(struct search *search, const struct census *census, enum status status,
+			 struct error *err)
 {
 	const struct outcome *found = search->found;
 	AUTO_FREE char *fitting = words_join(&search->fitting, ", ");
@@ -56,6 +65,13 @@ static enum status judge(struct search *search, enum status status, struct error
 	}
 	if (status != STATUS_OK)
 		return status;
+	if (is_missing(census, found->places.rank)) {
+		error_set(err, "rank %u of job %s has ended or has yet to start",
+			  found->places.rank, found->label.text);
+		error_add_remedy(err, "see the job's output, or use one of these ranks: %.400s",
+				 ranks);
+		return STATUS_NO_JOB;
+	}
 	error_set(err, "job %s has no rank %u%s%s", found->label.text, found->places.rank,
 		  *found->places.node ? " on " : "", found->places.node);
 	error_add_remedy(err, "its ranks%s are: %.400s", *found->places.node ? " there" : "",
@@ -87,7 +103,7 @@ void rank_locate(struct outcome *found, const char *elsewhere)
 	for (size_t i = 0; i < census.count; i++)
 		if (!census_is_idle_launcher(&census, &census.items[i]))
 			take(&search, &census.items[i]);
-	found->status = judge(&search, status, &found->message);
+	found->status = judge(&search, &census, status, &found->message);
 	if (found->status == STATUS_OK)
 		look_at_node(found, &search);
 	else

@@ -148,6 +148,8 @@ open_mpi_is_right() {
 	assert_equal "$output" $'0: here\n2: here'
 	assert_contains "$stderr" "$missing"
 	assert_prints '2: here' as_alice devssh exec --all "$job.node2" -- echo here
+	run -3 as_alice devssh stacks "$job.rank3"
+	assert_contains "$output" "rank 3 of job $job has ended or has yet to start"
 }
 
 @test "torchrun's ranks keep their numbers when they are held" {
