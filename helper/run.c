@@ -58,6 +58,8 @@ static const char devssh_help[] =
 	"\n"
 	"JOB is a job's name, or its id: 123, 123_4 or 123+1. Places may follow it:\n"
 	"JOB.NODE, JOB.rank5, JOB.step2, JOB.batch, JOB.container, JOB.host.\n"
+	"If no such job is queued or running, shell and exec submit\n"
+	"~/.config/devssh/jobs/JOB.sbatch, if you have saved one.\n"
 	"\n"
 	"  --wait[=TIME]         with shell, exec or check: wait until the job is ready\n"
 	"  --submit=SCRIPT       with shell or exec: submit SCRIPT under the name JOB,\n"
