@@ -64,9 +64,12 @@ static enum fit fit_by_id(const struct job *job, const struct specifier *wanted)
 	}
 }
 
-static enum fit fit_by_name(const struct job *job, const char *name)
+static enum fit fit_by_name(const struct job *job, const struct specifier *wanted)
 {
-	if (strcasecmp(job->name, name) != 0)
+	const char *name = wanted->text;
+
+	if (strcasecmp(job->name, name) != 0 ||
+	    (wanted->is_first_part && job->het_id && job->het_id != job->id))
 		return FIT_NONE;
 	if (job->phase == PHASE_ENDED)
 		return FIT_ENDED_NAME;
@@ -77,7 +80,7 @@ static enum fit fit_of(const struct job *job, const struct specifier *wanted)
 {
 	const enum fit by_id = fit_by_id(job, wanted);
 
-	return by_id != FIT_NONE ? by_id : fit_by_name(job, wanted->text);
+	return by_id != FIT_NONE ? by_id : fit_by_name(job, wanted);
 }
 
 static int compare(const struct job *one, const struct job *other, const struct specifier *wanted)

@@ -274,6 +274,7 @@ void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 
 	const char *rest = split(&name, &jobs, specifier->text);
 
+	name.is_first_part = specifier->is_first_part;
 	outcome->oldest = oldest_named(&jobs, specifier->text);
 	outcome->finding = FOUND_NO_CHOICE;
 	outcome->status = choice_make(&job, &jobs, &name, err);

@@ -23,6 +23,7 @@ struct specifier {
 	struct places places; /* from the options; `text` may name more */
 	char domain[130];     /* such as ".lab", which may follow those; or empty */
 	bool may_attach;      /* the caller can do without a published server */
+	bool is_first_part;   /* of a heterogeneous job, whose parts may all have the name */
 };
 
 /*

@@ -93,6 +93,7 @@ char *saved_scripts_find(struct specifier *job, const struct specifier *typed)
 		best = name;
 		*job = *typed;
 		job->places = places;
+		job->is_first_part = true;
 		text_copy(job->text, sizeof(job->text), name);
 	}
 	return best ? memory_format("%s/%s" ENDING, folder, best) : NULL;

@@ -192,6 +192,14 @@ pause_for() {
 	assert_output placed
 }
 
+@test "a heterogeneous script's name leads to the part that runs it, each time" {
+	save parts '#SBATCH --nodelist=node2' '#SBATCH hetjob' '#SBATCH --nodelist=node1'
+	for name in parts parts parts.batch; do
+		run -0 --separate-stderr ssh_job "$name" hostname
+		assert_output node2
+	done
+}
+
 @test "nothing else submits, and a name stays text within the folder" {
 	local odd='-a b;$(touch ran)'
 
