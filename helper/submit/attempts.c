@@ -15,6 +15,9 @@
 #include "common/util/text.h"
 #include "common/util/words.h"
 
+/* The file holds a cluster's name, or none, and then zeros. */
+#define FILE_BYTES 256
+
 /* The time of the last attempt, or 0. The file is empty until one has been noted. */
 static time_t last_attempt(const struct attempts *attempts)
 {
@@ -53,8 +56,23 @@ void attempts_note(struct attempts *attempts)
 {
 	const struct timespec now = { .tv_sec = time(NULL) };
 
-	attempts->is_noted = ftruncate(attempts->fd, 1) == 0 &&
+	attempts->is_noted = ftruncate(attempts->fd, FILE_BYTES) == 0 &&
 			     futimens(attempts->fd, (const struct timespec[]){ now, now }) == 0;
+}
+
+void attempts_note_job(struct attempts *attempts, const char *cluster)
+{
+	/* Over quota the name is lost, and the time is still noted. */
+	(void)!pwrite(attempts->fd, cluster, strlen(cluster) + 1, 0);
+	attempts_note(attempts);
+}
+
+char *attempts_cluster(const struct attempts *attempts)
+{
+	char name[FILE_BYTES + 1] = "";
+
+	return pread(attempts->fd, name, FILE_BYTES, 0) > 0 && *name ? memory_format("%s", name) :
+								       NULL;
 }
 
 void attempts_close(struct attempts *attempts)

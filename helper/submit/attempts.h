@@ -25,6 +25,12 @@ void attempts_open(struct attempts *attempts, const char *cluster, const char *n
 /* Notes this attempt, as one that has met the job, live or ended. */
 void attempts_note(struct attempts *attempts);
 
+/* Notes it as one that has submitted the job, which went to `cluster`. */
+void attempts_note_job(struct attempts *attempts, const char *cluster);
+
+/* The cluster that was last noted, for the caller to free; or NULL. */
+char *attempts_cluster(const struct attempts *attempts);
+
 /* Notes it again, if it was noted: the pause begins when an attempt ends. */
 void attempts_close(struct attempts *attempts);
 

@@ -231,11 +231,34 @@ static void tell_what_stops_it(const struct submission *self)
 			    name, idle ? idle : SAVED_IDLE);
 }
 
+/*
+ * The site's sbatch may have sent the last job to another cluster, which alone knows if it has
+ * ended. There is no way back from that cluster, so it is asked only by an attempt that may not
+ * submit.
+ */
+static bool look_where_it_went(const struct submission *self)
+{
+	const struct submit_request *request = self->request;
+	AUTO_FREE char *cluster = attempts_cluster(request->attempts);
+
+	if (!cluster || !request->attempts->are_recent ||
+	    strcasecmp(cluster, request->cluster->name) == 0)
+		return true;
+	if (cluster_switch(request->cluster, cluster, &self->outcome->message) == 0)
+		return look(self);
+	self->outcome->status = STATUS_FAILED;
+	return false;
+}
+
 static bool submit(struct submission *self, struct specifier *job)
 {
 	const struct submit_request *request = self->request;
 	uint32_t id = 0;
 
+	if (request->attempts && !look_where_it_went(self))
+		return false;
+	if (self->outcome->oldest)
+		return true;
 	if (request->attempts &&
 	    !attempts_allow_start(request->attempts, self->outcome, self->name.text))
 		return false;
@@ -251,7 +274,7 @@ static bool submit(struct submission *self, struct specifier *job)
 		return false;
 	/* Before the next caller has its turn, by when the job may have failed. */
 	if (request->attempts)
-		attempts_note(request->attempts);
+		attempts_note_job(request->attempts, request->cluster->name);
 	fd_close(&self->lock);
 	if (id != 0)
 		waiter_note(self->waiter, "submitted job %u", id);

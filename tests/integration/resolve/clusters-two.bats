@@ -131,6 +131,25 @@ jobs_named() {
 	eventually assert_prints sent jobs_named sent
 }
 
+@test "a saved script's job that the site sends there is reached again, and stays ended once it ends" {
+	local connect=(as_alice sh -c 'PATH=/srv/site:$PATH devssh-resolve --connect --wait=20s box </dev/null')
+
+	after_test as_alice scancel --clusters=annex --name=box
+	after_test rm -r /home/alice/.config/devssh/jobs
+	as_alice mkdir -p /home/alice/.config/devssh/jobs
+	printf '#!/bin/sh\nexec sleep 3600\n' >/home/alice/.config/devssh/jobs/box.sbatch
+	printf '#!/bin/sh\nexec %s -M annex "$@"\n' "$(command -v sbatch)" | install -D /dev/stdin /srv/site/sbatch
+	run -0 "${connect[@]}"
+	assert_contains "$output" 'submitted job'
+	run -0 "${connect[@]}"
+	assert_lacks "$output" 'submitted job'
+	as_alice scancel --clusters=annex --name=box
+	eventually assert_prints '' jobs_named box
+	run -3 "${connect[@]}"
+	assert_contains "$output" 'has ended (CANCELLED)'
+	assert_prints '' jobs_named box
+}
+
 @test "lookups and --list follow SLURM_CLUSTERS, as squeue does" {
 	local there=(as_alice env SLURM_CLUSTERS=annex devssh-resolve)
 	assert_prints "$(resolve -M annex train)" "${there[@]}" train
