@@ -28,6 +28,13 @@ bool site_has_plugin(void)
 	return read_plugstack(&stack, &(struct error){ 0 }) < 0 || stack.count > 0;
 }
 
+bool site_lists_container_first(void)
+{
+	AUTO_PLUGSTACK struct plugstack stack = { 0 };
+
+	return read_plugstack(&stack, &(struct error){ 0 }) == 0 && stack.container;
+}
+
 int site_add_settings(struct list *words, struct error *err)
 {
 	AUTO_PLUGSTACK struct plugstack stack = { 0 };

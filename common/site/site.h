@@ -11,6 +11,9 @@
 /* A plugstack.conf that cannot be read may list it. */
 bool site_has_plugin(void);
 
+/* If so, a task that starts in a container gets no server. */
+bool site_lists_container_first(void);
+
 /* Adds the words of the plugin's settings, if it is listed. */
 int site_add_settings(struct list *words, struct error *err);
 

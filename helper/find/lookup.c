@@ -64,6 +64,10 @@ static enum finding explain_phase(const struct job *job, struct error *err)
 {
 	const struct job_label label = job_label(job);
 
+	/* Nobody should wait in the queue for a refusal. A job with a list may get any of them. */
+	if (job->phase == PHASE_QUEUED && !strchr(job->booking.partition, ',') &&
+	    site_check_job(job, err) < 0)
+		return FOUND_NOT_SERVED;
 	if (job->phase == PHASE_ENDED) {
 		explain_end(job, err);
 		return FOUND_ENDED;

@@ -1,7 +1,6 @@
 #include "directives.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -113,8 +112,23 @@ char *directives_clusters(const char *script)
 	return last_value(script, &(struct slurm_option){ "-M", "--cluster", "--clusters" }, false);
 }
 
+static const struct slurm_option idle_option = { NULL, "--devssh-i", "--devssh-idle" };
+
 char *directives_idle(const char *script)
 {
-	return last_value(script, &(struct slurm_option){ NULL, "--devssh-i", "--devssh-idle" },
-			  true);
+	return last_value(script, &idle_option, true);
+}
+
+bool directives_idle_is_in_container(const char *script)
+{
+	static const struct slurm_option image_option = { NULL, "--container-im",
+							  "--container-image" };
+	static const struct slurm_option name_option = { NULL, "--container-n",
+							 "--container-name" };
+	AUTO_FREE char *idle = directives_idle(script);
+	AUTO_FREE char *own_idle = last_value(script, &idle_option, false);
+	AUTO_FREE char *image = last_value(script, &image_option, idle && !own_idle);
+	AUTO_FREE char *name = last_value(script, &name_option, idle && !own_idle);
+
+	return image || name;
 }

@@ -217,10 +217,18 @@ static void tell_what_stops_it(const struct submission *self)
 	AUTO_FREE char *idle = text ? directives_idle(text) : NULL;
 	const char *name = self->name.text;
 
+	/* The refusal that follows says that nothing stops it. */
+	if (self->outcome->finding == FOUND_NOT_SERVED)
+		return;
 	if (!site_has_plugin())
 		waiter_note(
 			self->waiter,
 			"this cluster has no devssh plugin, so only its time limit stops %s; scancel it when you are done",
+			name);
+	else if (text && site_lists_container_first() && directives_idle_is_in_container(text))
+		waiter_note(
+			self->waiter,
+			"this cluster lists devssh after Pyxis, so only its time limit stops %s; for an idle stop, give the container to an srun, and --devssh-idle to sbatch",
 			name);
 	else if (idle && strcmp(idle, "never") == 0)
 		waiter_note(self->waiter,
@@ -255,6 +263,10 @@ static bool submit(struct submission *self, struct specifier *job)
 	const struct submit_request *request = self->request;
 	uint32_t id = 0;
 
+	if (site_check_denial(&self->outcome->message) < 0) {
+		self->outcome->status = STATUS_FAILED;
+		return false;
+	}
 	if (request->attempts && !look_where_it_went(self))
 		return false;
 	if (self->outcome->oldest)
@@ -278,12 +290,13 @@ static bool submit(struct submission *self, struct specifier *job)
 	fd_close(&self->lock);
 	if (id != 0)
 		waiter_note(self->waiter, "submitted job %u", id);
+
+	const bool has_answer = id == 0 || look(self);
+
 	if (request->is_saved)
 		tell_what_stops_it(self);
-	if (id == 0)
-		return true;
-	if (!look(self))
-		return false;
+	if (id == 0 || !has_answer)
+		return has_answer;
 	if (self->outcome->oldest && self->outcome->oldest < id) {
 		withdraw(self, id);
 		id = self->outcome->oldest;

@@ -169,6 +169,37 @@ pause_for() {
 	assert_lacks "$(greeting_of lasting)" 30m
 }
 
+@test "no idle stop is promised to a job that the plugin's order leaves with no server" {
+	set_plugstack "required $CONTAINER_PLUGIN" "required $DEVSSH_PLUGIN"
+	save inside '#SBATCH --hold' "#SBATCH --container-image=$BUSYBOX"
+	run -4 as_alice devssh exec --wait=1s inside -- true
+	assert_contains "$output" 'only its time limit stops inside'
+	assert_lacks "$output" 'has been idle'
+
+	save beside '#SBATCH --hold' "srun --container-image=$BUSYBOX sleep 3600"
+	run -4 as_alice devssh exec --wait=1s beside -- true
+	assert_contains "$output" 'beside stops once it has been idle'
+}
+
+@test "outside partitions=, the refusal comes before the queue, and no idle stop is promised" {
+	set_settings partitions=dev
+	save left-out '#SBATCH --hold'
+	run -1 as_alice devssh exec --wait=5s left-out -- true
+	assert_contains "$output" 'is in the partition main, and this site sets partitions=dev'
+	assert_contains "$output" "scancel $(jobs_named left-out)"
+	assert_lacks "$output" 'has been idle'
+}
+
+@test "a site that forbids devssh gets no job that nobody could enter" {
+	set_plugstack "required $CONTAINER_PLUGIN"
+	preserve /etc/slurm/devssh.deny
+	touch /etc/slurm/devssh.deny
+	save denied
+	run -1 as_alice devssh exec denied -- true
+	assert_contains "$output" 'this site does not allow devssh'
+	assert_prints '' jobs_named denied
+}
+
 @test "a script runs the same, whatever its line ends and encoding" {
 	save plain '#SBATCH --devssh-idle=2h' 'export WORD=whole' 'sleep 3600'
 	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$SCRIPTS/plain.sbatch"; } >"$SCRIPTS/notepad.sbatch"

@@ -50,8 +50,27 @@ START_TEST(idle_time_is_found_where_it_takes_effect)
 }
 END_TEST
 
+static const struct {
+	const char *script;
+	bool is_in_container;
+} idle_places[] = {
+	{ "#SBATCH --container-image=a", true },
+	{ "#SBATCH --container-name a --devssh-idle=2h", true },
+	{ "srun --container-image=a true", false },
+	{ "#SBATCH --devssh-idle=2h\nsrun --container-image=a true", false },
+	{ "srun --container-image=a --devssh-idle=2h true", true },
+};
+
+START_TEST(idle_time_may_be_that_of_a_task_in_a_container)
+{
+	ck_assert_int_eq(directives_idle_is_in_container(idle_places[_i].script),
+			 idle_places[_i].is_in_container);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+	ADD_TABLE(tests, idle_time_may_be_that_of_a_task_in_a_container, idle_places);
 	ADD_TABLE(tests, idle_time_is_found_where_it_takes_effect, idle_times);
 	ADD_TABLE(tests, clusters_are_read_as_sbatch_does, scripts);
 }
