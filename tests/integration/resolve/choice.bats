@@ -119,3 +119,12 @@ load ../lib/resolve
 	start_job -J "${array}_9"
 	assert_prints "$(job_endpoint "$job")" resolve "${array}_9"
 }
+
+@test "a job that is still completing is said to have ended as it did" {
+	job=$(submit)
+	eventually task_pid "$job"
+	hang_service "$(job_field "$job" %N)" slurmd
+	as_alice scancel "$job"
+	resolve_fails 3 'has ended (CANCELLED)' "$job"
+	job_is "$job" COMPLETING
+}
