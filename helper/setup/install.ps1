@@ -6,7 +6,7 @@
     $knownHost = '@KNOWN_HOST@'
     # Each line of this script begins with a mark, which is no part of the settings.
     $settings = '@SETTINGS@' -split '\r?\n\S+ '
-    $jobHosts = -split '@JOB_HOSTS@'
+    $jobHosts = @(-split '@JOB_HOSTS@' | Where-Object { $_ })
     $ssh = [IO.Path]::Combine($HOME, '.ssh')
     $config = [IO.Path]::Combine($ssh, 'config')
     $dir = [IO.Path]::Combine($ssh, 'devssh')
