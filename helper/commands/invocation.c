@@ -108,8 +108,10 @@ bool invocation_find_place(struct invocation *call, struct error *err)
 	const char *const *given = call->options.given;
 	const bool submits = call->submission.script.path;
 	struct specifier job = call->options.job;
-	struct place_request request = { &job, &call->cluster, invocation_elsewhere(call),
-					 given[OPTION_ALL] };
+	struct place_request request = { .job = &job,
+					 .cluster = &call->cluster,
+					 .elsewhere = invocation_elsewhere(call),
+					 .on_all_ranks = given[OPTION_ALL] };
 	struct waiter waiter;
 
 	if (!given[OPTION_WAIT] && !submits) {
@@ -121,6 +123,10 @@ bool invocation_find_place(struct invocation *call, struct error *err)
 	if (!submits || submit_if_absent(&call->found, &job, &call->submission, &waiter)) {
 		/* sbatch may have sent the job to another cluster. */
 		request.elsewhere = invocation_elsewhere(call);
+		/* A job that was just submitted goes by its id. Nobody asked to wait for any other.
+		 */
+		request.has_its_ranks = call->submission.is_saved && !given[OPTION_WAIT] &&
+					job.form == FORM_NAME && lookup_runs(call->found.finding);
 		place_wait(&call->found, &request, &waiter);
 		/* The usual remedy is to submit a job with --devssh, which was just done. */
 		if (submits && call->found.finding == FOUND_ENDED)

@@ -27,6 +27,7 @@ struct search {
 	const struct place_request *request;
 	struct outcome *found;
 	bool is_patient;
+	bool waits_for_ranks;
 	bool has_intent;
 	struct intent intent;
 	struct error obstacle; /* why the place is not there yet */
@@ -140,7 +141,8 @@ static bool has_rank(struct search *search, uint32_t step)
 	if (!is_survey_due(search, step))
 		return false;
 	rank_locate(found, search->request->elsewhere);
-	if (!search->is_patient || lookup_runs(found->finding) || found->status == STATUS_AMBIGUOUS)
+	if (!search->waits_for_ranks || lookup_runs(found->finding) ||
+	    found->status == STATUS_AMBIGUOUS)
 		return true;
 	search->obstacle = found->message;
 	return count_survey(search) >= FAILED_SURVEYS_MAX && found->status == STATUS_FAILED;
@@ -192,7 +194,7 @@ static bool has_ranks(struct search *search)
 		return false;
 	if (!on_all_ranks)
 		return has_rank(search, step.id);
-	return !search->is_patient || step.count != 1 || has_all_ranks(search, &step);
+	return !search->waits_for_ranks || step.count != 1 || has_all_ranks(search, &step);
 }
 
 static void follow_salloc(struct places *places, uint32_t job)
@@ -244,7 +246,10 @@ static bool has_place(struct search *search)
 
 void place_wait(struct outcome *outcome, const struct place_request *request, struct waiter *waiter)
 {
-	struct search search = { .request = request, .found = outcome, .is_patient = waiter };
+	struct search search = { .request = request,
+				 .found = outcome,
+				 .is_patient = waiter,
+				 .waits_for_ranks = waiter && !request->has_its_ranks };
 	int64_t brief_wait_ends = NEVER;
 
 	for (int64_t pause = RETRY_FIRST_MS;; pause = clock_back_off(pause, LONGEST_PAUSE_MS)) {

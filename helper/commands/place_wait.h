@@ -8,6 +8,7 @@ struct place_request {
 	const struct cluster *cluster;
 	const char *elsewhere; /* the cluster's name, unless it is this host's own */
 	bool on_all_ranks;
+	bool has_its_ranks; /* so no rank that is absent is waited for */
 };
 
 /* Without a `waiter`, it waits only briefly and prints nothing. The last attempt stays in

@@ -231,6 +231,18 @@ pause_for() {
 	done
 }
 
+@test "a rank that a running job lacks is waited for only under --wait" {
+	save uneven '#SBATCH --nodes=2' "srun --wait=0 sh -c 'test \$SLURM_PROCID = 1 || exec sleep 3600'"
+	run -0 as_alice devssh exec uneven.rank0 -- true
+	eventually not as_alice timeout 20 devssh exec uneven.rank1 -- true
+	run -3 as_alice timeout 20 devssh exec uneven.rank9 -- true
+	assert_contains "$output" 'has no rank 9'
+	run -1 as_alice devssh exec --all uneven -- true
+	assert_contains "$output" 'rank 1 of 2 is missing'
+	assert_lacks "$output" 'not all the ranks'
+	run -4 as_alice devssh exec --wait=1s uneven.rank9 -- true
+}
+
 @test "nothing else submits, and a name stays text within the folder" {
 	local odd='-a b;$(touch ran)'
 
