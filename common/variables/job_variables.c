@@ -144,8 +144,9 @@ void job_variables_leave_session(struct list *changes, const struct list *enviro
 
 	for (size_t i = 0; i < COUNT_OF(hooked); i++)
 		take_hook_out(changes, environment, hooked[i]);
-	list_add_all(changes, (char *const[]){ "VSCODE_CLI", "TMUX_TMPDIR", LEND_SOCKET,
-					       HOOK_DIRECTORY, HOOK_TERMINAL, NULL });
+	list_add_all(changes,
+		     (char *const[]){ "VSCODE_CLI", "TMUX_TMPDIR", LEND_SOCKET, HOOK_DIRECTORY,
+				      HOOK_TERMINAL, JOB_VARIABLES_PID, NULL });
 }
 
 void job_variables_drop_session(struct list *environment)

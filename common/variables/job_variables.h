@@ -15,6 +15,9 @@
 /* The job's id, in its sessions and the steps that they start: srun --export drops no SLURM_ name. */
 #define JOB_VARIABLES_SESSION_OF "SLURM_DEVSSH_SESSION_OF"
 
+/* The running program, for a session and for exec --all. */
+#define JOB_VARIABLES_PID "DEVSSH_PID"
+
 /* The option. It prints NAME=VALUE to set and NAME to unset, each with a NUL, and in order. */
 #define JOB_VARIABLES_OPTION "environment-for"
 #define JOB_VARIABLES_FOR_JOB "job"

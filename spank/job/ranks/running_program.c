@@ -17,7 +17,6 @@
 #include "spank/job/process/programs.h"
 
 #define LONGEST_PAUSE_MS 3200
-#define PID_VARIABLE "DEVSSH_PID"
 #define FUNCTION "BASH_FUNC_"
 
 bool running_program_is_script(pid_t pid)
@@ -183,7 +182,7 @@ void running_program_follow(struct target *target, const struct job_context *job
 	const pid_t pid = running_pid(&target->facts, job);
 	AUTO_FREE char *text = memory_format("%d", pid);
 
-	variables_set(&environment, PID_VARIABLE, pid ? text : NULL);
+	variables_set(&environment, JOB_VARIABLES_PID, pid ? text : NULL);
 	fd_close(&target->fds[TARGET_ENVIRONMENT]);
 	target->fds[TARGET_ENVIRONMENT] = list_write(environment.items);
 }
