@@ -42,7 +42,7 @@ static bool parse_opening(struct hello *hello, enum hello_side side, const char 
 static enum hello_result converse(struct client *client, int peer, const uint8_t *data, size_t size,
 				  size_t *sent)
 {
-	const struct server server = { .settings.require_munge = data[0] & REQUIRES_MUNGE };
+	const struct server server = { .job.settings.require_munge = data[0] & REQUIRES_MUNGE };
 	const size_t piece = 1 + (size_t)data[1] * data[1] / 32;
 	enum hello_result result = HELLO_UNFINISHED;
 	struct hello_server exchange = { 0 };
@@ -66,7 +66,7 @@ static enum hello_result converse(struct client *client, int peer, const uint8_t
 	}
 	if (result == HELLO_SIGNED) {
 		const struct verdict verdict = { .kind = VERDICT_UNKNOWN,
-						 .reason = { "no munged" } };
+						 .reason.text = "no munged" };
 
 		REQUIRE(strnlen(exchange.line, sizeof(exchange.line)) < sizeof(exchange.line));
 		result = hello_server_conclude(&exchange, &verdict, client, &server, &err);

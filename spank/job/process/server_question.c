@@ -32,8 +32,9 @@ int server_question_ask(struct server_answer *answer, pid_t server)
 static struct server_answer ask(pid_t server)
 {
 	struct server_answer answer;
-	AUTO_CLOSE int fd = server_question_ask(&answer, server);
+	int fd = server_question_ask(&answer, server);
 
+	fd_close(&fd);
 	return answer;
 }
 

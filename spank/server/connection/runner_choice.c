@@ -105,8 +105,9 @@ int runner_choice_start(struct runner *runner, const struct server *server,
 	}
 	runner->channel = child.channel;
 
-	AUTO_CLOSE int its_mounts = set_up(runner, &(struct runner_reply){ 0 }, &setup, server);
+	int its_mounts = set_up(runner, &(struct runner_reply){ 0 }, &setup, server);
 
+	fd_close(&its_mounts);
 	if (runner->channel < 0)
 		return error_set(err, "cannot start the sessions' runner: %s; try again",
 				 strerror(errno));

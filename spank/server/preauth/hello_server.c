@@ -81,7 +81,7 @@ enum hello_result hello_server_advance(struct hello_server *exchange, struct cli
 				       const struct server *server, struct error *err)
 {
 	static const struct verdict not_signed = { .kind = VERDICT_UNKNOWN,
-						   .reason = { "the hello is not signed" } };
+						   .reason.text = "the hello is not signed" };
 	const int whole = read_line(exchange, client->fd, err);
 
 	if (whole <= 0)

@@ -34,7 +34,7 @@ void munge_check_start(struct worker *check, const struct hello *hello, const ch
 struct verdict munge_check_finish(struct worker *check)
 {
 	struct verdict verdict = { .kind = VERDICT_UNKNOWN,
-				   .reason = { "MUNGE gave no answer on the job's node" } };
+				   .reason.text = "MUNGE gave no answer on the job's node" };
 
 	worker_finish(check, &verdict, sizeof(verdict), 0);
 	return verdict;
