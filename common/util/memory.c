@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,10 +32,11 @@ void *memory_grow(void *items, size_t count, size_t size)
 {
 	size_t room = 1;
 
-	/* realloc() to the size that it has already costs nothing, so no capacity is stored. */
+	/* The allocator knows the capacity, so no array stores its own. */
 	while (room <= count)
 		room *= 2;
-	return memory_resize(items, room, size);
+	return items && malloc_usable_size(items) / size >= room ? items :
+								   memory_resize(items, room, size);
 }
 
 void *memory_share(size_t size)
