@@ -54,7 +54,7 @@ times_caught() {
 	open_session
 	mapfile -t victims < <(pids_of 'sshd.*')
 	open_session bystander
-	kill -KILL "${victims[@]}"
+	printf '%s\n' "${victims[@]}" | signal_all KILL
 	session_ends_with 'closed the connection'
 	eventually server_has_logged 'sshd was killed by signal 9'
 	session_answers bystander

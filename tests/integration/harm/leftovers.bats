@@ -37,7 +37,7 @@ IN_OWN_PIDS="unshare --map-root-user --pid --fork --mount sh -c 'mount --rbind $
 	start_served --wrap "$UNTIL_GO"
 	background session laptop env SSH_AUTH_SOCK=/tmp/agent ssh -A "$job.lab" 'ssh-add -l; sleep 3600'
 	eventually has_printed session alice@laptop
-	pids_of 'sshd.*' | xargs kill -KILL
+	pids_of 'sshd.*' | signal_all KILL
 	go
 	eventually job_is "$job" COMPLETED
 	laptop env SSH_AUTH_SOCK=/tmp/agent SSH_AGENT_PID="$(pgrep --uid alice --exact ssh-agent)" ssh-agent -k
@@ -48,7 +48,7 @@ IN_OWN_PIDS="unshare --map-root-user --pid --fork --mount sh -c 'mount --rbind $
 	background session ssh_job "$job" 'printf "#!/bin/sh\nexec sleep 3600\n" >/tmp/real
 		ln -s real /tmp/script; sbatch --wait /tmp/script'
 	eventually has_printed session 'Submitted batch job'
-	pids_of devssh-command | xargs kill -KILL
+	pids_of devssh-command | signal_all KILL
 }
 
 @test "there, a session hears from the server why it ends" {

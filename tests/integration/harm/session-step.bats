@@ -150,7 +150,7 @@ as_guest() {
 	start_served
 	ssh_job "$job" tmux new-session -d -s work
 	open_session
-	pids_on login | xargs kill -KILL
+	pids_on login | signal_all KILL
 	finish session
 	assert_prints work ssh_job "$job" "tmux list-sessions -F '#S'"
 }

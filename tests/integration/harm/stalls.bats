@@ -87,7 +87,7 @@ mend_home() {
 	open_session
 	server=$(pids_of devsshd)
 	for signal in {1..8} {10..14} {16..18} {20..31} {34..64}; do
-		pids_of 'devsshd|devssh-conn' | xargs kill "-$signal"
+		pids_of 'devsshd|devssh-conn' | signal_all "$signal"
 	done
 	session_answers
 	ssh_job "$job" true

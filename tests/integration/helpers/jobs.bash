@@ -112,3 +112,12 @@ goes_on_without_server() {
 	eventually assert_prints '' job_comment "$job"
 	assert_lacks "$(job_output "$job")" 'is ready'
 }
+
+# signal_all SIGNAL: the pids on stdin, at once. The end of one may end another before its turn.
+signal_all() {
+	local pids
+
+	mapfile -t pids
+	((${#pids[@]} > 0)) || fail "there is no process for SIG$1" || return
+	kill "-$1" "${pids[@]}" || true
+}

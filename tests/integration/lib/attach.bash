@@ -41,7 +41,7 @@ kept_for() {
 
 # end_kept JOB SIGNAL: all of those end.
 end_kept() {
-	kept_for "$1" | awk '{ print $2 }' | xargs kill "-$2"
+	kept_for "$1" | awk '{ print $2 }' | signal_all "$2"
 	eventually assert_prints '' kept_for "$1"
 }
 
