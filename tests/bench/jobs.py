@@ -136,7 +136,8 @@ def sum_of(path: Path, labels: str) -> int:
 def idle() -> Iterator[Row]:
     with cluster.devssh_job():
         cluster.run("laptop", "ssh", "bench.lab", "true")
-        cluster.wait_until(lambda: "devssh-" not in cluster.alices_processes())
+        # Only the sessions' step outlasts the connection.
+        cluster.wait_until(lambda: not re.search("devssh-(?!srun|node|step)", cluster.alices_processes()))
         server = Path("/proc", cluster.run("node1", "pgrep", "--exact", "devsshd"))
         before = sum_of(server / "status", r"\w+_ctxt_switches")
         time.sleep(IDLE_SECONDS)
