@@ -16,6 +16,9 @@ setup() {
 withstands() {
 	local before sockets cost
 
+	# The first login starts the sessions' step, whose memory is not the strangers' doing.
+	ssh_job "$job" true
+	eventually assert_prints 0 sshd_count
 	before=$(job_memory "$job" now)
 	start_crowd 1000 "$1"
 	eventually assert_prints "$2" sshd_count
@@ -23,7 +26,7 @@ withstands() {
 
 	assert_prints busybox ssh_job "$job" cat /etc/devssh-image
 	# The login came through the crowded port, and not through an attach step.
-	assert_contains "$(</srv/log/syslog)" "login user=alice job=$job "
+	eventually assert_prints 2 grep -c "login user=alice job=$job " /srv/log/syslog
 	assert_prints "${3-$'devssh-session\nbatch'}" on login root squeue --noheader --steps --jobs="$job" --format=%j
 
 	cost=$(($(job_memory "$job" peak) - before + sockets))
