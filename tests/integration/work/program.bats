@@ -67,7 +67,8 @@ stage_is() {
 	start_job --ntasks=2 --nodes=1 --wrap "srun sh -c 'export STAGE=inner; sleep 3600; true'"
 	eventually task_pid "$job"
 	eventually assert_prints inner stage
-	assert_prints 'none 2' ssh_job "$job" 'echo "${SLURM_STEPID-none} $SLURM_NTASKS"'
+	# Slurm 26.05 gives a batch script the step id -5.
+	assert_matches "$(ssh_job "$job" 'echo "${SLURM_STEPID-none} $SLURM_NTASKS"')" '^(none|-5) 2$'
 }
 
 @test "a monitor that starts after a program at work does not take its place" {
