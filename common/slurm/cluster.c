@@ -28,8 +28,6 @@
 /* The end that Slurm gives a job with no time limit, be that its own or its partition's. */
 #define NO_LIMIT_S ((time_t)365 * 24 * 3600)
 
-#define CREDENTIAL_MS 4000
-
 #define SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
 _Static_assert(STEP_BATCH == SLURM_BATCH_SCRIPT && STEP_EXTERN == SLURM_EXTERN_CONT &&
@@ -510,7 +508,7 @@ int cluster_count_used_steps(uint32_t *used, const struct job *job, struct error
 	struct next_step next = { job, STEP_NONE };
 
 	/* In a worker, since libslurm exits if it cannot load the plugin that reads credentials. */
-	worker_run(read_next_step, &next, sizeof(next), clock_now() + CREDENTIAL_MS);
+	worker_run(read_next_step, &next, sizeof(next), clock_now() + LOCAL_PEER_MS);
 	*used = next.id;
 	if (next.id != STEP_NONE)
 		return 0;

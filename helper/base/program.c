@@ -11,8 +11,6 @@
 #include "config.h"
 #include "status.h"
 
-#define GLANCE_MS 5 /* a person waits for these programs, which usually take a few ms */
-
 /* Prefers the installed path if it leads to this file: a link there may outlast an upgrade. */
 char *program_path(void)
 {

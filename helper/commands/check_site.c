@@ -19,8 +19,6 @@
 #include "common/util/worker.h"
 #include "helper/find/lookup.h"
 
-#define MUNGE_MS 5000
-
 /* What the settings demand of a user. */
 struct rules {
 	bool keyless, require_munge;

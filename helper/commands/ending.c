@@ -8,8 +8,6 @@
 #include "common/util/fd.h"
 #include "common/util/text.h"
 
-#define SERVER_MS 5000
-#define REFUSAL_WITHIN_MS 30000
 #define CLOSED PROGRAM ": job %s closed the connection"
 
 bool ending_tell_of_job(const struct invocation *call)
@@ -42,7 +40,7 @@ static bool tell_of_refusal(const struct invocation *call, const struct route *r
 	AUTO_CLOSE int fd = route_open_again(route, &attachment, question, &unused);
 	char line[HELLO_LINE_MAX];
 
-	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + SERVER_MS) < 0 ||
+	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + SERVER_ANSWER_MS) < 0 ||
 	    *line != ANSWER_REFUSED)
 		return false;
 	text_print(STDERR_FILENO, PROGRAM ": job %s refused the session: %s", found->label.text,
@@ -53,7 +51,7 @@ static bool tell_of_refusal(const struct invocation *call, const struct route *r
 void ending_tell(const struct invocation *call, const struct route *route, int64_t began)
 {
 	if (!ending_tell_of_job(call) &&
-	    !(clock_now() - began < REFUSAL_WITHIN_MS && tell_of_refusal(call, route)))
+	    !(clock_now() - began < LANDING_MS && tell_of_refusal(call, route)))
 		text_print(STDERR_FILENO,
 			   CLOSED "; it or its container may have ended (see squeue --me)",
 			   call->found.label.text);

@@ -13,12 +13,7 @@
 #include "helper/find/rank_step.h"
 #include "helper/find/salloc.h"
 
-#define BRIEFLY_MS 10000
-#define BRIEF_PAUSE_MS 500
-#define LONGEST_PAUSE_MS 2000
-
 /* A survey asks the nodes for their ranks. Each spends a step of the job's, so the pauses double. */
-#define FIRST_SURVEY_PAUSE_MS 500
 #define LONGEST_SURVEY_PAUSE_MS 64000
 #define FAILED_SURVEYS_MAX 3
 #define PARTIAL_SURVEYS_MAX 7 /* after these, the tasks that are missing must have ended */
@@ -128,7 +123,7 @@ static unsigned count_survey(struct search *search)
 	struct surveys *surveys = &search->surveys;
 
 	surveys->pause = surveys->count ? clock_back_off(surveys->pause, LONGEST_SURVEY_PAUSE_MS) :
-					  FIRST_SURVEY_PAUSE_MS;
+					  BRIEF_PAUSE_MS;
 	surveys->next = clock_now() + surveys->pause;
 	surveys->result = search->obstacle;
 	return ++surveys->count;
@@ -252,7 +247,7 @@ void place_wait(struct outcome *outcome, const struct place_request *request, st
 				 .waits_for_ranks = waiter && !request->has_its_ranks };
 	int64_t brief_wait_ends = NEVER;
 
-	for (int64_t pause = RETRY_FIRST_MS;; pause = clock_back_off(pause, LONGEST_PAUSE_MS)) {
+	for (int64_t pause = RETRY_FIRST_MS;; pause = clock_back_off(pause, RUNNING_PAUSE_MS)) {
 		if (waiter)
 			wait_patiently(outcome, request->job, waiter);
 		else
@@ -262,7 +257,7 @@ void place_wait(struct outcome *outcome, const struct place_request *request, st
 		outcome->message = search.obstacle;
 		outcome->finding = FOUND_NO_PLACE;
 		outcome->status = STATUS_NOT_READY;
-		brief_wait_ends = clock_earlier(brief_wait_ends, clock_now() + BRIEFLY_MS);
+		brief_wait_ends = clock_earlier(brief_wait_ends, clock_now() + STARTING_MS);
 		if (waiter) {
 			waiter->pause = pause;
 			if (!waiter_pause(waiter, outcome, pause))

@@ -13,9 +13,6 @@
 #include "common/util/fd.h"
 #include "common/util/local.h"
 
-/* Long enough for an IDE's next connection, or the next scp of a loop. */
-#define LINGERS_MS 15000
-
 /* Closes `caller`. A tunnel's answer comes with a new channel of `tunnel`, which is otherwise NULL.
  */
 static void answer_caller(int caller, struct daemon_answer answer, struct mux *tunnel)
@@ -64,7 +61,7 @@ static void serve(const struct launcher *launcher, bool is_tunnel, int starter, 
 		if (is_tunnel ? mux.count > 0 : mux.input >= 0)
 			until = NEVER;
 		else if (until == NEVER)
-			until = clock_now() + (listener < 0 ? 0 : LINGERS_MS);
+			until = clock_now() + (listener < 0 ? 0 : STEP_LINGERS_MS);
 	}
 	mux_free(&mux);
 }

@@ -10,17 +10,10 @@
 #include "common/util/text.h"
 
 #define SECOND_MS INT64_C(1000)
-#define LAST_LOOK_MS 2000 /* a lookup gets this long, even if the time limit comes sooner */
 
 /* How long to wait for a server that is on its way. */
-#define STARTING_MS 10000     /* while the job starts; and with --wait, once it runs */
 #define NO_SERVER_YET_MS 5000 /* without --wait, in a job or step that is new */
 #define ATTACH_GRACE_MS 2000  /* the same, if an attach step can be started instead */
-
-/* The pauses between lookups. */
-#define BRIEF_PAUSE_MS 4      /* the first without --wait */
-#define LONGEST_PAUSE_MS 500  /* the longest without --wait */
-#define RUNNING_PAUSE_MS 2000 /* the longest with --wait, once the job runs */
 
 void waiter_begin(struct waiter *waiter, uint32_t limit_seconds)
 {
@@ -43,7 +36,8 @@ void waiter_end(struct waiter *waiter)
 void waiter_look(const struct waiter *waiter, struct outcome *outcome,
 		 const struct specifier *specifier)
 {
-	const int64_t soonest = clock_now() + LAST_LOOK_MS;
+	/* A lookup gets this long, even if the time limit comes sooner. */
+	const int64_t soonest = clock_now() + CONTROLLER_BRIEF_MS;
 
 	lookup_until(outcome, specifier, waiter->deadline > soonest ? waiter->deadline : soonest);
 }
@@ -85,7 +79,7 @@ bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longes
 			return false;
 		}
 	}
-	waiter->pause = clock_back_off(pause, WAIT_SLOWEST_MS);
+	waiter->pause = clock_back_off(pause, CONTROLLER_PAUSE_MS);
 	return true;
 }
 
@@ -118,7 +112,7 @@ static int64_t patience(const struct outcome *outcome, const struct specifier *s
 void wait_briefly(struct outcome *outcome, const struct specifier *specifier)
 {
 	int64_t began = clock_now();
-	int64_t pause = BRIEF_PAUSE_MS;
+	int64_t pause = GLANCE_MS;
 
 	lookup_once(outcome, specifier);
 	for (;;) {
@@ -127,7 +121,7 @@ void wait_briefly(struct outcome *outcome, const struct specifier *specifier)
 		if (left <= 0)
 			return;
 		clock_sleep(clock_earlier(pause, left));
-		pause = clock_back_off(pause, LONGEST_PAUSE_MS);
+		pause = clock_back_off(pause, BRIEF_PAUSE_MS);
 
 		const bool was_unscheduled = outcome->is_unscheduled;
 
@@ -135,7 +129,7 @@ void wait_briefly(struct outcome *outcome, const struct specifier *specifier)
 		/* A job that has just started gets all the time that a new one does. */
 		if (was_unscheduled && !outcome->is_unscheduled) {
 			began = clock_now();
-			pause = BRIEF_PAUSE_MS;
+			pause = GLANCE_MS;
 		}
 	}
 }
@@ -155,7 +149,7 @@ void wait_patiently(struct outcome *outcome, const struct specifier *specifier,
 		if (finding != before)
 			waiter->pause = RETRY_FIRST_MS;
 		before = finding;
-		longest = finding == FOUND_STARTING ? RUNNING_PAUSE_MS : WAIT_SLOWEST_MS;
+		longest = finding == FOUND_STARTING ? RUNNING_PAUSE_MS : CONTROLLER_PAUSE_MS;
 		if (lookup_lacks_server(finding)) {
 			const int64_t grace = specifier->may_attach ?
 						      patience_before_attaching(outcome) :

@@ -7,9 +7,6 @@
 #include "helper/base/progress.h"
 #include "lookup.h"
 
-/* The longest pause between two questions to the controller. */
-#define WAIT_SLOWEST_MS 5000
-
 /* The clock of a long wait: its time limit, pauses that grow, and the progress line. */
 struct waiter {
 	uint32_t limit_seconds; /* 0 for none */

@@ -19,7 +19,6 @@
 #include "directives.h"
 #include "helper/base/program.h"
 
-#define SBATCH_MS 2000
 #define SAVED_IDLE "30m"
 
 struct submission {
@@ -65,7 +64,7 @@ static bool look(const struct submission *self)
 	do
 		waiter_look(self->waiter, self->outcome, &self->name);
 	while (self->outcome->finding == FOUND_NO_ANSWER &&
-	       waiter_pause(self->waiter, self->outcome, WAIT_SLOWEST_MS));
+	       waiter_pause(self->waiter, self->outcome, CONTROLLER_PAUSE_MS));
 	return self->outcome->finding != FOUND_NO_ANSWER;
 }
 
@@ -85,7 +84,7 @@ static bool wait_for_turn(struct submission *self)
 			return true;
 		}
 		error_set(err, "another " PROGRAM " is submitting \"%.100s\"", self->name.text);
-		if (!waiter_pause(self->waiter, self->outcome, WAIT_SLOWEST_MS))
+		if (!waiter_pause(self->waiter, self->outcome, CONTROLLER_PAUSE_MS))
 			break;
 	}
 	return false;
@@ -94,13 +93,13 @@ static bool wait_for_turn(struct submission *self)
 /* A script may tell sbatch to stay until its job ends, so seeing the job is as good as its exit. */
 static bool wait_for_sbatch(const struct submission *self, const struct program_run *sbatch)
 {
-	while (!program_has_ended(sbatch, clock_now() + SBATCH_MS)) {
+	while (!program_has_ended(sbatch, clock_now() + CONTROLLER_BRIEF_MS)) {
 		if (!look(self))
 			return false;
 		if (self->outcome->oldest)
 			return true;
 		error_set(&self->outcome->message, "sbatch has not answered");
-		if (!waiter_pause(self->waiter, self->outcome, WAIT_SLOWEST_MS))
+		if (!waiter_pause(self->waiter, self->outcome, CONTROLLER_PAUSE_MS))
 			return false;
 	}
 	return true;

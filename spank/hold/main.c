@@ -18,8 +18,6 @@
 #include "pmix_port.h"
 #include "pmix_relay.h"
 
-#define CANCEL_MS 1000
-
 /* When each signal last came. Slurm sends both to end a step; TERM alone may be just a warning. */
 struct warnings {
 	int64_t cont, term;

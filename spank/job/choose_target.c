@@ -351,7 +351,7 @@ void choose_target(struct target *target, const struct job_context *job, struct 
 void choose_target_of_rank(struct target *target, const struct job_context *job,
 			   const struct ranked_process *rank)
 {
-	const int64_t deadline = clock_now() + CHOOSE_TARGET_WAIT_MS;
+	const int64_t deadline = clock_now() + STARTING_MS;
 
 	target_init(target);
 	do

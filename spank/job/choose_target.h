@@ -6,9 +6,6 @@
 #include "spank/job/process/job_context.h"
 #include "spank/job/ranks/ranks.h"
 
-/* The wait for a container that is starting: within the 15 s after which IDEs give up. */
-#define CHOOSE_TARGET_WAIT_MS 10000
-
 /* Fills in all of `target`, or its refusal. The caller closes it. */
 void choose_target(struct target *target, const struct job_context *job, struct purpose purpose,
 		   int64_t wait_ms);

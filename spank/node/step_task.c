@@ -19,8 +19,6 @@
 
 #define BEFORE_KILL_MS 1500
 #define ASKING_MS 500
-/* To end a job, Slurm sends CONT and TERM at once. TERM alone is only a signal. */
-#define CANCEL_MS 1000
 
 struct watch {
 	enum step_ending ending;

@@ -7,8 +7,6 @@
 #include "common/util/memory.h"
 #include "common/util/worker.h"
 
-#define ASK_EVERY_MS 5000
-
 /* The record needs no lock: it only gains facts, and every writer has the same ones. */
 struct evidence_record {
 	enum place_option place;
@@ -113,6 +111,6 @@ struct evidence evidence_gather(const struct job_context *job)
 		return known;
 	worker_run(ask_controller, &job, sizeof(const struct job_context *),
 		   clock_now() + CONTROLLER_BRIEF_MS);
-	record->next_question = clock_now() + ASK_EVERY_MS;
+	record->next_question = clock_now() + CONTROLLER_PAUSE_MS;
 	return evidence_so_far(job);
 }

@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include "common/util/fd.h"
+#include "common/util/timeouts.h"
 #include "containment.h"
 #include "spank/job/process/mounts.h"
 #include "spank/job/process/processes.h"
 #include "spank/job/process/programs.h"
 
 #define NEW_MS 1000
-#define SRUN_LAUNCH_MS 2000 /* how long an srun may take before its step shows on the node */
 #define SCRIPT_START_MS 500 /* and a batch script, before it has run its first command */
 
 enum look facts_root(pid_t pid)
@@ -99,5 +99,5 @@ bool facts_may_start_a_step(const struct process *process)
 {
 	if (programs_named(process->name) == PROGRAM_BATCH_SCRIPT)
 		return process_age_ms(process) < SCRIPT_START_MS;
-	return process_age_ms(process) < SRUN_LAUNCH_MS && programs_is_srun(process);
+	return process_age_ms(process) < TASK_LAUNCH_MS && programs_is_srun(process);
 }

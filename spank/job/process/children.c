@@ -13,7 +13,6 @@
 #include "processes.h"
 
 #define KILL_ROUNDS 100
-#define KILL_ROUND_MS 50
 
 int children_adopt(void)
 {
@@ -80,6 +79,6 @@ void children_end(int signals, int64_t deadline)
 
 		for (size_t i = 0; i < all.count; i++)
 			kill(all.items[i].pid, SIGKILL);
-		deadline = clock_now() + KILL_ROUND_MS;
+		deadline = clock_now() + LOOK_AGAIN_MS;
 	}
 }

@@ -18,7 +18,6 @@
 #include "files.h"
 #include "processes.h"
 
-#define TRIAL_MS 2000
 #define EXEC_MS 1000
 
 static const char *const namespace_files[] = {
@@ -70,7 +69,7 @@ static void plan_own_namespace(struct target *target)
 			"the container was made by a setuid or root runtime, so it cannot be joined; start it with a user namespace (apptainer --userns) or without --pid, --net and --containall, " OR_THE_HOST);
 		return;
 	}
-	worker_run(try_user_namespace, &failure, sizeof(failure), clock_now() + TRIAL_MS);
+	worker_run(try_user_namespace, &failure, sizeof(failure), clock_now() + LOCAL_PEER_MS);
 	if (failure)
 		error_set(
 			&target->facts.refusal,

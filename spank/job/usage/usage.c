@@ -13,11 +13,11 @@
 #include "common/util/list.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
+#include "common/util/timeouts.h"
 #include "spank/job/process/job_processes.h"
 #include "tcp_traffic.h"
 
 #define NS_PER_MS 1000000
-#define TASK_EXECS_WITHIN_MS 2000
 
 struct reading {
 	struct usage usage;
@@ -171,7 +171,7 @@ static const struct job_process *parent_of(const struct job_processes *in_job,
 static bool is_starting_task(const struct job_process *member)
 {
 	return member->process.is_fork && !member->is_below_own &&
-	       process_age_ms(&member->process) < TASK_EXECS_WITHIN_MS;
+	       process_age_ms(&member->process) < TASK_LAUNCH_MS;
 }
 
 static void add_processes(struct reading *reading, const struct job_processes *in_job)

@@ -53,7 +53,7 @@ void landing_choose(struct landing *landing, struct target *target)
 		*target = landing->early;
 	} else {
 		target_close(&landing->early);
-		choose(target, landing, CHOOSE_TARGET_WAIT_MS);
+		choose(target, landing, STARTING_MS);
 	}
 	target_init(&landing->early);
 	landing->chosen_holds_until = clock_now() + CHOICE_HOLDS_MS;
@@ -74,7 +74,7 @@ void landing_choose(struct landing *landing, struct target *target)
 static void check_host(const struct landing *landing, struct error *refusal)
 {
 	const struct server *server = landing->server;
-	const int64_t deadline = clock_now() + CHOOSE_TARGET_WAIT_MS;
+	const int64_t deadline = clock_now() + STARTING_MS;
 	struct target now;
 
 	/* Wait only while a starting step may still turn out to be on the host. */

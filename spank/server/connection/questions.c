@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/util/text.h"
+#include "common/util/timeouts.h"
 #include "runner_choice.h"
 #include "spank/job/choose_target.h"
 #include "spank/job/inspect.h"
@@ -44,8 +45,7 @@ static void tell_findings(const struct server *server, const struct client *clie
 {
 	struct target target;
 
-	choose_target(&target, &server->job, purpose_asked_about(client->purpose),
-		      CHOOSE_TARGET_WAIT_MS);
+	choose_target(&target, &server->job, purpose_asked_about(client->purpose), STARTING_MS);
 	if (*target.facts.refusal.text) {
 		text_print(client->fd, "fail %s", target.facts.refusal.text);
 	} else {

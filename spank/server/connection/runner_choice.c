@@ -17,8 +17,6 @@
 #include "spank/job/process/processes.h"
 #include "spank/session/runner/runner.h"
 
-#define REPLY_MS 10000
-
 static void close_runner(struct runner *runner)
 {
 	fd_close(&runner->channel);
@@ -49,7 +47,7 @@ static int set_up(struct runner *runner, struct runner_reply *reply,
 
 	if (local_send(runner->channel, setup, sizeof(*setup), sent, RUNNER_SETUP_FD_COUNT) < 0 ||
 	    local_await(runner->channel, reply, sizeof(*reply), fds, RUNNER_REPLY_FD_COUNT,
-			clock_now() + REPLY_MS) < 0) {
+			clock_now() + SERVER_ANSWER_MS) < 0) {
 		close_runner(runner);
 		return -1;
 	}

@@ -22,9 +22,8 @@
 #include "common/util/text.h"
 #include "common/util/worker.h"
 
-#define START_MS 5000 /* how long a login waits. A step that comes later serves the next. */
-#define RETRY_MS 30000
-#define CONTROLLER_S 20 /* less than that, so that two attempts seldom overlap */
+#define START_MS 5000	/* how long a login waits. A step that comes later serves the next. */
+#define CONTROLLER_S 20 /* less than RETRY_LONGEST_MS, so that two attempts seldom overlap */
 
 /* The server's record is a file of these. For each set of GPUs, the last one counts. */
 struct attempt {
@@ -128,7 +127,7 @@ static int connect_in_turn(const struct server *server, struct gpus gpus, struct
 	int fd = dial(&attempt);
 
 	/* A failure stands for a while, so that not every login waits for a silent controller. */
-	if (fd < 0 && !(*attempt.failure.text && now < attempt.made_at + RETRY_MS)) {
+	if (fd < 0 && !(*attempt.failure.text && now < attempt.made_at + RETRY_LONGEST_MS)) {
 		start_step(server, gpus);
 		attempt = last_attempt(server, gpus);
 		fd = dial(&attempt);

@@ -7,9 +7,6 @@
 #include "spank/job/ranks/held.h"
 #include "spank/server/base/log.h"
 
-/* Long enough for an IDE's next connection, or the next scp of a loop. */
-#define ATTACH_LINGERS_MS 15000
-
 struct hold_timer hold_timer_begin(const struct server *server, int hold_socket)
 {
 	struct hold_timer timer = { .socket = server->job.attach || server->job.hold ? hold_socket :
@@ -54,7 +51,7 @@ static void announce(struct hold_timer *timer, const struct server *server)
 void hold_timer_renew(struct hold_timer *timer, const struct server *server, int64_t now)
 {
 	if (server->job.attach)
-		timer->until = now + ATTACH_LINGERS_MS;
+		timer->until = now + STEP_LINGERS_MS;
 }
 
 int64_t hold_timer_attend(struct hold_timer *timer, const struct server *server, bool in_use,

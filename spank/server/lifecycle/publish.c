@@ -14,9 +14,6 @@
 #include "spank/job/container/evidence.h"
 #include "spank/job/process/job_processes.h"
 
-#define SCONTROL_MS 2000
-#define SCONTROL_LOOK_MS 5
-
 static int load(struct jobs *jobs, const struct server *server, struct error *err)
 {
 	if (cluster_load_job(jobs, server->job.id, err) < 0)
@@ -50,11 +47,11 @@ static bool scontrol_runs(const struct server *server)
  */
 static int load_to_change(struct jobs *jobs, const struct server *server, struct error *err)
 {
-	const int64_t deadline = clock_now() + SCONTROL_MS;
+	const int64_t deadline = clock_now() + CONTROLLER_BRIEF_MS;
 
 	do {
 		while (scontrol_runs(server) && clock_now() < deadline)
-			clock_sleep(SCONTROL_LOOK_MS);
+			clock_sleep(GLANCE_MS);
 		if (load(jobs, server, err) < 0)
 			return -1;
 	} while (scontrol_runs(server) && clock_now() < deadline);

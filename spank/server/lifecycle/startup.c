@@ -25,10 +25,8 @@
 #include "task.h"
 
 #define SLOW_START_MS 1000 /* a task that takes longer to exec is published as starting */
-#define LONGEST_PAUSE_MS 30000
 #define REFUSALS_MAX 3
 #define SECOND_LOOK_MS 1000
-#define RESTORE_EVERY_MS 5000
 
 /* The worker's message, which comes with the server's `sshd_files`. */
 struct prepared {
@@ -46,7 +44,7 @@ static int check_partition_patiently(const struct server *server, struct error *
 			return -1;
 		if (pause == 0)
 			log_to_job("%s; trying again until it answers", error_cause(*err).text);
-		pause = clock_back_off(pause, LONGEST_PAUSE_MS);
+		pause = clock_back_off(pause, RETRY_LONGEST_MS);
 	}
 	return 0;
 }
@@ -84,7 +82,7 @@ static enum publish_result publish_patiently(const struct server *server, struct
 	int refusals = 0;
 	bool warned = false;
 
-	for (int64_t pause = RETRY_FIRST_MS;; pause = clock_back_off(pause, LONGEST_PAUSE_MS)) {
+	for (int64_t pause = RETRY_FIRST_MS;; pause = clock_back_off(pause, RETRY_LONGEST_MS)) {
 		const enum publish_result result = publish_tag(server, false, label, err);
 
 		if (result == PUBLISH_DONE || result == PUBLISH_OUTRANKED ||
@@ -210,7 +208,7 @@ int64_t startup_restore_tag(struct startup *startup, struct server *server)
 	if (clock_now() < startup->next_restore)
 		return startup->next_restore;
 	startup->tag_is_doubted = false;
-	startup->next_restore = clock_now() + RESTORE_EVERY_MS;
+	startup->next_restore = clock_now() + CONTROLLER_PAUSE_MS;
 	if (start_publisher(&startup->publisher, server)) {
 		publish_tag(server, false, &label, &err);
 		_exit(EXIT_SUCCESS);

@@ -16,7 +16,6 @@
 #define WAIT_MAX_MS 120000
 #define UNREAD_MAX 16384 /* far more than a client sends before it hears from sshd */
 #define CHECKS_MAX 4
-#define CHECK_MS 3000 /* well within the client's own deadline, so that it can try a key */
 
 struct pending {
 	enum stage { STAGE_NEW, STAGE_HELLO, STAGE_SIGNED, STAGE_SILENT, STAGE_SPOKEN } stage;
@@ -217,7 +216,7 @@ static void start_checks(struct waiting *waiting, const struct server *server)
 			continue;
 		munge_check_start(&pending->check, &pending->exchange.hello, pending->exchange.line,
 				  server);
-		pending->deadline = clock_now() + (is_being_checked(pending) ? CHECK_MS : 0);
+		pending->deadline = clock_now() + (is_being_checked(pending) ? MUNGE_MS : 0);
 		busy++;
 	}
 }

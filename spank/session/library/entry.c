@@ -24,7 +24,6 @@
 #include "tools.h"
 
 #define HOME_MS 8000
-#define SUPERVISOR_MS 30000
 /* Only the supervisor knows whether the connection's place is still the right one. */
 #define NO_ANSWER "the job's server does not answer, so this session cannot start; connect again"
 
@@ -241,8 +240,8 @@ void entry_begin_session(void)
 	entry_share_directory();
 	local_send(entry.supervisor, &message, sizeof(message), &ends[1], 1);
 	close(ends[1]);
-	if (local_await(answer, &facts, sizeof(facts), &environment, 1,
-			clock_now() + SUPERVISOR_MS) < 0)
+	if (local_await(answer, &facts, sizeof(facts), &environment, 1, clock_now() + LANDING_MS) <
+	    0)
 		give_up(NO_ANSWER);
 	if (*facts.refusal.text)
 		give_up(facts.refusal.text);
