@@ -61,6 +61,7 @@ struct target {
 		char place[512]; /* for a person: "job 12, step 0, in its container on gpu07" */
 		char home[4096]; /* from the host's user database */
 		char shell[256];
+		char directory[4096]; /* of a rank that has ended; it goes before TARGET_DIRECTORY */
 		bool in_container; /* with no user namespace among `fds`, the session makes one */
 		bool may_trace;	   /* it keeps CAP_SYS_PTRACE in the container's */
 		bool home_is_unmounted; /* so what is put there ends with the container */

@@ -203,7 +203,7 @@ static bool wants_own_container(const struct job_context *job, struct purpose pu
 		(purpose.kind == PURPOSE_STEP && purpose.step == job->step));
 }
 
-/* With the environment that was noted for that rank, since a task may have had several. */
+/* With the directory and environment that were noted for that rank: a task may have had several. */
 static void land_at_held_rank(struct target *target, const struct ranked_process *rank)
 {
 	AUTO_HELD struct held_task task = held_ask(&rank->member);
@@ -218,7 +218,10 @@ static void land_at_held_rank(struct target *target, const struct ranked_process
 	facts->step = rank->member.step;
 	facts->program_has_ended = true;
 	for (const struct held_rank *held = task.ranks; held < task.ranks + task.count; held++) {
-		if (held->number.rank != rank->rank || held->environment.count == 0)
+		if (held->number.rank != rank->rank)
+			continue;
+		text_copy(facts->directory, sizeof(facts->directory), held->directory);
+		if (held->environment.count == 0)
 			continue;
 		fd_close(&target->fds[TARGET_ENVIRONMENT]);
 		target->fds[TARGET_ENVIRONMENT] = list_write(held->environment.items);

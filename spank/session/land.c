@@ -35,6 +35,8 @@ int land_process(const struct target *target, const char *directory, struct erro
 
 int land_in_directory(const struct target *target)
 {
+	if (*target->facts.directory && chdir(target->facts.directory) == 0)
+		return 0;
 	return fchdir(target->fds[TARGET_DIRECTORY]) < 0 ? chdir("/") : 0;
 }
 

@@ -12,6 +12,7 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "mounts.h"
+#include "processes.h"
 
 #define LINKS_MAX 40 /* as in the kernel */
 
@@ -63,6 +64,12 @@ static char *rebase(const char *path, const char *from, const char *to)
 	if (strcmp(rest, "/") == 0)
 		rest = "";
 	return memory_format("%s%s", *rest && strcmp(to, "/") == 0 ? "" : to, rest);
+}
+
+char *files_working_directory(pid_t pid)
+{
+	/* Under chroot(), both links begin with the path of the root. */
+	return rebase(process_link(pid, "cwd").text, process_link(pid, "root").text, "/");
 }
 
 char *files_inside_path(int fd)

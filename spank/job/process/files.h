@@ -6,6 +6,9 @@
 /* Opens `path` as a process whose root is `root` would, absolute links and all. */
 int files_open(int root, const char *path, int flags);
 
+/* As the process itself names it; or NULL. The caller frees it. */
+char *files_working_directory(pid_t pid);
+
 /* The path of an open file, as seen where it was opened; or NULL. The caller frees it. */
 char *files_inside_path(int fd);
 

@@ -10,14 +10,16 @@
 #include "common/util/text.h"
 #include "program_search.h"
 #include "rank_choice.h"
+#include "spank/job/process/files.h"
 #include "spank/job/process/server_question.h"
 
 /* The notes are a list. For each rank it has these, then its environment, then an empty item. */
-enum { NOTE_RANK, NOTE_WORLD, NOTE_BY, NOTE_PROGRAM, NOTE_ENVIRONMENT };
+enum { NOTE_RANK, NOTE_WORLD, NOTE_BY, NOTE_PROGRAM, NOTE_DIRECTORY, NOTE_ENVIRONMENT };
 
 /* Returns false if the rank is a script between commands, or has just ended. */
 static bool add_note(struct list *notes, const struct process *rank, struct rank_number number)
 {
+	AUTO_FREE char *directory = files_working_directory(rank->pid);
 	AUTO_SEEN struct seen_process seen =
 		program_search(rank->pid, rank->start, SEARCH_ANYWHERE);
 
@@ -25,6 +27,7 @@ static bool add_note(struct list *notes, const struct process *rank, struct rank
 	list_add(notes, "%u", number.world);
 	list_add(notes, "%u", number.by);
 	list_add(notes, "%s", seen.process.name);
+	list_add(notes, "%s", directory ? directory : "");
 	list_add_all(notes, seen.environment.items);
 	list_add(notes, "%s", "");
 	return wrapper_is_program(&seen);
@@ -93,6 +96,7 @@ static void read_notes(struct held_task *task, int file)
 				    (enum numbered_by)strtoul(note[NOTE_BY], NULL, 10) }
 		};
 		text_copy(rank->program, sizeof(rank->program), note[NOTE_PROGRAM]);
+		text_copy(rank->directory, sizeof(rank->directory), note[NOTE_DIRECTORY]);
 		for (i += NOTE_ENVIRONMENT; i < notes.count && *notes.items[i]; i++)
 			list_add(&rank->environment, "%s", notes.items[i]);
 	}

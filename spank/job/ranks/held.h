@@ -23,7 +23,8 @@ struct held_task {
 	struct held_rank {
 		struct rank_number number;
 		char program[16];
-		struct list environment; /* empty if it was never seen */
+		char directory[PATH_MAX]; /* these two are empty if it was never seen */
+		struct list environment;
 	} * ranks;
 	size_t count; /* 0 if the server holds nothing */
 };

@@ -93,6 +93,17 @@ setup_file() {
 	assert_prints 2 ssh_job "$job.rank2" 'echo $SLURM_PROCID'
 }
 
+@test "a rank that is held keeps the directory in which it ran" {
+	TASKS=2 submit_step --devssh-hold=1h --container-image="$DEBIAN" \
+		sh -c 'mkdir "/tmp/rank $SLURM_PROCID" && cd "/tmp/rank $SLURM_PROCID" && exec sleep 360$SLURM_PROCID'
+	eventually assert_prints 2 pgrep --count --uid alice --exact sleep
+	assert_prints '/tmp/rank 1' as_alice devssh exec -C . "$job.rank1" -- pwd
+	kill -KILL "$(pgrep --uid alice --full '^sleep 3601')"
+	eventually job_has_printed "$job" "status 137; $HOLDING"
+	assert_prints '/tmp/rank 1' as_alice devssh exec -C . "$job.rank1" -- pwd
+	assert_equal "$(as_alice devssh exec --all -C . "$job" -- pwd | sort)" $'0: /tmp/rank 0\n1: /tmp/rank 1'
+}
+
 @test "a rank is held after the others have succeeded, and then its status is the job's" {
 	TASKS=2 submit_step --devssh-hold=8s sh -c 'exit $((SLURM_PROCID * 5))'
 	eventually job_has_printed "$job" "status 5; $HOLDING"
