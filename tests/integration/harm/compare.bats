@@ -198,7 +198,8 @@ outcome() {
 		# With or without devssh, srun may come before the controller has heard of the last step's end.
 		sed -E '/^devssh: /d; /^srun: (Job [0-9]+ step creation|Step created for) /d; /^slurmstepd/d; s/^/stderr: /' "$WORK/$1.err"
 		# Each step has a slurmstepd of its own, and they write in any order.
-		sed -n 's/^slurmstepd/stderr: &/p' "$WORK/$1.err" | sort
+		# Step 0's notice that it is cancelled goes through srun, which the same scancel may have killed.
+		sed -n "/ STEP $1\.0 ON .* CANCELLED /d; s/^slurmstepd/stderr: &/p" "$WORK/$1.err" | sort
 	} | sed -E "s/(JOB_?ID=|JOB |STEP |StepId=|compare\/|\/job0*)$1\b/\1ID/g
 		s/^(SLURM_TASK_PID|SLURM_\w+_PORT|SLURM_JOB_(START|END)_TIME)=[0-9]+$/\1=N/
 		s/(pipe|socket):\[[0-9]+\]/\1/
