@@ -1,6 +1,8 @@
 /*
- * Makes GPU N beside a program that program's GPU N; see docs/gpus.md. Call these on the host, in
- * a child of devsshd or of devssh-node. They may wait a few seconds for the controller.
+ * Makes GPU N beside a program that program's GPU N. Under ConstrainDevices, CUDA numbers the
+ * devices that a process can open, so a copy of CUDA_VISIBLE_DEVICES means another GPU in another
+ * cgroup. Call these on the host, in a child of devsshd or of devssh-node. They may wait a few
+ * seconds for the controller.
  */
 #pragma once
 

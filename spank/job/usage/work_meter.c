@@ -2,9 +2,9 @@
 
 /*
  * The most that waiting uses: `per_second` on average, and `burst` more at any one time. The rates
- * are several times what an editor's server was measured to use; docs/idle.md has the figures. The
- * bursts are small, so that light work shows within a short idle time. devssh's own warning must
- * fit in a burst, since it may pass through the job's srun.
+ * are several times what an editor's server was measured to use; the unit test has the figures.
+ * TCP's rate only lets a keep-alive pass. The bursts are small, so that light work shows within a
+ * short idle time. devssh's own warning must fit in a burst, since it may pass through an srun.
  */
 static const struct {
 	double per_second, burst;

@@ -4,15 +4,28 @@
 
 #define HOUR_S 3600
 
-/* What is used in each second. Those that only wait were measured; see docs/idle.md. */
+/*
+ * What is used in each second. The programs that only wait were measured as means over 17 minutes,
+ * from /proc/PID/stat and /proc/PID/io, on a virtual AMD EPYC. CPU times are rounded up.
+ */
 static const struct {
 	const char *name;
 	uint64_t counts[USAGE_COUNT];
 	bool is_work;
 } loads[] = {
 	{ "nothing", { 0 }, false },
-	{ "VS Code", { [USAGE_CPU_MS] = 9, [USAGE_READ] = 1000, [USAGE_WRITTEN] = 140 }, false },
+	{ "openvscode-server 1.96, after a browser has left",
+	  { [USAGE_CPU_MS] = 3, [USAGE_READ] = 900, [USAGE_WRITTEN] = 60 },
+	  false },
+	{ "the same, in its busiest 30 s",
+	  { [USAGE_CPU_MS] = 9, [USAGE_READ] = 1000, [USAGE_WRITTEN] = 140 },
+	  false },
+	{ "JupyterLab 4.5 with a kernel, or TensorBoard 2.20", { [USAGE_CPU_MS] = 1 }, false },
+	{ "tmux 3.3, with a command in its status line",
+	  { [USAGE_CPU_MS] = 1, [USAGE_READ] = 1200, [USAGE_WRITTEN] = 13 },
+	  false },
 	{ "a loop of sleep 1", { [USAGE_CPU_MS] = 1, [USAGE_READ] = 7000 }, false },
+	{ "a loop of sleep 0.1", { [USAGE_CPU_MS] = 11, [USAGE_READ] = 67000 }, true },
 	{ "light computing", { [USAGE_CPU_MS] = 50 }, true },
 	{ "a slow reader", { [USAGE_READ] = 32768 }, true },
 	{ "a slow writer", { [USAGE_WRITTEN] = 1024 }, true },
