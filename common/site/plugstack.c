@@ -14,52 +14,6 @@
 #define INCLUDES_MAX 256
 #define BLANKS " \t\r"
 
-/* The lines yet to be read, the next one last, each with the file that it came from. */
-struct pending {
-	struct list lines, files;
-	size_t files_read;
-};
-
-static int push_file(struct pending *pending, const char *path, struct error *err)
-{
-	if (pending->files_read++ > INCLUDES_MAX) {
-		errno = ELOOP;
-		return error_set(err, "the includes never end, at %s", path);
-	}
-
-	AUTO_FREE char *text = fd_read_path(AT_FDCWD, path, FILE_MAX, NULL);
-
-	if (!text)
-		return error_set(err, "cannot read %s: %s", path, strerror(errno));
-	for (;;) {
-		char *newline = strrchr(text, '\n');
-
-		list_add(&pending->lines, "%s", newline ? newline + 1 : text);
-		list_add(&pending->files, "%s", path);
-		if (!newline)
-			return 0;
-		*newline = '\0';
-	}
-}
-
-/* A relative pattern starts from the including file's directory. One that fits nothing is fine. */
-static int push_matches(struct pending *pending, const char *file, const char *pattern,
-			struct error *err)
-{
-	const char *slash = pattern[0] == '/' ? NULL : strrchr(file, '/');
-	AUTO_FREE char *full =
-		memory_format("%.*s%s", slash ? (int)(slash - file) + 1 : 0, file, pattern);
-	glob_t matches;
-	int result = 0;
-
-	if (glob(full, 0, NULL, &matches) != 0)
-		return 0;
-	for (size_t i = matches.gl_pathc; i > 0 && result == 0; i--)
-		result = push_file(pending, matches.gl_pathv[i - 1], err);
-	globfree(&matches);
-	return result;
-}
-
 static void take_plugin(struct plugstack *stack, const char *file, const char *plugin, char **rest)
 {
 	const char *name = basename(plugin);
@@ -77,49 +31,56 @@ static void take_plugin(struct plugstack *stack, const char *file, const char *p
 	}
 }
 
-static char *pop(struct list *list)
+/* NOLINTBEGIN(misc-no-recursion): INCLUDES_MAX bounds it. */
+
+/* A relative pattern starts from the including file's directory. One that fits nothing is fine. */
+static int include(struct plugstack *stack, const char *file, const char *pattern,
+		   struct error *err)
 {
-	char *last = list->items[--list->count];
+	const char *slash = pattern[0] == '/' ? NULL : strrchr(file, '/');
+	AUTO_FREE char *full =
+		memory_format("%.*s%s", slash ? (int)(slash - file) + 1 : 0, file, pattern);
+	glob_t matches;
+	int result = 0;
 
-	list->items[list->count] = NULL;
-	return last;
-}
-
-static int take_line(struct plugstack *stack, struct pending *pending, struct error *err)
-{
-	AUTO_FREE char *line = pop(&pending->lines);
-	AUTO_FREE char *file = pop(&pending->files);
-	char *rest = NULL;
-
-	*strchrnul(line, '#') = '\0';
-
-	const char *keyword = strtok_r(line, BLANKS, &rest);
-	const char *path = keyword ? strtok_r(NULL, BLANKS, &rest) : NULL;
-
-	if (!path)
+	if (glob(full, 0, NULL, &matches) != 0)
 		return 0;
-	if (strcasecmp(keyword, "include") == 0)
-		return push_matches(pending, file, path, err);
-	if (strcasecmp(keyword, "required") == 0 || strcasecmp(keyword, "optional") == 0)
-		take_plugin(stack, file, path, &rest);
-	return 0;
+	for (size_t i = 0; i < matches.gl_pathc && result == 0; i++)
+		result = plugstack_read(stack, matches.gl_pathv[i], err);
+	globfree(&matches);
+	return result;
 }
 
 int plugstack_read(struct plugstack *stack, const char *path, struct error *err)
 {
-	struct pending pending = { 0 };
-	int result = push_file(&pending, path, err);
+	if (stack->files_read++ > INCLUDES_MAX) {
+		errno = ELOOP;
+		return error_set(err, "the includes never end, at %s", path);
+	}
 
-	while (result == 0 && pending.lines.count > 0)
-		result = take_line(stack, &pending, err);
+	AUTO_FREE char *text = fd_read_path(AT_FDCWD, path, FILE_MAX, NULL);
 
-	const int failure = errno;
+	if (!text)
+		return error_set(err, "cannot read %s: %s", path, strerror(errno));
+	for (char *lines = text; lines;) {
+		char *rest = strsep(&lines, "\n");
 
-	list_free(&pending.lines);
-	list_free(&pending.files);
-	errno = failure;
-	return result;
+		*strchrnul(rest, '#') = '\0';
+
+		const char *keyword = strtok_r(rest, BLANKS, &rest);
+		const char *name = keyword ? strtok_r(NULL, BLANKS, &rest) : NULL;
+
+		if (!name)
+			continue;
+		if (strcasecmp(keyword, "include") == 0 && include(stack, path, name, err) < 0)
+			return -1;
+		if (strcasecmp(keyword, "required") == 0 || strcasecmp(keyword, "optional") == 0)
+			take_plugin(stack, path, name, &rest);
+	}
+	return 0;
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 void plugstack_free(struct plugstack *stack)
 {

@@ -8,9 +8,10 @@
 
 #define AUTO_PLUGSTACK __attribute__((cleanup(plugstack_free)))
 
-/* Starts out as { 0 }. All but `count` are of the first line that names devssh. */
+/* Starts out as { 0 }. All but the counts are of the first line that names devssh. */
 struct plugstack {
-	size_t count;	      /* of such lines */
+	size_t count; /* of such lines */
+	size_t files_read;
 	char *file, *plugin;  /* where it stands, and the path that it gives */
 	struct list settings; /* the words after that */
 	char *container;      /* a container plugin that comes before it, or NULL */
