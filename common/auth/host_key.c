@@ -11,6 +11,7 @@
 
 #include "common/util/child.h"
 #include "common/util/fd.h"
+#include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "config.h"
@@ -89,25 +90,11 @@ static int fill_draft(char *file, const char *key, struct error *err)
 static int create(const char *home, const char *key, struct error *err)
 {
 	AUTO_FREE char *directory = host_key_directory(home, err);
-	AUTO_FREE char *draft = memory_format("%s" DRAFT_MARK "XXXXXX", key);
-
-	if (!directory)
-		return -1;
-
-	/* This file only reserves a name. ssh-keygen gets another, as it asks before it overwrites.
-	 */
-	const int reserved = mkostemp(draft, O_CLOEXEC);
-
-	if (reserved < 0)
-		return error_set(err, "%s", strerror(errno));
-	close(reserved);
-
-	AUTO_FREE char *file = memory_format("%s.key", draft);
-	AUTO_FREE char *public_half = memory_format("%s.pub", file);
-	const int result = fill_draft(file, key, err);
+	AUTO_FREE char *draft = memory_format("%s" DRAFT_MARK "%s", key, local_random_name().text);
+	AUTO_FREE char *public_half = memory_format("%s.pub", draft);
+	const int result = directory ? fill_draft(draft, key, err) : -1;
 
 	unlink(public_half);
-	unlink(file);
 	unlink(draft);
 	return result;
 }
