@@ -159,20 +159,24 @@ static char *without_tags(const char *comment)
 
 char *comment_tag_replace(const char *comment, const struct comment_tag *tag)
 {
+	char *text = without_tags(comment);
+
 	if (!tag)
-		return without_tags(comment);
-
-	const struct earlier_server *earlier = &tag->earlier;
-	AUTO_FREE char *kept = without_tags(comment);
-	AUTO_FREE char *earlier_key = memory_format(
-		",earlier=%s@%s:%u", step_text(earlier->step).text, earlier->node, earlier->port);
-	AUTO_FREE char *seen_key = memory_format(",seen=%u", tag->seen);
-
-	return memory_format("%s%sdevssh=%s:%u,job=%u,restart=%u,step=%s%s%s%s%s%s%s%s%s", kept,
-			     *kept ? " " : "", tag->node, tag->port, tag->job, tag->restart,
-			     step_text(tag->step).text, *tag->address ? ",addr=" : "", tag->address,
-			     tag->starting ? ",state=starting" : "",
-			     earlier->port ? earlier_key : "", tag->has_seen ? seen_key : "",
-			     tag->place ? ",place=" : "", place_option_text(tag->place),
-			     tag->has_container ? ",container=yes" : "");
+		return text;
+	memory_append(&text, "%sdevssh=%s:%u,job=%u,restart=%u,step=%s", *text ? " " : "",
+		      tag->node, tag->port, tag->job, tag->restart, step_text(tag->step).text);
+	if (*tag->address)
+		memory_append(&text, ",addr=%s", tag->address);
+	if (tag->starting)
+		memory_append(&text, ",state=starting");
+	if (tag->earlier.port)
+		memory_append(&text, ",earlier=%s@%s:%u", step_text(tag->earlier.step).text,
+			      tag->earlier.node, tag->earlier.port);
+	if (tag->has_seen)
+		memory_append(&text, ",seen=%u", tag->seen);
+	if (tag->place != SAID_NOTHING)
+		memory_append(&text, ",place=%s", place_option_text(tag->place));
+	if (tag->has_container)
+		memory_append(&text, ",container=yes");
+	return text;
 }
