@@ -53,27 +53,23 @@ int list_read(struct list *list, int fd)
 	return 0;
 }
 
+int list_print(char *const *items, int fd)
+{
+	for (; items && *items; items++)
+		if (fd_write_all(fd, *items, strlen(*items) + 1) < 0)
+			return -1;
+	return 0;
+}
+
 int list_write(char *const *items)
 {
-	size_t length = 0;
+	AUTO_CLOSE int fd = fd_from_bytes("", 0);
 
-	for (char *const *item = items; item && *item; item++)
-		length += strlen(*item) + 1;
-
-	AUTO_FREE char *data = malloc(length + 1);
-	char *end = data;
-
-	if (!data)
-		return -1;
-	for (char *const *item = items; item && *item; item++)
-		end = stpcpy(end, *item) + 1;
-	return fd_from_bytes(data, length);
+	return fd < 0 || list_print(items, fd) < 0 ? -1 : fd_take(&fd);
 }
 
 void list_rewrite(const struct list *list, int fd)
 {
-	if (ftruncate(fd, 0) < 0 || lseek(fd, 0, SEEK_SET) < 0)
-		return;
-	for (size_t i = 0; i < list->count; i++)
-		fd_write_all(fd, list->items[i], strlen(list->items[i]) + 1);
+	if (ftruncate(fd, 0) == 0 && lseek(fd, 0, SEEK_SET) == 0)
+		list_print(list->items, fd);
 }

@@ -24,7 +24,10 @@ void list_add_all(struct list *list, char *const *items);
 /* Adds the NUL-terminated strings in a file. Returns -1 if it cannot be read or is too big. */
 int list_read(struct list *list, int fd);
 
-/* The reverse: a file in memory, or -1. */
+/* The reverse. Returns -1 with errno if `fd` cannot be written. */
+int list_print(char *const *items, int fd);
+
+/* The same, as a file in memory; or -1. */
 int list_write(char *const *items);
 
 /* The same, over what such a file held. */

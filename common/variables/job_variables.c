@@ -137,7 +137,8 @@ static void take_hook_out(struct list *changes, const struct list *environment, 
 		list_add(changes, "%s", own_name);
 }
 
-void job_variables_leave_session(struct list *changes, const struct list *environment)
+/* Adds the changes that take out what devssh itself gives a session's shell. */
+static void leave_session(struct list *changes, const struct list *environment)
 {
 	static const char *const hooked[] = { "BASH_ENV", "ENV", "PROMPT_COMMAND", "SHELL",
 					      "ZDOTDIR" };
@@ -153,7 +154,7 @@ void job_variables_drop_session(struct list *environment)
 {
 	AUTO_LIST struct list changes = { 0 };
 
-	job_variables_leave_session(&changes, environment);
+	leave_session(&changes, environment);
 	for (size_t i = 0; i < changes.count; i++)
 		job_variables_change(environment, changes.items[i]);
 }
@@ -171,7 +172,7 @@ static void unset_from(struct list *changes, const struct list *environment, enu
 		    is_as_it_began(environment, name))
 			list_add(changes, "%s", name);
 	}
-	job_variables_leave_session(changes, environment);
+	leave_session(changes, environment);
 }
 
 /* Sets those of `source` that come from no further in than `innermost`. */

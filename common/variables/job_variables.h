@@ -49,10 +49,8 @@ void job_variables_as_record(struct list *changes, const struct list *environmen
 /* Gives a step's program the variables of Slurm and of launchers that `script` has, and no others. */
 void job_variables_take_from(struct list *environment, const struct list *script);
 
-/* Adds those that take out what devssh itself gives a session's shell. */
-void job_variables_leave_session(struct list *changes, const struct list *environment);
-
-/* Makes those changes. */
+/* Takes out what devssh itself gives a session's shell. */
 void job_variables_drop_session(struct list *environment);
 
+/* Makes one change: NAME=VALUE sets, and NAME unsets. */
 void job_variables_change(struct list *environment, const char *change);
