@@ -49,22 +49,22 @@ static bool must_take_nothing(const struct launcher_request *request, const stru
 }
 
 static struct srun_command make_command(const struct launcher_request *request,
-					const struct jobs *jobs)
+					const struct job *job)
 {
-	const struct gres on_node = cluster_gres_on(jobs, request->job, request->nodes);
+	const struct gres on_node = cluster_gres_on(job, request->nodes);
 	AUTO_LIST struct list nodes = { 0 };
 	struct srun_facts facts = {
-		.job = jobs->items,
+		.job = job,
 		.node_count = cluster_count_nodes(request->nodes),
 		.gpus_on_node = on_node.gpus,
-		.must_take_nothing = !steps_can_share() && must_take_nothing(request, jobs->items),
+		.must_take_nothing = !steps_can_share() && must_take_nothing(request, job),
 		.knows_oom_kill_step = cluster_is_since(24, 11),
 		.environment = environ,
 	};
 
-	cluster_list_nodes(&nodes, jobs->items->nodes);
+	cluster_list_nodes(&nodes, job->nodes);
 	for (size_t i = 0; i < nodes.count; i++) {
-		const struct gres gres = cluster_gres_on(jobs, request->job, nodes.items[i]);
+		const struct gres gres = cluster_gres_on(job, nodes.items[i]);
 
 		srun_facts_add_node(&facts, &gres);
 	}
@@ -123,7 +123,7 @@ static int start_on_all(struct launcher *launcher, const struct launcher_request
 	if (step_budget_take(&turn, request, jobs.items, err) < 0)
 		return -1;
 
-	AUTO_SRUN_COMMAND struct srun_command command = make_command(request, &jobs);
+	AUTO_SRUN_COMMAND struct srun_command command = make_command(request, jobs.items);
 
 	if (run_srun(launcher, &command, request->long_lived, err) < 0)
 		return -1;

@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
@@ -27,6 +28,8 @@
 
 /* The end that Slurm gives a job with no time limit, be that its own or its partition's. */
 #define NO_LIMIT_S ((time_t)365 * 24 * 3600)
+
+#define ANY_USER ((uid_t)-1)
 
 #define SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
@@ -77,17 +80,6 @@ static slurm_step_id_t whole_job(uint32_t job)
 	return id;
 }
 #endif
-
-static int request_job(job_info_msg_t **answer, uint32_t job, uint16_t flags)
-{
-	GUARDED;
-
-#if SINCE(26, 5)
-	return slurm_load_job(answer, whole_job(job), flags);
-#else
-	return slurm_load_job(answer, job, flags);
-#endif
-}
 
 static int request_steps(job_step_info_response_msg_t **answer, uint32_t job)
 {
@@ -239,8 +231,7 @@ static enum job_phase phase_of(const job_info_t *info)
 	case JOB_RUNNING:
 		if (info->job_state & JOB_STOPPED)
 			return PHASE_SUSPENDED;
-		if ((info->job_state & JOB_CONFIGURING) ||
-		    strcmp(reason_name(info->state_reason), "Prolog") == 0)
+		if ((info->job_state & JOB_CONFIGURING) || info->state_reason == WAIT_PROLOG)
 			return PHASE_STARTING;
 		return PHASE_RUNNING;
 	default:
@@ -248,24 +239,13 @@ static enum job_phase phase_of(const job_info_t *info)
 	}
 }
 
-static struct job_booking booking_of(const job_info_t *info)
-{
-	const char *wckey = or_empty(info->wckey);
-	struct job_booking booking = { 0 };
-
-	text_copy(booking.account, sizeof(booking.account), or_empty(info->account));
-	text_copy(booking.partition, sizeof(booking.partition), or_empty(info->partition));
-	text_copy(booking.qos, sizeof(booking.qos), or_empty(info->qos));
-	text_copy(booking.reservation, sizeof(booking.reservation), or_empty(info->resv_name));
-	/* A star marks the user's default. */
-	text_copy(booking.wckey, sizeof(booking.wckey), wckey + (*wckey == '*'));
-	return booking;
-}
-
 static struct job convert(const job_info_t *info, time_t now)
 {
-	return (struct job)
-	{
+	const char *wckey = or_empty(info->wckey);
+	const time_t left = info->end_time > now ? info->end_time - now : 0;
+
+	/* clang-format off */
+	return (struct job){
 #if SINCE(25, 11)
 		.id = info->step_id.job_id,
 #else
@@ -276,34 +256,65 @@ static struct job convert(const job_info_t *info, time_t now)
 #endif
 		.array_id = info->array_job_id,
 		.array_task = info->array_task_id == NO_VAL ? JOB_NO_PART : info->array_task_id,
-		.het_id = info->het_job_id, .het_offset = info->het_job_offset,
-		.restarts = info->restart_cnt, .phase = phase_of(info),
-		.age = now - info->start_time, .queued_tasks = or_empty(info->array_task_str),
-		.name = or_empty(info->name), .comment = or_empty(info->comment),
+		.het_id = info->het_job_id,
+		.het_offset = info->het_job_offset,
+		.restarts = info->restart_cnt,
+		.phase = phase_of(info),
+		.age = now - info->start_time,
+		.since_end = now - info->end_time,
+		.seconds_left = info->end_time - info->start_time >= NO_LIMIT_S ? -1 : left,
+		.base_state = state_name(info->job_state & JOB_STATE_BASE),
+		.queued_tasks = or_empty(info->array_task_str),
+		.name = or_empty(info->name),
+		.comment = or_empty(info->comment),
 		.state = state_name(info->job_state),
 		.reason = info->state_desc ? info->state_desc : reason_name(info->state_reason),
 		.nodes = or_empty(info->nodes),
 		.batch_node = info->batch_flag ? or_empty(info->batch_host) : "",
-		.directory = or_empty(info->work_dir), .output = or_empty(info->std_out),
-		.errors = or_empty(info->std_err), .since_end = now - info->end_time,
-		.booking = booking_of(info),
-		.seconds_left = info->end_time - info->start_time >= NO_LIMIT_S ? -1 :
-				info->end_time > now ? info->end_time - now :
-						       0,
-		.wait_status = (int)info->exit_code,
-		.base_state = state_name(info->job_state & JOB_STATE_BASE),
+		.directory = or_empty(info->work_dir),
+		.output = or_empty(info->std_out),
+		.errors = or_empty(info->std_err),
+		/* A star marks the user's default wckey. */
+		.booking = { or_empty(info->account), or_empty(info->partition), or_empty(info->qos),
+			     or_empty(info->resv_name), wckey + (*wckey == '*') },
+		.record = info,
 	};
+	/* clang-format on */
+}
+
+struct error cluster_job_ending(const struct job *job)
+{
+	static const char *const reasons[JOB_END] = {
+		[JOB_TIMEOUT] = JOB_TIMED_OUT,
+		[JOB_CANCELLED] = "it was cancelled",
+		[JOB_PREEMPTED] = "it was preempted",
+		[JOB_OOM] = "it ran out of memory",
+		[JOB_PENDING] = "it was preempted or requeued, and will start again",
+	};
+	const job_info_t *info = job->record;
+	const uint32_t state = info->job_state & JOB_STATE_BASE;
+	struct error reason = { 0 };
+
+	if (state == JOB_COMPLETE || state == JOB_FAILED)
+		error_set(&reason, "its task exited with status %d",
+			  child_exit_status((int)info->exit_code));
+	else if (state < JOB_END && reasons[state])
+		error_set(&reason, "%s", reasons[state]);
+	else if (job->phase == PHASE_ENDED)
+		error_set(&reason, "its state is %s", job->base_state);
+	return reason;
 }
 
 /* Asking for one id may bring a whole array, so `only`, unless 0, picks from the answer. */
-static void keep_jobs(struct jobs *jobs, job_info_msg_t *answer, uint32_t only)
+static void keep_jobs(struct jobs *jobs, job_info_msg_t *answer, uint32_t only, uid_t owner)
 {
 	jobs->answer = answer;
 	jobs->items = memory_resize(NULL, answer->record_count, sizeof(*jobs->items));
 	for (uint32_t i = 0; i < answer->record_count; i++) {
-		const struct job job = convert(&answer->job_array[i], answer->last_update);
+		const job_info_t *info = &answer->job_array[i];
+		const struct job job = convert(info, answer->last_update);
 
-		if (answer->job_array[i].user_id == getuid() && (only == 0 || job.id == only))
+		if ((owner == ANY_USER || info->user_id == owner) && (only == 0 || job.id == only))
 			jobs->items[jobs->count++] = job;
 	}
 }
@@ -316,35 +327,54 @@ int cluster_load_own_jobs(struct jobs *jobs, struct error *err)
 	cluster_free_jobs(jobs);
 	if (slurm_load_job_user(&answer, getuid(), SHOWN) != SLURM_SUCCESS)
 		return failed(err);
-	keep_jobs(jobs, answer, 0);
+	keep_jobs(jobs, answer, 0, getuid());
 	return 0;
 }
 
-static int load_by_id(struct jobs *jobs, uint32_t id, uint32_t only, uint16_t flags,
+static int load_by_id(struct jobs *jobs, uint32_t id, uint32_t only, uid_t owner, uint16_t flags,
 		      struct error *err)
 {
+	GUARDED;
 	job_info_msg_t *answer = NULL;
 
 	cluster_free_jobs(jobs);
-	if (request_job(&answer, id, flags) != SLURM_SUCCESS)
+#if SINCE(26, 5)
+	const int result = slurm_load_job(&answer, whole_job(id), flags);
+#else
+	const int result = slurm_load_job(&answer, id, flags);
+#endif
+
+	if (result != SLURM_SUCCESS)
 		return errno == ESLURM_INVALID_JOB_ID ? 0 : failed(err);
-	keep_jobs(jobs, answer, only);
+	keep_jobs(jobs, answer, only, owner);
 	return 0;
 }
 
 int cluster_load_job(struct jobs *jobs, uint32_t id, struct error *err)
 {
-	return load_by_id(jobs, id, id, SHOWN, err);
+	return load_by_id(jobs, id, id, getuid(), SHOWN, err);
+}
+
+int cluster_require_job(struct jobs *jobs, uint32_t id, struct error *err)
+{
+	if (cluster_load_job(jobs, id, err) < 0)
+		return -1;
+	return jobs->count > 0 ? 0 : error_set(err, "the controller does not list the job");
 }
 
 int cluster_load_job_detail(struct jobs *jobs, uint32_t id, struct error *err)
 {
-	return load_by_id(jobs, id, id, SHOWN | SHOW_DETAIL, err);
+	return load_by_id(jobs, id, id, getuid(), SHOWN | SHOW_DETAIL, err);
+}
+
+int cluster_load_any_job(struct jobs *jobs, uint32_t id, struct error *err)
+{
+	return load_by_id(jobs, id, id, ANY_USER, SHOWN, err);
 }
 
 int cluster_load_family(struct jobs *jobs, uint32_t id, struct error *err)
 {
-	return load_by_id(jobs, id, 0, SHOWN, err);
+	return load_by_id(jobs, id, 0, getuid(), SHOWN, err);
 }
 
 void cluster_free_jobs(struct jobs *jobs)
@@ -521,23 +551,13 @@ int cluster_count_used_steps(uint32_t *used, const struct job *job, struct error
 	return 0;
 }
 
-static const job_info_t *record_of(const struct jobs *jobs, uint32_t job)
+struct gres cluster_gres_on(const struct job *job, const char *node)
 {
-	const job_info_msg_t *answer = jobs->answer;
-
-	for (uint32_t i = 0; answer && i < answer->record_count; i++)
-		if (convert(&answer->job_array[i], 0).id == job)
-			return &answer->job_array[i];
-	return NULL;
-}
-
-struct gres cluster_gres_on(const struct jobs *jobs, uint32_t job, const char *node)
-{
-	const job_info_t *info = record_of(jobs, job);
-	AUTO_NODE_LIST node_list list = parse_nodes(info ? info->nodes : NULL);
+	const job_info_t *info = job->record;
+	AUTO_NODE_LIST node_list list = parse_nodes(job->nodes);
 	const int index = slurm_hostlist_find(list, node);
 
-	if (!info || index < 0 || (uint32_t)index >= info->gres_detail_cnt)
+	if (index < 0 || (uint32_t)index >= info->gres_detail_cnt)
 		return (struct gres){ 0 };
 
 	AUTO_FREE char *asked = memory_format(
@@ -561,13 +581,12 @@ static bool repeats_job(const job_step_info_t *step, const job_info_t *job)
 	return !strstr(or_empty(step->tres_bind), "gpu");
 }
 
-bool cluster_step_has_all_gpus(const struct jobs *jobs, uint32_t job, uint32_t step)
+bool cluster_step_has_all_gpus(const struct job *job, uint32_t step)
 {
-	const job_info_t *record = record_of(jobs, job);
 	AUTO_STEPS_ANSWER job_step_info_response_msg_t *answer = NULL;
-	const job_step_info_t *info = record ? request_step(&answer, job, step) : NULL;
+	const job_step_info_t *info = request_step(&answer, job->id, step);
 
-	return info && repeats_job(info, record);
+	return info && repeats_job(info, job->record);
 }
 
 static void add_count(struct list *variables, const char *name, uint16_t count)
@@ -638,24 +657,22 @@ static void add_gpus(struct list *variables, const job_info_t *info, const struc
 int cluster_script_variables(struct list *variables, uint32_t job, const struct list *of_step,
 			     struct error *err)
 {
-	job_info_msg_t *answer = NULL;
+	AUTO_JOBS struct jobs jobs = { 0 };
 
-	if (request_job(&answer, job, SHOWN) != SLURM_SUCCESS)
-		return failed(err);
-	for (uint32_t i = 0; i < answer->record_count; i++) {
-		const job_info_t *info = &answer->job_array[i];
-		const uint64_t memory = info->pn_min_memory & ~MEM_PER_CPU;
+	if (cluster_load_any_job(&jobs, job, err) < 0)
+		return -1;
+	if (jobs.count == 0)
+		return error_set(err, "it does not list the job");
 
-		if (convert(info, 0).id != job)
-			continue;
-		list_add(variables, "SLURM_JOB_NAME=%s", or_empty(info->name));
-		if (memory > 0)
-			list_add(variables, "SLURM_MEM_PER_%s=%" PRIu64,
-				 info->pn_min_memory & MEM_PER_CPU ? "CPU" : "NODE", memory);
-		add_tasks(variables, info);
-		add_gpus(variables, info, of_step);
-	}
-	slurm_free_job_info_msg(answer);
+	const job_info_t *info = jobs.items->record;
+	const uint64_t memory = info->pn_min_memory & ~MEM_PER_CPU;
+
+	list_add(variables, "SLURM_JOB_NAME=%s", jobs.items->name);
+	if (memory > 0)
+		list_add(variables, "SLURM_MEM_PER_%s=%" PRIu64,
+			 info->pn_min_memory & MEM_PER_CPU ? "CPU" : "NODE", memory);
+	add_tasks(variables, info);
+	add_gpus(variables, info, of_step);
 	return 0;
 }
 

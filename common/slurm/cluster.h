@@ -54,17 +54,26 @@ char *cluster_plugstack(void);
 int cluster_load_own_jobs(struct jobs *jobs, struct error *err);
 int cluster_load_job(struct jobs *jobs, uint32_t id, struct error *err);
 
-/* The same, with what the job has on each node, which cluster_gres_on() then gives. */
+/* The same, but a job that is not listed is an error. */
+int cluster_require_job(struct jobs *jobs, uint32_t id, struct error *err);
+
+/* As cluster_load_job(), for a caller in a container, where its uid may not be the owner's. */
+int cluster_load_any_job(struct jobs *jobs, uint32_t id, struct error *err);
+
+/* As cluster_load_job(), with what the job has on each node, which cluster_gres_on() then gives. */
 int cluster_load_job_detail(struct jobs *jobs, uint32_t id, struct error *err);
-struct gres cluster_gres_on(const struct jobs *jobs, uint32_t job, const char *node);
+struct gres cluster_gres_on(const struct job *job, const char *node);
 
 /* True if each task of the step is sure to have all the GPUs that the job has on its node. */
-bool cluster_step_has_all_gpus(const struct jobs *jobs, uint32_t job, uint32_t step);
+bool cluster_step_has_all_gpus(const struct job *job, uint32_t step);
 
 /* The caller's own records that go by this id: one job, a whole array, or a heterogeneous job. */
 int cluster_load_family(struct jobs *jobs, uint32_t id, struct error *err);
 
 void cluster_free_jobs(struct jobs *jobs);
+
+/* Why it no longer runs, as in "it was cancelled"; empty if it does. */
+struct error cluster_job_ending(const struct job *job);
 
 /* The running steps of one job, or of EVERY_JOB that has no step manager. */
 int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err);

@@ -47,25 +47,18 @@ struct intent intent_of(const struct job *job, const char *node)
 	};
 }
 
-static int load_record(struct jobs *jobs, uint32_t job, struct error *err)
-{
-	if (cluster_load_job(jobs, job, err) < 0)
-		return -1;
-	return jobs->count > 0 ? 0 : error_set(err, "the controller does not list the job");
-}
-
 int intent_load(struct intent *intent, uint32_t job, const char *node, struct error *err)
 {
 	AUTO_JOBS struct jobs jobs = { 0 };
 
-	if (load_record(&jobs, job, err) < 0)
+	if (cluster_require_job(&jobs, job, err) < 0)
 		return -1;
 
 	const struct intent own = intent_of(jobs.items, node);
 	struct intent all = own;
 
 	if (has_leader(jobs.items)) {
-		if (load_record(&jobs, jobs.items->het_id, err) < 0)
+		if (cluster_require_job(&jobs, jobs.items->het_id, err) < 0)
 			return -1;
 		all = intent_of(jobs.items, node);
 		all.had_container |= own.had_container;

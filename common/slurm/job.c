@@ -1,9 +1,6 @@
 #include "job.h"
 
 #include <stdio.h>
-#include <string.h>
-
-#include "common/util/child.h"
 
 struct job_label job_label(const struct job *job)
 {
@@ -41,28 +38,4 @@ void job_add_booking(struct list *argv, const struct job_booking *booking)
 	add_option(argv, "qos", booking->qos);
 	add_option(argv, "reservation", booking->reservation);
 	add_option(argv, "wckey", booking->wckey);
-}
-
-struct error job_ending(const struct job *job)
-{
-	static const char *const reasons[][2] = {
-		{ "TIMEOUT", "it reached its time limit" },
-		{ "CANCELLED", "it was cancelled" },
-		{ "PREEMPTED", "it was preempted" },
-		{ "OUT_OF_MEMORY", "it ran out of memory" },
-		{ "PENDING", "it was preempted or requeued, and will start again" },
-	};
-	struct error reason = { 0 };
-
-	if (job->phase > PHASE_QUEUED)
-		return reason;
-	if (strcmp(job->base_state, "COMPLETED") == 0 || strcmp(job->base_state, "FAILED") == 0)
-		error_set(&reason, "its task exited with status %d",
-			  child_exit_status(job->wait_status));
-	else
-		error_set(&reason, "its state is %s", job->base_state);
-	for (size_t i = 0; i < COUNT_OF(reasons); i++)
-		if (strcmp(job->base_state, reasons[i][0]) == 0)
-			error_set(&reason, "%s", reasons[i][1]);
-	return reason;
 }

@@ -7,13 +7,14 @@
 #include "common/util/list.h"
 
 #define JOB_NO_PART UINT32_MAX
+#define JOB_TIMED_OUT "it reached its time limit"
 
 /* In rising order of how well a job answers to its name. */
 enum job_phase { PHASE_ENDED, PHASE_QUEUED, PHASE_SUSPENDED, PHASE_STARTING, PHASE_RUNNING };
 
 /* What a job is booked under; empty where it has none. */
 struct job_booking {
-	char account[128], partition[128], qos[128], reservation[128], wckey[128];
+	const char *account, *partition, *qos, *reservation, *wckey;
 };
 
 /* No string is NULL. */
@@ -27,13 +28,13 @@ struct job {
 	int64_t age;		  /* seconds since it started, by the controller's clock */
 	int64_t since_end;	  /* seconds, likewise, once it has ended */
 	int64_t seconds_left;	  /* until its time limit; -1 if it has none */
-	int wait_status;	  /* of its script, once it has ended */
 	const char *base_state;	  /* where `state` may only say COMPLETING */
 	const char *queued_tasks; /* of an array: "2-5,9" */
 	const char *name, *comment, *state, *reason;
 	const char *nodes, *batch_node;
 	const char *directory, *output, *errors; /* as sbatch was given them */
 	struct job_booking booking;
+	const void *record; /* libslurm's own */
 };
 
 struct job_label {
@@ -48,6 +49,3 @@ uint32_t job_submitted_as(const struct job *job);
 
 /* Adds it as options of srun. They change nothing in a step, but a cli_filter may demand them. */
 void job_add_booking(struct list *argv, const struct job_booking *booking);
-
-/* Why it no longer runs, as in "it was cancelled"; empty if it does. */
-struct error job_ending(const struct job *job);

@@ -37,7 +37,7 @@ static void ask_of_steps(struct question *question)
 			 take_limit(news, &steps, question->step) &&
 			 take_limit(news, &steps, question->other_step);
 	if (!news->is_known && cluster_step_has_timed_out(question->job, question->step))
-		error_set(&news->ending, JOB_NEWS_TIMED_OUT);
+		error_set(&news->ending, JOB_TIMED_OUT);
 }
 
 static void ask(void *data)
@@ -48,10 +48,10 @@ static void ask(void *data)
 	struct error unused;
 
 	cluster_open(&cluster);
-	if (cluster_load_job(&jobs, question->job, &unused) < 0 || jobs.count == 0)
+	if (cluster_require_job(&jobs, question->job, &unused) < 0)
 		return;
 	question->news = (struct job_news){ true, jobs.items->seconds_left, STEP_NONE,
-					    job_ending(jobs.items) };
+					    cluster_job_ending(jobs.items) };
 	if (!*question->news.ending.text &&
 	    (has_own_limit(question->step) || has_own_limit(question->other_step)))
 		ask_of_steps(question);

@@ -5,15 +5,14 @@
 #include <stdint.h>
 
 #include "common/util/error.h"
+#include "job.h"
 #include "step.h"
-
-#define JOB_NEWS_TIMED_OUT "it reached its time limit"
 
 struct job_news {
 	bool is_known;
 	int64_t seconds_left;  /* as in struct job */
 	uint32_t limited_step; /* whose own limit that is, being nearer; else STEP_NONE */
-	struct error ending;   /* as from job_ending() */
+	struct error ending;   /* as from cluster_job_ending() */
 };
 
 struct job_news job_news_ask(uint32_t job, int64_t deadline);

@@ -55,7 +55,7 @@ static void explain_end(const struct job *job, struct error *err)
 		owner_look_up(&owner, err) < 0 ? NULL : output_path_of(job, owner.name);
 
 	error_set(err, "job %s has ended (%s): %s%s%.400s", job_label(job).text, job->base_state,
-		  job_ending(job).text, output ? ", and its output is in " : "",
+		  cluster_job_ending(job).text, output ? ", and its output is in " : "",
 		  output ? output : "");
 	error_add_remedy(err, "start a new one with --devssh");
 }

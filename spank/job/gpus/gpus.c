@@ -130,9 +130,9 @@ static void answer_from_record(void *data)
 	if (cluster_load_job_detail(&jobs, job, &unused) < 0 || jobs.count == 0)
 		return;
 
-	const struct gres gres = cluster_gres_on(&jobs, job, question->job->node);
+	const struct gres gres = cluster_gres_on(jobs.items, question->job->node);
 
-	if (question->step == STEP_NONE || cluster_step_has_all_gpus(&jobs, job, question->step))
+	if (question->step == STEP_NONE || cluster_step_has_all_gpus(jobs.items, question->step))
 		question->answer = (struct gpus){ .devices = gres.gpus, .known = true };
 }
 

@@ -95,8 +95,7 @@ void time_limit_explain(const struct time_limit *limit, const struct server *ser
 {
 	/* Slurm's whole seconds may put our reckoning a second late. */
 	if (limit->is_of_step && clock_now() >= limit->ends - 1000)
-		snprintf(
-			text, size,
-			"step %s of job %u has ended, and this session with it: " JOB_NEWS_TIMED_OUT,
-			step_text(limit->limited_step).text, server->job.id);
+		snprintf(text, size,
+			 "step %s of job %u has ended, and this session with it: " JOB_TIMED_OUT,
+			 step_text(limit->limited_step).text, server->job.id);
 }

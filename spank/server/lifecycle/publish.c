@@ -14,13 +14,6 @@
 #include "spank/job/container/evidence.h"
 #include "spank/job/process/job_processes.h"
 
-static int load(struct jobs *jobs, const struct server *server, struct error *err)
-{
-	if (cluster_load_job(jobs, server->job.id, err) < 0)
-		return -1;
-	return jobs->count > 0 ? 0 : error_set(err, "the controller does not list the job");
-}
-
 /* By its executable, wherever that is: an image may bring its own. */
 static bool is_scontrol(pid_t pid)
 {
@@ -52,7 +45,7 @@ static int load_to_change(struct jobs *jobs, const struct server *server, struct
 	do {
 		while (scontrol_runs(server) && clock_now() < deadline)
 			clock_sleep(GLANCE_MS);
-		if (load(jobs, server, err) < 0)
+		if (cluster_require_job(jobs, server->job.id, err) < 0)
 			return -1;
 	} while (scontrol_runs(server) && clock_now() < deadline);
 	return 0;
@@ -168,7 +161,7 @@ enum publish_result publish_tag(const struct server *server, bool starting, stru
 	}
 	cluster_set_comment(server->job.id, comment, &refusal);
 	/* Only reading it back tells a refusal from an outage, or shows what a site's hook did. */
-	if (load(&jobs, server, err) < 0)
+	if (cluster_require_job(&jobs, server->job.id, err) < 0)
 		return PUBLISH_UNREACHED;
 	if (is_published(jobs.items, server, &own))
 		return PUBLISH_DONE;

@@ -59,7 +59,8 @@ static struct srun_command make(const struct row *row, char *const *environment)
 {
 	const struct gres first = gres_parse(row->details[0], row->asked);
 	const struct gres second = gres_parse(row->details[1] ? row->details[1] : "", row->asked);
-	struct srun_facts facts = { .job = &(struct job){ .id = 7 },
+	struct srun_facts facts = { .job = &(struct job){ .id = 7,
+							  .booking = { "", "", "", "", "" } },
 				    .node_count = 1,
 				    .gpus_on_node = first.gpus,
 				    .must_take_nothing = row->twist == TAKES_NOTHING,
