@@ -14,16 +14,19 @@
 #define CONTAINER "container"
 #define NONCE_DIGITS (sizeof(struct nonce) - 1)
 
-static const char *const purpose_names[] = {
-	[PURPOSE_SSH] = "ssh",	   [PURPOSE_HOST] = "host",	   [PURPOSE_STEP] = "step=",
-	[PURPOSE_CHECK] = "check", [PURPOSE_LOG] = "log",	   [PURPOSE_RANK] = "rank=",
-	[PURPOSE_READY] = "ready", [PURPOSE_REFUSAL] = "refusal=",
+static const char *const questions[] = {
+	[QUESTION_CHECK] = "check",
+	[QUESTION_LOG] = "log",
+	[QUESTION_READY] = "ready",
+	[QUESTION_REFUSAL] = "refusal=",
 };
 
-static bool is_about_session(enum purpose_kind kind)
-{
-	return kind == PURPOSE_CHECK || kind == PURPOSE_READY;
-}
+static const char *const kinds[] = {
+	[PURPOSE_SSH] = "ssh",
+	[PURPOSE_HOST] = "host",
+	[PURPOSE_STEP] = "step=",
+	[PURPOSE_RANK] = "rank=",
+};
 
 static void add_part(struct purpose_text *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -39,113 +42,74 @@ static void add_part(struct purpose_text *out, const char *format, ...)
 	va_end(arguments);
 }
 
-/* [check,|ready,][container,]KIND, in which "ssh" is left out after either. */
+/* [QUESTION,][container,]KIND, in which "ssh" is left out after either. */
 struct purpose_text purpose_text(struct purpose purpose)
 {
-	const enum purpose_kind kind =
-		is_about_session(purpose.kind) ? purpose.checked : purpose.kind;
+	const char *kind = kinds[purpose.kind];
 	struct purpose_text out = { "" };
 
-	if (is_about_session(purpose.kind))
-		add_part(&out, "%s", purpose_names[purpose.kind]);
+	if (purpose.question == QUESTION_REFUSAL)
+		add_part(&out, "%s%u", questions[purpose.question], purpose.port);
+	else if (purpose.question != QUESTION_NONE)
+		add_part(&out, "%s", questions[purpose.question]);
 	if (purpose.needs_container)
 		add_part(&out, CONTAINER);
-	if (kind == PURPOSE_RANK)
-		add_part(&out, "%s%u,%s", purpose_names[kind], purpose.rank,
-			 step_text(purpose.step).text);
-	else if (kind == PURPOSE_STEP)
-		add_part(&out, "%s%s", purpose_names[kind], step_text(purpose.step).text);
-	else if (kind == PURPOSE_REFUSAL)
-		add_part(&out, "%s%u", purpose_names[kind], purpose.port);
-	else if (kind != PURPOSE_SSH || !*out.text)
-		add_part(&out, "%s", purpose_names[kind]);
+	if (purpose.kind == PURPOSE_RANK)
+		add_part(&out, "%s%u,%s", kind, purpose.rank, step_text(purpose.step).text);
+	else if (purpose.kind == PURPOSE_STEP)
+		add_part(&out, "%s%s", kind, step_text(purpose.step).text);
+	else if (purpose.kind != PURPOSE_SSH || !*out.text)
+		add_part(&out, "%s", kind);
 	return out;
 }
 
-static bool parse_value(struct purpose *purpose, const char *text)
+/* Takes what it recognizes, in any order, and checks nothing. */
+static struct purpose read_loosely(const char *text)
 {
-	uint32_t port = 0;
+	struct purpose purpose = { .needs_container = strstr(text, CONTAINER) };
+	const char *equals = strchr(text, '=');
+	const char *value = equals ? equals + 1 : "";
+	uint32_t number = 0;
+	const char *after_number = text_scan_number(value, &number);
 
-	switch (purpose->kind) {
-	case PURPOSE_RANK:
-		text = text_scan_number(text, &purpose->rank);
-		return text && *text == ',' && step_parse(&purpose->step, text + 1);
-	case PURPOSE_STEP:
-		return step_parse(&purpose->step, text);
-	case PURPOSE_REFUSAL:
-		if (!text_to_number(text, &port) || port > UINT16_MAX)
-			return false;
-		purpose->port = (uint16_t)port;
-		return true;
-	default:
-		return *text == '\0';
+	for (size_t i = QUESTION_NONE + 1; i < COUNT_OF(questions); i++)
+		if (strstr(text, questions[i]))
+			purpose.question = (enum purpose_question)i;
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (strstr(text, kinds[i]))
+			purpose.kind = (enum purpose_kind)i;
+	if (purpose.question == QUESTION_REFUSAL)
+		purpose.port = (uint16_t)number;
+	if (purpose.kind == PURPOSE_STEP)
+		step_parse(&purpose.step, value);
+	if (purpose.kind == PURPOSE_RANK && after_number && *after_number == ',') {
+		purpose.rank = number;
+		step_parse(&purpose.step, after_number + 1);
 	}
+	return purpose;
 }
 
-static struct purpose question_about(struct purpose session, enum purpose_kind question)
+static bool makes_sense(struct purpose purpose)
 {
-	session.checked = session.kind;
-	session.kind = question;
-	return session;
+	if (purpose.question == QUESTION_LOG || purpose.question == QUESTION_REFUSAL)
+		return purpose.kind == PURPOSE_SSH && !purpose.needs_container;
+	return purpose.kind != PURPOSE_HOST || !purpose.needs_container;
 }
 
-/* Moves `text` past `word`, and past a comma after it. */
-static bool take_part(const char **text, const char *word)
-{
-	const char *rest = text_after(*text, word);
-
-	if (rest)
-		*text = rest + (*rest == ',');
-	return rest;
-}
-
+/* Each purpose has one spelling, so a text is good only if it is written back as it came. */
 bool purpose_parse(struct purpose *purpose, const char *text)
 {
-	const char *rest = text;
-	const bool is_check = take_part(&rest, purpose_names[PURPOSE_CHECK]);
-	const bool is_question = is_check || take_part(&rest, purpose_names[PURPOSE_READY]);
-	struct purpose parsed = { .needs_container = take_part(&rest, CONTAINER) };
+	const struct purpose parsed = read_loosely(text);
 
-	for (size_t kind = 0; kind < COUNT_OF(purpose_names) && parsed.kind == PURPOSE_SSH; kind++)
-		if (take_part(&rest, purpose_names[kind]))
-			parsed.kind = (enum purpose_kind)kind;
-
-	const bool is_session = parsed.kind == PURPOSE_SSH || parsed.kind == PURPOSE_STEP ||
-				parsed.kind == PURPOSE_RANK ||
-				(parsed.kind == PURPOSE_HOST && !parsed.needs_container);
-
-	if (!parse_value(&parsed, rest) || (!is_session && (is_question || parsed.needs_container)))
-		return false;
-	if (is_question)
-		parsed = question_about(parsed, is_check ? PURPOSE_CHECK : PURPOSE_READY);
-	/* Each purpose has one spelling, so a stray or missing comma shows here. */
-	if (strcmp(purpose_text(parsed).text, text) != 0)
+	if (!makes_sense(parsed) || strcmp(purpose_text(parsed).text, text) != 0)
 		return false;
 	*purpose = parsed;
 	return true;
 }
 
-struct purpose purpose_to_check(struct purpose session)
-{
-	return question_about(session, PURPOSE_CHECK);
-}
-
-struct purpose purpose_to_await(struct purpose session)
-{
-	return question_about(session, PURPOSE_READY);
-}
-
-struct purpose purpose_asked_about(struct purpose question)
-{
-	question.kind = question.checked;
-	question.checked = PURPOSE_SSH;
-	return question;
-}
-
 bool purpose_needs_proof(struct purpose purpose)
 {
-	return purpose.kind == PURPOSE_CHECK || purpose.kind == PURPOSE_LOG ||
-	       purpose.kind == PURPOSE_REFUSAL;
+	return purpose.question != QUESTION_NONE && purpose.question != QUESTION_READY;
 }
 
 int hello_begin(struct hello *hello, enum hello_side side, int fd, struct error *err)

@@ -24,26 +24,29 @@
 #define HELLO_LINE_MAX 1024 /* with its newline */
 #define HELLO_DEADLINE_MS 5000
 
-/* What the client has come for. */
+/* What the client has come for: a session, or the answer to a question. */
 struct purpose {
+	/* Where the session belongs. */
 	enum purpose_kind {
-		PURPOSE_SSH,	 /* a session, wherever the server thinks best */
-		PURPOSE_HOST,	 /* a session outside any container */
-		PURPOSE_STEP,	 /* a session beside the tasks of `step` */
-		PURPOSE_CHECK,	 /* findings about the container */
-		PURPOSE_LOG,	 /* the server's log */
-		PURPOSE_RANK,	 /* a session beside `rank` of `step` */
-		PURPOSE_READY,	 /* whether a session would find its place now */
-		PURPOSE_REFUSAL, /* why the login from `port` of the client's host was refused */
+		PURPOSE_SSH,  /* wherever the server thinks best */
+		PURPOSE_HOST, /* outside any container */
+		PURPOSE_STEP, /* beside the tasks of `step` */
+		PURPOSE_RANK, /* beside `rank` of `step` */
 	} kind;
 	uint32_t step;
-	enum purpose_kind checked; /* for PURPOSE_CHECK and PURPOSE_READY: the kind of session */
 	uint32_t rank;
-	bool needs_container; /* that session must not land on the host */
+	bool needs_container; /* it must not land on the host */
+	enum purpose_question {
+		QUESTION_NONE,
+		QUESTION_CHECK,	  /* findings about the place of such a session */
+		QUESTION_LOG,	  /* the server's log */
+		QUESTION_READY,	  /* whether such a session would find its place now */
+		QUESTION_REFUSAL, /* why the login from `port` of the client's host was refused */
+	} question;
 	uint16_t port;
 };
 
-/* The last two purposes get one line, or none: one of these, and then the reason if there is one. */
+/* The last two questions get one line, or none: one of these, and then the reason if there is one. */
 enum answer_code { ANSWER_READY = '+', ANSWER_NOT_YET = '?', ANSWER_REFUSED = '-' };
 
 struct purpose_text {
@@ -69,15 +72,6 @@ enum hello_side { HELLO_CLIENT, HELLO_SERVER };
 
 struct purpose_text purpose_text(struct purpose purpose);
 bool purpose_parse(struct purpose *purpose, const char *text);
-
-/* The purpose that asks for findings about such a session. */
-struct purpose purpose_to_check(struct purpose session);
-
-/* The purpose that asks whether its place is there yet. */
-struct purpose purpose_to_await(struct purpose session);
-
-/* The reverse of both. */
-struct purpose purpose_asked_about(struct purpose question);
 
 /* True where the answer is for the owner alone, and no SSH follows in which a key could vouch. */
 bool purpose_needs_proof(struct purpose purpose);

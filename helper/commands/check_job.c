@@ -75,12 +75,14 @@ static void check_port_alone(struct check *check, const struct outcome *found)
 static void check_server(struct check *check, const struct outcome *found,
 			 const struct cluster *cluster, const char *elsewhere)
 {
-	const struct purpose purpose = purpose_to_check(places_purpose(&found->places));
+	struct purpose purpose = places_purpose(&found->places);
 	struct error err = found->message;
 	struct route route;
 	AUTO_CLOSE int fd = lookup_runs(found->finding) ?
 				    route_open(&route, found, purpose, cluster, elsewhere, &err) :
 				    -1;
+
+	purpose.question = QUESTION_CHECK;
 
 	if (fd < 0) {
 		check_say(check, VERDICT_FAIL, "%s", err.text);

@@ -35,7 +35,8 @@ static bool tell_of_refusal(const struct invocation *call, const struct route *r
 	const struct outcome *found = &call->found;
 	const struct attachment attachment = { &call->cluster, invocation_elsewhere(call),
 					       &found->destination };
-	const struct purpose question = { .kind = PURPOSE_REFUSAL, .port = route->client_port };
+	const struct purpose question = { .question = QUESTION_REFUSAL,
+					  .port = route->client_port };
 	struct error unused;
 	AUTO_CLOSE int fd = route_open_again(route, &attachment, question, &unused);
 	char line[HELLO_LINE_MAX];

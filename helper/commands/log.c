@@ -40,7 +40,7 @@ static char *read_log(int fd, struct error *err)
 
 enum status log_run(struct invocation *call, struct error *err)
 {
-	const struct purpose purpose = { .kind = PURPOSE_LOG };
+	const struct purpose purpose = { .question = QUESTION_LOG };
 
 	if (!invocation_find_job(call, err))
 		return call->found.status;

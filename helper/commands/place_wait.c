@@ -34,7 +34,8 @@ struct search {
 	} surveys;
 };
 
-static int open_question(const struct search *search, struct purpose question)
+/* Asks whether such a session would find its place. */
+static int open_question(const struct search *search, struct purpose purpose)
 {
 	const struct place_request *request = search->request;
 	const struct outcome *found = search->found;
@@ -42,19 +43,20 @@ static int open_question(const struct search *search, struct purpose question)
 	struct route route;
 	struct error unused;
 
+	purpose.question = QUESTION_READY;
 	if (request->job->may_attach)
-		return route_open(&route, found, question, request->cluster, request->elsewhere,
+		return route_open(&route, found, purpose, request->cluster, request->elsewhere,
 				  &unused);
 	if (found->finding != FOUND_SERVER || endpoint_find(&endpoint, &found->server, &unused) < 0)
 		return -1;
-	return dial_server(&endpoint, found->destination.job, question, request->cluster, &unused);
+	return dial_server(&endpoint, found->destination.job, purpose, request->cluster, &unused);
 }
 
 /* A question that fails counts as ANSWER_REFUSED: the connection that follows will say why. */
 static enum answer_code ask_server(struct search *search, struct purpose session)
 {
 	const struct outcome *found = search->found;
-	AUTO_CLOSE int fd = open_question(search, purpose_to_await(session));
+	AUTO_CLOSE int fd = open_question(search, session);
 	char line[HELLO_LINE_MAX];
 
 	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + SERVER_ANSWER_MS) < 0)

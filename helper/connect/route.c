@@ -91,7 +91,7 @@ static int try_each(struct search *search, const struct outcome *found, bool may
 	*search->route = (struct route){ .obstacle = found->message };
 	/* A tunnel that runs shows that dialling is in vain. A check must find out why, so it
 	 * dials. */
-	if (search->purpose.kind != PURPOSE_CHECK)
+	if (search->purpose.question != QUESTION_CHECK)
 		fd = try_tunnel(search, DAEMON_EXISTING, port, err);
 	if (fd == NO_WAY && found->finding == FOUND_SERVER) {
 		search->route->kind = ROUTE_PUBLISHED;

@@ -108,15 +108,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	const bool may_pass = parse_opening(&hello, HELLO_CLIENT, first) && rest &&
 			      strlen(first) < HELLO_LINE_MAX && strlen(second) < HELLO_LINE_MAX &&
-			      !(data[0] & REQUIRES_MUNGE) && hello.purpose.kind != PURPOSE_CHECK &&
-			      hello.purpose.kind != PURPOSE_LOG &&
-			      hello.purpose.kind != PURPOSE_REFUSAL;
+			      !(data[0] & REQUIRES_MUNGE) &&
+			      hello.purpose.question != QUESTION_CHECK &&
+			      hello.purpose.question != QUESTION_LOG &&
+			      hello.purpose.question != QUESTION_REFUSAL;
 	const bool passed = converse(&client, peer, data, size, &sent) == HELLO_DONE;
 
 	REQUIRE(!client.proved);
 	if (passed) {
 		REQUIRE(may_pass);
 		REQUIRE(client.purpose.kind == hello.purpose.kind &&
+			client.purpose.question == hello.purpose.question &&
 			client.purpose.step == hello.purpose.step);
 		check_answer(peer);
 	}

@@ -33,7 +33,7 @@ static void tell_readiness(const struct server *server, const struct client *cli
 	struct target target;
 	enum answer_code code = ANSWER_READY;
 
-	choose_target(&target, &server->job, purpose_asked_about(client->purpose), 0);
+	choose_target(&target, &server->job, client->purpose, 0);
 	if (*target.facts.refusal.text)
 		code = target.facts.may_come ? ANSWER_NOT_YET : ANSWER_REFUSED;
 	/* The reason names the job's programs, which are the owner's business. */
@@ -45,7 +45,7 @@ static void tell_findings(const struct server *server, const struct client *clie
 {
 	struct target target;
 
-	choose_target(&target, &server->job, purpose_asked_about(client->purpose), STARTING_MS);
+	choose_target(&target, &server->job, client->purpose, STARTING_MS);
 	if (*target.facts.refusal.text) {
 		text_print(client->fd, "fail %s", target.facts.refusal.text);
 	} else {
@@ -58,15 +58,15 @@ static void tell_findings(const struct server *server, const struct client *clie
 
 bool questions_answer(const struct server *server, const struct client *client)
 {
-	const enum purpose_kind kind = client->purpose.kind;
+	const enum purpose_question question = client->purpose.question;
 
-	if (kind == PURPOSE_READY)
+	if (question == QUESTION_READY)
 		tell_readiness(server, client);
-	else if (kind == PURPOSE_REFUSAL)
+	else if (question == QUESTION_REFUSAL)
 		tell_refusal(server, client);
-	else if (kind == PURPOSE_CHECK)
+	else if (question == QUESTION_CHECK)
 		tell_findings(server, client);
-	else if (kind == PURPOSE_LOG)
+	else if (question == QUESTION_LOG)
 		journal_write(client->fd);
 	else
 		return false;

@@ -45,12 +45,12 @@ static int answer_opening(struct hello_server *exchange, int fd, const struct se
 	return 0;
 }
 
-/* To answer PURPOSE_READY costs a look at the job, so strangers may ask only where there is no
+/* To answer QUESTION_READY costs a look at the job, so strangers may ask only where there is no
  * MUNGE. */
 static bool needs_proof(struct purpose purpose, const struct server *server)
 {
 	return purpose_needs_proof(purpose) ||
-	       (purpose.kind == PURPOSE_READY && server->job.cluster.uses_munge);
+	       (purpose.question == QUESTION_READY && server->job.cluster.uses_munge);
 }
 
 enum hello_result hello_server_conclude(const struct hello_server *exchange,
@@ -68,7 +68,7 @@ enum hello_result hello_server_conclude(const struct hello_server *exchange,
 		error_set(err, "%s, and this site sets require_munge=yes", reason);
 	} else if (!proved && needs_proof(purpose, server)) {
 		error_set(err, "%s, and only MUNGE can prove the owner for this", reason);
-	} else if (purpose.kind == PURPOSE_LOG || sshd_check_files(server, err) == 0) {
+	} else if (purpose.question == QUESTION_LOG || sshd_check_files(server, err) == 0) {
 		client->proved = proved;
 		client->purpose = purpose;
 		hello_send(client->fd, "%s", proved ? verdict->answer.text : HELLO_UNSIGNED);

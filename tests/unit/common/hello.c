@@ -12,7 +12,7 @@
 
 static const struct hello example = {
 	.job = 12,
-	.purpose = { PURPOSE_STEP, 3, PURPOSE_SSH },
+	.purpose = { PURPOSE_STEP, 3 },
 	.client_nonce = { ONE },
 	.server_nonce = { OTHER },
 	.client_end = { "192.0.2.1:40000" },
@@ -29,24 +29,29 @@ static const struct {
 	{ "devssh-1 " ONE " host", HELLO_CLIENT, { .kind = PURPOSE_HOST } },
 	{ "devssh-1 " ONE " step=7", HELLO_CLIENT, { PURPOSE_STEP, .step = 7 } },
 	{ "devssh-1 " ONE " step=batch", HELLO_CLIENT, { PURPOSE_STEP, .step = STEP_BATCH } },
-	{ "devssh-1 " ONE " check", HELLO_CLIENT, { .kind = PURPOSE_CHECK } },
-	{ "devssh-1 " ONE " check,host", HELLO_CLIENT, { PURPOSE_CHECK, .checked = PURPOSE_HOST } },
+	{ "devssh-1 " ONE " check", HELLO_CLIENT, { .question = QUESTION_CHECK } },
+	{ "devssh-1 " ONE " check,host",
+	  HELLO_CLIENT,
+	  { PURPOSE_HOST, .question = QUESTION_CHECK } },
 	{ "devssh-1 " ONE " check,step=7",
 	  HELLO_CLIENT,
-	  { PURPOSE_CHECK, 7, .checked = PURPOSE_STEP } },
-	{ "devssh-1 " ONE " log", HELLO_CLIENT, { .kind = PURPOSE_LOG } },
+	  { PURPOSE_STEP, 7, .question = QUESTION_CHECK } },
+	{ "devssh-1 " ONE " log", HELLO_CLIENT, { .question = QUESTION_LOG } },
 	{ "devssh-1 " ONE " container", HELLO_CLIENT, { .needs_container = true } },
 	{ "devssh-1 " ONE " container,step=7",
 	  HELLO_CLIENT,
 	  { PURPOSE_STEP, 7, .needs_container = true } },
-	{ "devssh-1 " ONE " ready", HELLO_CLIENT, { .kind = PURPOSE_READY } },
+	{ "devssh-1 " ONE " ready", HELLO_CLIENT, { .question = QUESTION_READY } },
 	{ "devssh-1 " ONE " ready,container",
 	  HELLO_CLIENT,
-	  { PURPOSE_READY, .needs_container = true } },
+	  { .question = QUESTION_READY, .needs_container = true } },
 	{ "devssh-1 " ONE " check,container,rank=4294967289,interactive",
 	  HELLO_CLIENT,
-	  { PURPOSE_CHECK, STEP_INTERACTIVE, PURPOSE_RANK, .needs_container = true } },
-	{ "devssh-1 " ONE " refusal=65535", HELLO_CLIENT, { PURPOSE_REFUSAL, .port = 65535 } },
+	  { PURPOSE_RANK, STEP_INTERACTIVE, 4294967289, .question = QUESTION_CHECK,
+	    .needs_container = true } },
+	{ "devssh-1 " ONE " refusal=65535",
+	  HELLO_CLIENT,
+	  { .question = QUESTION_REFUSAL, .port = 65535 } },
 };
 
 START_TEST(opening_is_read_and_written_alike)
@@ -60,7 +65,8 @@ START_TEST(opening_is_read_and_written_alike)
 	ck_assert_str_eq(hello.server_nonce.text, client ? "" : ONE);
 	ck_assert_int_eq(hello.purpose.kind, good[_i].purpose.kind);
 	ck_assert_uint_eq(hello.purpose.step, good[_i].purpose.step);
-	ck_assert_int_eq(hello.purpose.checked, good[_i].purpose.checked);
+	ck_assert_uint_eq(hello.purpose.rank, good[_i].purpose.rank);
+	ck_assert_int_eq(hello.purpose.question, good[_i].purpose.question);
 	ck_assert_int_eq(hello.purpose.needs_container, good[_i].purpose.needs_container);
 	ck_assert_uint_eq(hello.purpose.port, good[_i].purpose.port);
 
@@ -82,6 +88,9 @@ static const struct {
 	{ HELLO_CLIENT, "devssh-1 " OTHER " container,check", "does not know" },
 	{ HELLO_CLIENT, "devssh-1 " OTHER " ssh,host", "does not know" },
 	{ HELLO_CLIENT, "devssh-1 " OTHER " ready,log", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " log,host", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " rank=1", "does not know" },
+	{ HELLO_CLIENT, "devssh-1 " OTHER " refusal=1,container", "does not know" },
 	{ HELLO_CLIENT, "devssh-1 " OTHER " refusal=65536", "does not know" },
 	{ HELLO_CLIENT, "", "not a devssh-1 hello" },
 	{ HELLO_CLIENT, "SSH-2.0-OpenSSH_9.2", "not a devssh-1 hello" },
