@@ -98,15 +98,6 @@ int dial_port(const struct endpoint *endpoint, struct error *err)
 	return fd < 0 ? error_add_remedy(err, "%s", remedy(errno)) : fd;
 }
 
-uint16_t dial_near_port(int fd)
-{
-	const struct tcp_end near = tcp_near_end(fd);
-	const char *colon = strrchr(near.text, ':');
-	uint32_t port;
-
-	return colon && text_to_number(colon + 1, &port) ? (uint16_t)port : 0;
-}
-
 int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job,
 		   struct purpose purpose, const struct cluster *cluster, struct error *err)
 {

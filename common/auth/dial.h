@@ -15,9 +15,6 @@ struct endpoint {
 /* TCP alone. Returns a socket, or -1 with `err` filled in. */
 int dial_port(const struct endpoint *endpoint, struct error *err);
 
-/* The port of our own end of such a socket; 0 if it has none. */
-uint16_t dial_near_port(int fd);
-
 /* Returns a socket that is ready for its purpose, or -1 with `err` filled in. */
 int dial_server(const struct endpoint *endpoint, uint32_t job, struct purpose purpose,
 		const struct cluster *cluster, struct error *err);

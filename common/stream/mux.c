@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -110,16 +109,6 @@ static struct mux_channel *find_channel(const struct mux *mux, uint32_t id)
 		if (mux->channels[i].id == id)
 			return &mux->channels[i];
 	return NULL;
-}
-
-void mux_raise_file_limit(void)
-{
-	struct rlimit files;
-
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
 }
 
 void mux_open(struct mux *mux, int fd)

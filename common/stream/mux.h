@@ -44,9 +44,6 @@ enum mux_event {
 	MUX_ENDED,  /* the link has closed, or brought what is no frame */
 };
 
-/* Each channel takes a descriptor. */
-void mux_raise_file_limit(void);
-
 /* Opens a channel for a socket, and closes that once both directions have ended. */
 void mux_open(struct mux *mux, int fd);
 

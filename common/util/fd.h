@@ -17,6 +17,9 @@ int fd_take(int *fd);
 /* Closes every descriptor from `first` up. */
 void fd_close_from(int first);
 
+/* Lets this process open as many as its hard limit allows. */
+void fd_raise_limit(void);
+
 int fd_write_all(int fd, const void *data, size_t length);
 
 /* Reads a whole file from its start, and adds a NUL. More than `limit` bytes is EFBIG. */

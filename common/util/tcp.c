@@ -74,6 +74,13 @@ struct tcp_end tcp_far_end(int fd)
 	return end_of(fd, false);
 }
 
+uint16_t tcp_near_port(int fd)
+{
+	const union address address = address_of(fd, true);
+
+	return address_port(&address);
+}
+
 void tcp_send_at_once(int fd)
 {
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
@@ -109,9 +116,7 @@ int tcp_listen(struct port_range range, uint16_t *port, struct error *err)
 		const int fd = listen_on((uint16_t)(range.first + (offset + i) % count));
 
 		if (fd >= 0) {
-			const union address bound = address_of(fd, true);
-
-			*port = address_port(&bound);
+			*port = tcp_near_port(fd);
 			return fd;
 		}
 		if (errno != EADDRINUSE || range.first == 0)

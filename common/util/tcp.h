@@ -19,6 +19,9 @@ struct tcp_end {
 struct tcp_end tcp_near_end(int fd);
 struct tcp_end tcp_far_end(int fd);
 
+/* The port of our own end; 0 if it has none. */
+uint16_t tcp_near_port(int fd);
+
 /* Listens, without blocking, on every address and a random free port of `range`. */
 int tcp_listen(struct port_range range, uint16_t *port, struct error *err);
 

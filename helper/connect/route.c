@@ -30,7 +30,7 @@ static int try_port(struct search *search, const struct comment_tag *server, str
 		search->closed_port = server->port;
 		return NO_WAY;
 	}
-	route->client_port = dial_near_port(fd);
+	route->client_port = tcp_near_port(fd);
 	return dial_introduce(fd, &route->endpoint, search->attachment.destination->job,
 			      search->purpose, search->attachment.cluster, err);
 }

@@ -42,7 +42,7 @@ static void serve(const struct launcher *launcher, bool is_tunnel, int starter, 
 	int64_t until = NEVER;
 
 	fcntl(launcher->stream, F_SETFL, O_NONBLOCK);
-	mux_raise_file_limit();
+	fd_raise_limit();
 	answer_caller(starter, answer, is_tunnel ? &mux : NULL);
 	while (clock_now() < until) {
 		const enum mux_event event = mux_turn(&mux, listener, until);

@@ -70,7 +70,7 @@ static void serve_channel(const struct far_end *end, int channel)
 		return;
 	}
 	*end->last_port = endpoint.port;
-	text_print(channel, TUNNEL_OPEN "%u", dial_near_port(fd));
+	text_print(channel, TUNNEL_OPEN "%u", tcp_near_port(fd));
 	relay_run(channel, channel, fd);
 }
 
@@ -132,7 +132,7 @@ int tunnel_serve(struct job_context *job, uint32_t step, char *const *words, str
 	(void)words;
 	if (signals < 0)
 		return error_set(err, "cannot prepare a tunnel: %s", strerror(errno));
-	mux_raise_file_limit();
+	fd_raise_limit();
 	text_print(STDOUT_FILENO, TUNNEL_READY);
 	fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
 	fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK);

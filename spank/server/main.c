@@ -45,16 +45,6 @@ static void block_signals(void)
 	sigprocmask(SIG_BLOCK, &all, NULL);
 }
 
-static void raise_file_limit(void)
-{
-	struct rlimit files;
-
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
-}
-
 static bool refer_to_other_server(struct server *server)
 {
 	server->port = server_question_find_port(server->job.id, &server->job.step);
@@ -101,7 +91,7 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	server->container_notes = local_listen(notes, SOCK_STREAM);
 	evidence_open(&server->job);
 	server->refusals = refusals_open();
-	raise_file_limit();
+	fd_raise_limit();
 
 	/* The plugin waits for this process. The daemon must not be the task's child, or it would
 	 * upset its wait(). */
