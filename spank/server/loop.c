@@ -19,7 +19,6 @@
 #include "spank/job/ranks/running_program.h"
 #include "spank/server/base/journal.h"
 #include "spank/server/base/log.h"
-#include "spank/server/connection/supervisor.h"
 #include "spank/server/lifecycle/end_notice.h"
 #include "spank/server/lifecycle/hold_timer.h"
 #include "spank/server/lifecycle/idle.h"
@@ -188,9 +187,10 @@ static int64_t attend_timers(struct loop *loop)
 {
 	struct server *server = loop->server;
 	const int64_t admission = admission_admit(&loop->admission, &loop->waiting, server);
-	const bool connected = admission_has_connected(&loop->admission);
+	const enum standing standing = admission_best_standing(&loop->admission);
+	const bool connected = standing == STANDING_CONNECTED;
 	/* An attach step also stays for what its sessions left running. */
-	const bool in_use = server->job.attach ? admission_has_owner(&loop->admission) : connected;
+	const bool in_use = server->job.attach ? standing != STANDING_STRANGER : connected;
 	const int64_t idleness =
 		is_open(loop) ? idle_attend(&loop->idle, server, connected) : NEVER;
 	const int64_t hold = hold_timer_attend(&loop->hold_timer, server, in_use, loop->clock.now);
@@ -242,11 +242,8 @@ static void wind_down(struct loop *loop)
 {
 	struct server *server = loop->server;
 
-	if (admission_has_owner(&loop->admission)) {
-		const struct notice notice = end_notice_make(server);
-
-		admission_tell(&loop->admission, &notice);
-	}
+	if (admission_best_standing(&loop->admission) != STANDING_STRANGER)
+		*server->ending = end_notice_make(server);
 	fd_close(&server->lifeline[1]);
 	worker_stop(&loop->watcher);
 	admission_close(&loop->admission, server);

@@ -91,6 +91,7 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	server->container_notes = local_listen(notes, SOCK_STREAM);
 	evidence_open(&server->job);
 	server->refusals = refusals_open();
+	server->ending = memory_share(sizeof(*server->ending));
 	fd_raise_limit();
 
 	/* The plugin waits for this process. The daemon must not be the task's child, or it would

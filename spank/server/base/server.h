@@ -30,6 +30,7 @@ struct server {
 	int key_lock;		   /* held by the one process that may be reading the key files */
 	int container_notes;	   /* the listener of common/proto/container_note.h, or -1 */
 	struct refusals *refusals; /* in memory that all forks share */
+	struct error *ending; /* likewise: why the server ends its sessions; empty until then */
 	int lifeline[2]; /* a pipe, whose writing end only the main process holds, until it ends */
 
 	/* From the start-up worker. */

@@ -31,7 +31,7 @@ void sessions_add(int socket)
 		*ARRAY_ADD(sessions.items, sessions.count) = process;
 }
 
-static void tell(pid_t session, const char *text, bool in_pipes_too)
+static void tell(pid_t session, enum audience audience, const char *text)
 {
 	AUTO_CLOSE int fd = process_open(session, "fd/2", O_WRONLY | O_NONBLOCK | O_NOCTTY);
 	struct stat st;
@@ -39,23 +39,14 @@ static void tell(pid_t session, const char *text, bool in_pipes_too)
 	/* A terminal may be in raw mode. */
 	if (fd >= 0 && isatty(fd))
 		dprintf(fd, "\r\ndevssh: %s\r\n", text);
-	else if (fd >= 0 && in_pipes_too && fstat(fd, &st) == 0 && S_ISFIFO(st.st_mode))
+	else if (fd >= 0 && audience == TO_ALL_SESSIONS && fstat(fd, &st) == 0 &&
+		 S_ISFIFO(st.st_mode))
 		dprintf(fd, "devssh: %s\n", text);
 }
 
-static void tell_each(const char *text, bool in_pipes_too)
+void sessions_tell(enum audience audience, const char *text)
 {
 	for (size_t i = 0; i < sessions.count; i++)
 		if (process_runs(&sessions.items[i]))
-			tell(sessions.items[i].pid, text, in_pipes_too);
-}
-
-void sessions_tell_terminals(const char *text)
-{
-	tell_each(text, false);
-}
-
-void sessions_tell_all(const char *text)
-{
-	tell_each(text, true);
+			tell(sessions.items[i].pid, audience, text);
 }

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,11 +43,11 @@ struct supervisor {
 	const struct server *server;
 	pid_t sshd;
 	int connection; /* until sshd ends */
-	bool logged_in, is_present;
+	bool logged_in, is_silent;
 	struct landing landing;
 	int keys[KEYS_OF_COUNT];
 	struct time_limit time_limit;
-	struct notice ending;
+	struct error ending;
 	int64_t ends_at; /* when the sessions end; NEVER until there is a cause */
 	int shared;	 /* the session directory */
 	bool lends_to_all;
@@ -127,11 +126,10 @@ static void answer_library(struct supervisor *self)
 		return;
 	fd_close(&self->watched[WATCH_CONTROL].fd);
 	self->logged_in = true;
-	self->is_present = true;
 	report(self, request.keyless ? NEWS_KEYLESS_LOGIN : NEWS_KEY_LOGIN);
 	stand_back();
 	landing_choose(&self->landing, &target);
-	time_limit_follow(&self->time_limit, self->server, target.facts.step);
+	self->time_limit = time_limit_begin(self->server, target.facts.step);
 	if (!*target.facts.refusal.text)
 		start_runner(self, &target);
 	target_send(library, &target);
@@ -148,7 +146,7 @@ static void answer_session(struct supervisor *self, int session, bool has_termin
 	sessions_add(session);
 	if (has_terminal) {
 		facts.seconds_left = time_limit_learn(&self->time_limit, self->server);
-		facts.limit_is_of_step = self->time_limit.is_of_step;
+		facts.limit_is_of_step = self->time_limit.limited_step != STEP_NONE;
 	}
 	local_send(session, &facts, sizeof(facts), &environment, 1);
 }
@@ -191,15 +189,15 @@ static void watch_client(struct supervisor *self)
 		order_runner(self, RUNNER_CLIENT_LEFT, -1);
 		if (self->logged_in)
 			report(self, NEWS_LOGOUT);
-		self->is_present = false;
 	}
+	if (!self->sshd || !self->logged_in)
+		return;
 
-	const bool is_present = self->logged_in && self->sshd &&
-				!presence_is_silent(self->connection, self->server->probe_seconds);
+	const bool is_silent = presence_is_silent(self->connection, self->server->probe_seconds);
 
-	if (is_present != self->is_present)
-		report(self, is_present ? NEWS_CAME_BACK : NEWS_SILENT);
-	self->is_present = is_present;
+	if (is_silent != self->is_silent)
+		report(self, is_silent ? NEWS_SILENT : NEWS_CAME_BACK);
+	self->is_silent = is_silent;
 }
 
 /* Reaps. Returns whether sshd, or anything that a session started or borrows, still runs. */
@@ -220,7 +218,7 @@ static void watch_memory(struct supervisor *self)
 	const uint32_t kills = oom_kills(self->runner.memory_events);
 
 	if (kills > self->oom_kills)
-		sessions_tell_terminals(OOM_NOTICE);
+		sessions_tell(TO_TERMINALS, OOM_NOTICE);
 	self->oom_kills = kills;
 }
 
@@ -228,9 +226,8 @@ static void watch_target(struct supervisor *self)
 {
 	if (self->ends_at != NEVER || !landing_has_ended(&self->landing))
 		return;
-	snprintf(self->ending.text, sizeof(self->ending.text),
-		 "step %s of job %u has ended, and this session with it",
-		 step_text(self->landing.chosen.facts.step).text, self->server->job.id);
+	error_set(&self->ending, STEP_ENDED, step_text(self->landing.chosen.facts.step).text,
+		  self->server->job.id);
 	self->ends_at = clock_now() + REASON_FOR_STEP_MS;
 }
 
@@ -245,13 +242,12 @@ static void lose_runner(struct supervisor *self)
 		job_news_ask(self->server->job.id, clock_now() + REASON_FOR_SIGNAL_MS);
 
 	if (*news.ending.text)
-		snprintf(self->ending.text, sizeof(self->ending.text),
-			 "job %u is ending, and this session with it: %.150s", self->server->job.id,
-			 news.ending.text);
+		error_set(&self->ending, "job %u is ending, and this session with it: %s",
+			  self->server->job.id, news.ending.text);
 	else
-		snprintf(self->ending.text, sizeof(self->ending.text),
-			 "the sessions' step of job %u was ended, and this session with it",
-			 self->server->job.id);
+		error_set(&self->ending,
+			  "the sessions' step of job %u was ended, and this session with it",
+			  self->server->job.id);
 	self->ends_at = clock_now();
 }
 
@@ -264,11 +260,8 @@ static bool serve(struct supervisor *self)
 	       (poll(self->watched, WATCH_COUNT,
 		     self->logged_in ? LOOK_EVERY_MS : clock_timeout(self->ends_at)) >= 0 ||
 		errno == EINTR)) {
-		if (watched[WATCH_SERVER].revents) {
-			local_receive(watched[WATCH_SERVER].fd, &self->ending, sizeof(self->ending),
-				      NULL, 0);
+		if (watched[WATCH_SERVER].revents)
 			break;
-		}
 		watch_target(self);
 		if (watched[WATCH_RUNNER].revents)
 			lose_runner(self);
@@ -279,7 +272,7 @@ static bool serve(struct supervisor *self)
 		if (!is_in_use(self))
 			return false;
 		watch_memory(self);
-		if (self->sshd)
+		if (self->sshd && self->logged_in)
 			time_limit_attend(&self->time_limit, self->server);
 		if (watched[WATCH_CONTROL].revents)
 			answer_library(self);
@@ -294,9 +287,12 @@ static void end_sessions(struct supervisor *self)
 {
 	const int signals = self->watched[WATCH_SIGNALS].fd;
 
-	time_limit_explain(&self->time_limit, self->server, self->ending.text,
-			   sizeof(self->ending.text));
-	sessions_tell_all(self->ending.text);
+	if (time_limit_has_ended_step(&self->time_limit))
+		error_set(&self->ending, STEP_ENDED ": " JOB_TIMED_OUT,
+			  step_text(self->time_limit.limited_step).text, self->server->job.id);
+	else if (self->watched[WATCH_SERVER].revents && *self->server->ending->text)
+		self->ending = *self->server->ending;
+	sessions_tell(TO_ALL_SESSIONS, self->ending.text);
 	order_runner(self, RUNNER_HANG_UP, -1);
 
 	const int64_t deadline = clock_now() + HANG_UP_MS;
@@ -327,7 +323,7 @@ static int supervise(const struct server *server, const struct client *client, i
 	for (int i = 0; i < WATCH_COUNT; i++)
 		self.watched[i] = (struct pollfd){ -1, POLLIN, 0 };
 	self.watched[WATCH_SERVER].fd = channel;
-	snprintf(self.ending.text, sizeof(self.ending.text), SERVER_STOPPED, server->job.id);
+	error_set(&self.ending, SERVER_STOPPED, server->job.id);
 	oom_go_first();
 	if (start_sshd(&self, client, &err) < 0) {
 		journal_inform("%s: %s", client->peer.text, err.text);

@@ -22,12 +22,6 @@ struct news {
 	struct key_identity key;
 };
 
-#define SERVER_STOPPED "the server of job %u has stopped, and this session with it"
-
-/* The one message to a supervisor: why its sessions end. */
-struct notice {
-	char text[256];
-};
-
-/* Returns a socket, on which news arrives, or -1. Closing it ends the sessions. */
+/* Returns a socket, on which news arrives, or -1. Closing it ends the sessions, which are
+ * then told the server's `ending`. */
 int supervisor_start(const struct server *server, const struct client *client);

@@ -10,24 +10,21 @@
 
 #include "spank/server/base/server.h"
 
-/* Starts out as { 0 }. By clock_now(). */
+/* Times are by clock_now(), or NEVER. */
 struct time_limit {
-	int64_t ends;	       /* 0 if there is none, or none is known */
-	int64_t warning_due;   /* 0 if none is */
-	int64_t question_due;  /* likewise */
+	int64_t ends; /* also NEVER while no limit is known */
+	int64_t warning_due, question_due;
 	uint32_t step;	       /* beside which the sessions are */
-	bool is_of_step;       /* the limit is a step's own, which comes before the job's */
-	uint32_t limited_step; /* that step */
+	uint32_t limited_step; /* whose own limit comes before the job's; else STEP_NONE */
 };
 
 /* At the login, with the step beside which it has landed. It asks nothing yet. */
-void time_limit_follow(struct time_limit *limit, const struct server *server, uint32_t step);
+struct time_limit time_limit_begin(const struct server *server, uint32_t step);
 
 /* As a terminal opens. Returns the seconds that are left, or -1. */
 int64_t time_limit_learn(struct time_limit *limit, const struct server *server);
 
 void time_limit_attend(struct time_limit *limit, const struct server *server);
 
-/* As the sessions end: if a step's time is up, writes that over the reason in `text`. */
-void time_limit_explain(const struct time_limit *limit, const struct server *server, char *text,
-			size_t size);
+/* Whether the time of `limited_step` is up. */
+bool time_limit_has_ended_step(const struct time_limit *limit);

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,6 +11,7 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "spank/job/process/cgroup.h"
+#include "spank/server/connection/sessions.h"
 #include "spank/session/oom.h"
 #include "task.h"
 
@@ -49,17 +49,15 @@ static struct error reason_of(const struct server *server)
 	return reason;
 }
 
-struct notice end_notice_make(const struct server *server)
+struct error end_notice_make(const struct server *server)
 {
 	const struct error reason = reason_of(server);
-	struct notice notice;
+	struct error notice;
 
 	if (*reason.text || task_has_ended(&server->job.task))
-		snprintf(notice.text, sizeof(notice.text),
-			 "step %s of job %u has ended, and this session with it%s%.150s",
-			 step_text(server->job.step).text, server->job.id, *reason.text ? ": " : "",
-			 reason.text);
+		error_set(&notice, STEP_ENDED "%s%s", step_text(server->job.step).text,
+			  server->job.id, *reason.text ? ": " : "", reason.text);
 	else
-		snprintf(notice.text, sizeof(notice.text), SERVER_STOPPED, server->job.id);
+		error_set(&notice, SERVER_STOPPED, server->job.id);
 	return notice;
 }

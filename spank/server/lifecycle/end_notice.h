@@ -1,7 +1,7 @@
 /* What a server that ends tells its sessions. */
 #pragma once
 
-#include "spank/server/connection/supervisor.h"
+#include "spank/server/base/server.h"
 
 /* It may ask the controller, for less time than Slurm gives a step to end. */
-struct notice end_notice_make(const struct server *server);
+struct error end_notice_make(const struct server *server);

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "common/util/clock.h"
-#include "common/util/fd.h"
 #include "common/util/local.h"
 #include "common/util/memory.h"
 #include "spank/server/base/log.h"
@@ -21,28 +20,26 @@
 
 struct connection {
 	int channel;
-	bool stranger;	 /* neither proved nor logged in */
-	bool arriving;	 /* proved, but not yet logged in */
-	bool connected;	 /* logged in, and not yet gone */
+	enum standing standing;
 	bool lacks_line; /* logged in by a key that has yet to be named in syslog */
 	int64_t since;
 	int64_t login_at; /* 0 before the login, and after the logout */
 	struct tcp_end peer;
 };
 
-static void start_connection(struct admission *admission, struct client *client,
+static void start_connection(struct admission *admission, struct client client,
 			     const struct server *server)
 {
-	const int channel = supervisor_start(server, client);
+	const int channel = supervisor_start(server, &client);
 
-	fd_close(&client->fd);
+	close(client.fd);
 	if (channel >= 0)
-		*ARRAY_ADD(admission->connections, admission->count) =
-			(struct connection){ .channel = channel,
-					     .stranger = !client->proved,
-					     .arriving = client->proved,
-					     .since = clock_now(),
-					     .peer = client->peer };
+		*ARRAY_ADD(admission->connections, admission->count) = (struct connection){
+			.channel = channel,
+			.standing = client.proved ? STANDING_ARRIVING : STANDING_STRANGER,
+			.since = clock_now(),
+			.peer = client.peer,
+		};
 }
 
 static void log_key(struct connection *connection, const struct server *server,
@@ -72,9 +69,9 @@ static bool hear(struct admission *admission, struct connection *connection,
 
 	if (local_await(connection->channel, &news, sizeof(news), NULL, 0, 0) < 0)
 		return false;
-	connection->stranger = false;
-	connection->arriving = false;
-	connection->connected = news.kind != NEWS_SILENT && news.kind != NEWS_LOGOUT;
+	connection->standing = news.kind == NEWS_SILENT || news.kind == NEWS_LOGOUT ?
+				       STANDING_ABSENT :
+				       STANDING_CONNECTED;
 	if (news.kind == NEWS_KEYLESS_LOGIN || news.kind == NEWS_KEY_LOGIN) {
 		admission->logins++;
 		connection->login_at = clock_now();
@@ -93,7 +90,7 @@ static void drop(struct admission *admission, size_t index, const struct server 
 {
 	struct connection *connection = &admission->connections[index];
 
-	/* Closing with news unread is a reset, which would overtake our last notice. */
+	/* A login that is still unread must get its line too. */
 	while (hear(admission, connection, server))
 		continue;
 	log_out(connection, server);
@@ -102,61 +99,45 @@ static void drop(struct admission *admission, size_t index, const struct server 
 		(--admission->count - index) * sizeof(*admission->connections));
 }
 
-/* Returns 0 if there is room for one more stranger, or else when there will be. */
-static int64_t make_room(struct admission *admission, const struct server *server)
+/* Returns the oldest of the newest `limit` that have this standing, or NULL if there are fewer. */
+static const struct connection *oldest_within(const struct admission *admission,
+					      enum standing standing, size_t limit)
 {
-	size_t strangers = 0;
-	size_t oldest = 0;
-
-	for (size_t i = admission->count; i-- > 0;) {
-		if (admission->connections[i].stranger) {
-			strangers++;
-			oldest = i;
-		}
-	}
-	if (strangers < STRANGERS_MAX)
-		return 0;
-
-	const int64_t turn_ends = admission->connections[oldest].since + STRANGER_TURN_MS;
-
-	if (turn_ends > clock_now())
-		return turn_ends;
-	drop(admission, oldest, server);
-	return 0;
+	for (size_t i = admission->count; i-- > 0;)
+		if (admission->connections[i].standing == standing && --limit == 0)
+			return &admission->connections[i];
+	return NULL;
 }
 
-/* Returns 0 if one more of the owner's key exchanges may begin, or else when it may. */
-static int64_t next_arrival(const struct admission *admission)
+/* These return when to try again. */
+static int64_t admit_owner(struct admission *admission, struct waiting *waiting,
+			   const struct server *server)
 {
-	const int64_t now = clock_now();
-	size_t arrivals = 0;
+	while (waiting_has_ready(waiting, true)) {
+		const struct connection *oldest =
+			oldest_within(admission, STANDING_ARRIVING, ARRIVALS_MAX);
 
-	for (size_t i = admission->count; i-- > 0;) {
-		const int64_t ends = admission->connections[i].since + ARRIVAL_MS;
-
-		if (admission->connections[i].arriving && ends > now && ++arrivals == ARRIVALS_MAX)
-			return ends;
+		/* A full waiting list drops its oldest client, which must not be the owner's. */
+		if (oldest && clock_now() < oldest->since + ARRIVAL_MS &&
+		    waiting->count < WAITING_MAX)
+			return oldest->since + ARRIVAL_MS;
+		start_connection(admission, waiting_release(waiting, true), server);
 	}
-	return 0;
+	return NEVER;
 }
 
-static int64_t admit(struct admission *admission, struct waiting *waiting,
-		     const struct server *server, bool proved)
+static int64_t admit_strangers(struct admission *admission, struct waiting *waiting,
+			       const struct server *server)
 {
-	struct client client;
+	while (waiting_has_ready(waiting, false)) {
+		const struct connection *oldest =
+			oldest_within(admission, STANDING_STRANGER, STRANGERS_MAX);
 
-	while (waiting_has_ready(waiting, proved)) {
-		int64_t later = 0;
-
-		/* A full waiting list drops its oldest, which must not be the owner's. */
-		if (!proved)
-			later = make_room(admission, server);
-		else if (waiting->count < WAITING_MAX)
-			later = next_arrival(admission);
-		if (later)
-			return later;
-		if (waiting_release(waiting, proved, &client))
-			start_connection(admission, &client, server);
+		if (oldest && clock_now() < oldest->since + STRANGER_TURN_MS)
+			return oldest->since + STRANGER_TURN_MS;
+		if (oldest)
+			drop(admission, (size_t)(oldest - admission->connections), server);
+		start_connection(admission, waiting_release(waiting, false), server);
 	}
 	return NEVER;
 }
@@ -164,9 +145,9 @@ static int64_t admit(struct admission *admission, struct waiting *waiting,
 int64_t admission_admit(struct admission *admission, struct waiting *waiting,
 			const struct server *server)
 {
-	const int64_t owner_due = admit(admission, waiting, server, true);
+	const int64_t owner_due = admit_owner(admission, waiting, server);
 
-	return clock_earlier(owner_due, admit(admission, waiting, server, false));
+	return clock_earlier(owner_due, admit_strangers(admission, waiting, server));
 }
 
 void admission_watch(const struct admission *admission, struct pollfd *watched)
@@ -183,26 +164,14 @@ void admission_attend(struct admission *admission, const struct pollfd *watched,
 			drop(admission, i, server);
 }
 
-bool admission_has_connected(const struct admission *admission)
+enum standing admission_best_standing(const struct admission *admission)
 {
-	for (size_t i = 0; i < admission->count; i++)
-		if (admission->connections[i].connected)
-			return true;
-	return false;
-}
+	enum standing best = STANDING_STRANGER;
 
-bool admission_has_owner(const struct admission *admission)
-{
 	for (size_t i = 0; i < admission->count; i++)
-		if (!admission->connections[i].stranger)
-			return true;
-	return false;
-}
-
-void admission_tell(const struct admission *admission, const struct notice *notice)
-{
-	for (size_t i = 0; i < admission->count; i++)
-		local_send(admission->connections[i].channel, notice, sizeof(*notice), NULL, 0);
+		if (admission->connections[i].standing > best)
+			best = admission->connections[i].standing;
+	return best;
 }
 
 void admission_close(struct admission *admission, const struct server *server)

@@ -3,8 +3,15 @@
 
 #include <poll.h>
 
-#include "spank/server/connection/supervisor.h"
 #include "waiting.h"
+
+/* How far a connection has come. */
+enum standing {
+	STANDING_STRANGER, /* neither proved nor logged in */
+	STANDING_ARRIVING, /* proved, but not yet logged in */
+	STANDING_ABSENT,   /* it has logged in, but its client has left or is silent */
+	STANDING_CONNECTED,
+};
 
 struct connection;
 
@@ -25,14 +32,8 @@ void admission_watch(const struct admission *admission, struct pollfd *watched);
 void admission_attend(struct admission *admission, const struct pollfd *watched,
 		      const struct server *server);
 
-/* Whether anyone is logged in. */
-bool admission_has_connected(const struct admission *admission);
-
-/* Whether any supervisor is known to be the owner's, connected or not. */
-bool admission_has_owner(const struct admission *admission);
-
-/* Sends it to every supervisor. */
-void admission_tell(const struct admission *admission, const struct notice *notice);
+/* That of the connection which has come furthest; STANDING_STRANGER if there is none. */
+enum standing admission_best_standing(const struct admission *admission);
 
 /* Has every supervisor end its sessions, and writes their logouts. */
 void admission_close(struct admission *admission, const struct server *server);

@@ -40,7 +40,7 @@ static int answer_opening(struct hello_server *exchange, int fd, const struct se
 	if (hello_parse_opening(hello, HELLO_CLIENT, exchange->line, err) < 0 ||
 	    hello_begin(hello, HELLO_SERVER, fd, err) < 0)
 		return -1;
-	exchange->opened = true;
+	exchange->is_opened = true;
 	hello_send(fd, "%s", hello_opening(hello, HELLO_SERVER).text);
 	return 0;
 }
@@ -53,16 +53,16 @@ static bool needs_proof(struct purpose purpose, const struct server *server)
 	       (purpose.question == QUESTION_READY && server->job.cluster.uses_munge);
 }
 
-enum hello_result hello_server_conclude(const struct hello_server *exchange,
-					const struct verdict *verdict, struct client *client,
-					const struct server *server, struct error *err)
+static enum hello_result conclude(const struct hello_server *exchange, struct verdict verdict,
+				  struct client *client, const struct server *server,
+				  struct error *err)
 {
-	const bool proved = verdict->kind == VERDICT_OWNER;
+	const bool proved = verdict.kind == VERDICT_OWNER;
 	const struct purpose purpose = exchange->hello.purpose;
-	const char *reason = verdict->reason.text;
+	const char *reason = verdict.reason.text;
 
 	/* With no MUNGE on either side, a client may still log in by key. */
-	if (verdict->kind == VERDICT_FALSE) {
+	if (verdict.kind == VERDICT_FALSE) {
 		error_set(err, "%s", reason);
 	} else if (!proved && server->job.settings.require_munge) {
 		error_set(err, "%s, and this site sets require_munge=yes", reason);
@@ -71,7 +71,7 @@ enum hello_result hello_server_conclude(const struct hello_server *exchange,
 	} else if (purpose.question == QUESTION_LOG || sshd_check_files(server, err) == 0) {
 		client->proved = proved;
 		client->purpose = purpose;
-		hello_send(client->fd, "%s", proved ? verdict->answer.text : HELLO_UNSIGNED);
+		hello_send(client->fd, "%s", proved ? verdict.answer.text : HELLO_UNSIGNED);
 		return HELLO_DONE;
 	}
 	return HELLO_DENIED;
@@ -82,14 +82,19 @@ enum hello_result hello_server_advance(struct hello_server *exchange, struct cli
 {
 	static const struct verdict not_signed = { .kind = VERDICT_UNKNOWN,
 						   .reason.text = "the hello is not signed" };
+
+	if (exchange->is_signed)
+		return conclude(exchange, munge_check_finish(&exchange->check), client, server,
+				err);
+
 	const int whole = read_line(exchange, client->fd, err);
 
 	if (whole <= 0)
 		return whole < 0 ? HELLO_DENIED : HELLO_UNFINISHED;
-	if (!exchange->opened)
+	if (!exchange->is_opened)
 		return answer_opening(exchange, client->fd, server, err) < 0 ? HELLO_DENIED :
 									       HELLO_UNFINISHED;
-	if (strcmp(exchange->line, HELLO_UNSIGNED) != 0)
-		return HELLO_SIGNED;
-	return hello_server_conclude(exchange, &not_signed, client, server, err);
+	exchange->is_signed = strcmp(exchange->line, HELLO_UNSIGNED) != 0;
+	return exchange->is_signed ? HELLO_SIGNED :
+				     conclude(exchange, not_signed, client, server, err);
 }

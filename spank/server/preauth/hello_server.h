@@ -5,12 +5,13 @@
 #include "spank/server/base/server.h"
 #include "spank/server/connection/client.h"
 
-/* Starts out as { 0 }. */
+/* Starts out as { .check.channel = -1 }. */
 struct hello_server {
 	struct hello hello;
-	bool opened;
+	bool is_opened, is_signed;
 	size_t used;
 	char line[HELLO_LINE_MAX];
+	struct worker check; /* of munge_check.h; the caller starts it, and so caps their number */
 };
 
 enum hello_result {
@@ -20,11 +21,9 @@ enum hello_result {
 	HELLO_DENIED,
 };
 
-/* Reads what has arrived, and answers. When done, `client` says what was proved and asked for. */
+/*
+ * Takes what the client has sent or, after HELLO_SIGNED, the verdict of `check`, and answers. Once
+ * the hello is done, `client` says what was proved and asked for.
+ */
 enum hello_result hello_server_advance(struct hello_server *exchange, struct client *client,
 				       const struct server *server, struct error *err);
-
-/* After HELLO_SIGNED: it is then done or refused. */
-enum hello_result hello_server_conclude(const struct hello_server *exchange,
-					const struct verdict *verdict, struct client *client,
-					const struct server *server, struct error *err);

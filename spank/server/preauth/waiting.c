@@ -22,12 +22,11 @@ struct pending {
 	int64_t deadline;
 	struct client client;
 	struct hello_server exchange;
-	struct worker check;
 };
 
 static bool is_being_checked(const struct pending *pending)
 {
-	return pending->check.channel >= 0;
+	return pending->exchange.check.channel >= 0;
 }
 
 static bool is_ready(const struct pending *pending)
@@ -37,7 +36,7 @@ static bool is_ready(const struct pending *pending)
 
 static void drop(struct waiting *waiting, size_t index)
 {
-	worker_stop(&waiting->clients[index]->check);
+	worker_stop(&waiting->clients[index]->exchange.check);
 	fd_close(&waiting->clients[index]->client.fd);
 	free(waiting->clients[index]);
 	for (waiting->count--; index < waiting->count; index++)
@@ -75,7 +74,7 @@ void waiting_accept(struct waiting *waiting, int listener)
 	tcp_send_at_once(fd);
 	*pending = (struct pending){ .deadline = clock_now() + SILENCE_MS,
 				     .client = { .fd = fd, .peer = tcp_far_end(fd) },
-				     .check.channel = -1 };
+				     .exchange.check.channel = -1 };
 	waiting->clients[waiting->count++] = pending;
 }
 
@@ -85,7 +84,7 @@ int64_t waiting_watch(const struct waiting *waiting, struct pollfd *watched)
 
 	for (size_t i = 0; i < waiting->count; i++) {
 		const struct pending *pending = waiting->clients[i];
-		const int fd = pending->stage == STAGE_SIGNED ? pending->check.channel :
+		const int fd = pending->stage == STAGE_SIGNED ? pending->exchange.check.channel :
 								pending->client.fd;
 
 		watched[i] = (struct pollfd){ fd, POLLIN, 0 };
@@ -99,11 +98,11 @@ static void set_readable_from(int fd, int bytes)
 	setsockopt(fd, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof(bytes));
 }
 
-static void make_ready(struct pending *pending, enum stage stage)
+static void set_stage(struct pending *pending, enum stage stage)
 {
 	pending->stage = stage;
-	pending->deadline = clock_now() + WAIT_MAX_MS;
-	/* From here on, it is readable only if it has left or is flooding us. */
+	pending->deadline = clock_now() + (is_ready(pending) ? WAIT_MAX_MS : HELLO_DEADLINE_MS);
+	/* From here on, the socket is readable only if the client has left or is flooding us. */
 	if (stage == STAGE_SPOKEN)
 		set_readable_from(pending->client.fd, UNREAD_MAX);
 }
@@ -115,7 +114,8 @@ static bool refuse(const struct pending *pending, const struct server *server, c
 	log_audit(server, AUDIT_REFUSED, "peer=%s method=munge: %s", pending->client.peer.text,
 		  reason);
 	hello_send(pending->client.fd, HELLO_REFUSED "%s", reason);
-	/* A reset loses the reason, so a hello's input is read first. But only a reset ends an nc. */
+	/* A reset loses the reason, so a hello's input is read first. Any other client
+	 * gets a reset, since nothing else ends an nc. */
 	if (pending->stage == STAGE_HELLO || pending->stage == STAGE_SIGNED)
 		recv(pending->client.fd, unread, sizeof(unread), MSG_DONTWAIT);
 	else
@@ -125,36 +125,17 @@ static bool refuse(const struct pending *pending, const struct server *server, c
 }
 
 /* These return whether the connection may stay. */
-static bool follow(struct pending *pending, const struct server *server, enum hello_result result,
-		   const struct error *err)
+static bool advance_hello(struct pending *pending, const struct server *server)
 {
-	if (result == HELLO_SIGNED) {
-		pending->stage = STAGE_SIGNED;
-		pending->deadline = clock_now() + HELLO_DEADLINE_MS;
-	}
+	struct error err;
+	const enum hello_result result =
+		hello_server_advance(&pending->exchange, &pending->client, server, &err);
+
+	if (result == HELLO_SIGNED)
+		set_stage(pending, STAGE_SIGNED);
 	if (result == HELLO_DONE)
-		make_ready(pending, STAGE_SPOKEN);
-	return result != HELLO_DENIED || refuse(pending, server, err->text);
-}
-
-static bool read_hello(struct pending *pending, const struct server *server)
-{
-	struct error err;
-
-	return follow(pending, server,
-		      hello_server_advance(&pending->exchange, &pending->client, server, &err),
-		      &err);
-}
-
-static bool take_verdict(struct pending *pending, const struct server *server)
-{
-	const struct verdict verdict = munge_check_finish(&pending->check);
-	struct error err;
-
-	return follow(
-		pending, server,
-		hello_server_conclude(&pending->exchange, &verdict, &pending->client, server, &err),
-		&err);
+		set_stage(pending, STAGE_SPOKEN);
+	return result != HELLO_DENIED || refuse(pending, server, err.text);
 }
 
 static bool admit_without_hello(struct pending *pending, const struct server *server,
@@ -163,7 +144,7 @@ static bool admit_without_hello(struct pending *pending, const struct server *se
 	if (server->job.settings.require_munge)
 		return refuse(pending, server,
 			      "this site sets require_munge=yes; use devssh-resolve --connect");
-	make_ready(pending, stage);
+	set_stage(pending, stage);
 	return true;
 }
 
@@ -171,18 +152,15 @@ static bool on_readable(struct pending *pending, const struct server *server)
 {
 	char first;
 
-	if (pending->stage == STAGE_HELLO)
-		return read_hello(pending, server);
-	if (pending->stage == STAGE_SIGNED)
-		return take_verdict(pending, server);
+	if (pending->stage == STAGE_HELLO || pending->stage == STAGE_SIGNED)
+		return advance_hello(pending, server);
 	if (pending->stage == STAGE_SPOKEN ||
 	    recv(pending->client.fd, &first, 1, MSG_PEEK | MSG_DONTWAIT) != 1)
 		return false;
 	if (first != HELLO_TAG[0])
 		return admit_without_hello(pending, server, STAGE_SPOKEN);
-	pending->stage = STAGE_HELLO;
-	pending->deadline = clock_now() + HELLO_DEADLINE_MS;
-	return read_hello(pending, server);
+	set_stage(pending, STAGE_HELLO);
+	return advance_hello(pending, server);
 }
 
 static bool on_deadline(struct pending *pending, const struct server *server)
@@ -190,7 +168,7 @@ static bool on_deadline(struct pending *pending, const struct server *server)
 	if (pending->stage == STAGE_HELLO)
 		return refuse(pending, server, "the hello was not finished in time");
 	if (pending->stage == STAGE_SIGNED)
-		return take_verdict(pending, server);
+		return advance_hello(pending, server);
 	return pending->stage == STAGE_NEW && admit_without_hello(pending, server, STAGE_SILENT);
 }
 
@@ -214,8 +192,8 @@ static void start_checks(struct waiting *waiting, const struct server *server)
 
 		if (pending->stage != STAGE_SIGNED || is_being_checked(pending))
 			continue;
-		munge_check_start(&pending->check, &pending->exchange.hello, pending->exchange.line,
-				  server);
+		munge_check_start(&pending->exchange.check, &pending->exchange.hello,
+				  pending->exchange.line, server);
 		pending->deadline = clock_now() + (is_being_checked(pending) ? MUNGE_MS : 0);
 		busy++;
 	}
@@ -240,30 +218,33 @@ void waiting_attend(struct waiting *waiting, const struct pollfd *watched,
 	start_checks(waiting, server);
 }
 
-bool waiting_release(struct waiting *waiting, bool proved, struct client *client)
+/*
+ * Returns `count` if none is ready. The newest goes first, and the silent last, so that the owner
+ * need not queue behind a flood.
+ */
+static size_t next_ready(const struct waiting *waiting, bool proved)
 {
-	/* Newest first, and the silent last, so that the owner need not queue behind a flood. */
-	for (enum stage stage = STAGE_SPOKEN; stage >= STAGE_SILENT; stage--) {
-		for (size_t i = waiting->count; i-- > 0;) {
-			struct pending *pending = waiting->clients[i];
-
-			if (pending->stage != stage || pending->client.proved != proved)
-				continue;
-			*client = pending->client;
-			set_readable_from(fd_take(&pending->client.fd), 1);
-			drop(waiting, i);
-			return true;
-		}
-	}
-	return false;
+	for (enum stage stage = STAGE_SPOKEN; stage >= STAGE_SILENT; stage--)
+		for (size_t i = waiting->count; i-- > 0;)
+			if (waiting->clients[i]->stage == stage &&
+			    waiting->clients[i]->client.proved == proved)
+				return i;
+	return waiting->count;
 }
 
 bool waiting_has_ready(const struct waiting *waiting, bool proved)
 {
-	for (size_t i = 0; i < waiting->count; i++)
-		if (is_ready(waiting->clients[i]) && waiting->clients[i]->client.proved == proved)
-			return true;
-	return false;
+	return next_ready(waiting, proved) < waiting->count;
+}
+
+struct client waiting_release(struct waiting *waiting, bool proved)
+{
+	const size_t index = next_ready(waiting, proved);
+	const struct client client = waiting->clients[index]->client;
+
+	set_readable_from(fd_take(&waiting->clients[index]->client.fd), 1);
+	drop(waiting, index);
+	return client;
 }
 
 void waiting_close(struct waiting *waiting)

@@ -29,8 +29,10 @@ int64_t waiting_watch(const struct waiting *waiting, struct pollfd *watched);
 void waiting_attend(struct waiting *waiting, const struct pollfd *watched,
 		    const struct server *server);
 
-/* Hands over a client that is ready for sshd: a proved one, or else one that is not. */
-bool waiting_release(struct waiting *waiting, bool proved, struct client *client);
-
+/* Whether a client is ready for sshd: a proved one, or else one that is not. */
 bool waiting_has_ready(const struct waiting *waiting, bool proved);
+
+/* Hands over such a client. There must be one. */
+struct client waiting_release(struct waiting *waiting, bool proved);
+
 void waiting_close(struct waiting *waiting);

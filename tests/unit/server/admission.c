@@ -145,11 +145,11 @@ START_TEST(only_a_login_counts_as_connected)
 {
 	strangers_arrive(1);
 	admit();
-	ck_assert(!admission_has_connected(&admission) && !admission_has_owner(&admission));
+	ck_assert_int_eq(admission_best_standing(&admission), STANDING_STRANGER);
 	report(0, NEWS_KEY_LOGIN);
-	ck_assert(admission_has_connected(&admission) && admission_has_owner(&admission));
+	ck_assert_int_eq(admission_best_standing(&admission), STANDING_CONNECTED);
 	report(0, NEWS_SILENT);
-	ck_assert(!admission_has_connected(&admission) && admission_has_owner(&admission));
+	ck_assert_int_eq(admission_best_standing(&admission), STANDING_ABSENT);
 	close(started[0].channel);
 	attend();
 	ck_assert_uint_eq(admission.count, 0);

@@ -4,9 +4,10 @@
 
 static void assert_released(int fd, bool proved)
 {
-	struct client client;
+	ck_assert(waiting_has_ready(&waiting, proved));
 
-	ck_assert(waiting_release(&waiting, proved, &client));
+	const struct client client = waiting_release(&waiting, proved);
+
 	ck_assert(is_client(&client, fd));
 	ck_assert_int_eq(client.proved, proved);
 }
@@ -48,11 +49,12 @@ END_TEST
 
 START_TEST(plain_client_is_unproved_and_its_bytes_stay_unread)
 {
-	struct client client;
-
 	say(arrive(), BANNER);
-	ck_assert(!waiting_release(&waiting, true, &client));
-	ck_assert(waiting_release(&waiting, false, &client));
+	ck_assert(!waiting_has_ready(&waiting, true));
+	ck_assert(waiting_has_ready(&waiting, false));
+
+	const struct client client = waiting_release(&waiting, false);
+
 	ASSERT_CONTAINS(hear(client.fd).text, "SSH-2.0-test");
 }
 END_TEST
