@@ -6,13 +6,11 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "common/util/memory.h"
 #include "common/util/tcp.h"
 
 #define CONNECTIONS_MAX 64 /* anyone on the node can reach the port, as they can Slurm's */
@@ -67,19 +65,7 @@ static void relay(int rank, int slurm)
 	}
 }
 
-static void *serve(void *connection)
-{
-	AUTO_FREE int *accepted = connection;
-	AUTO_CLOSE int rank = *accepted;
-	AUTO_CLOSE int slurm = connect_to_slurm();
-
-	if (slurm >= 0)
-		relay(rank, slurm);
-	sem_post(&room);
-	return NULL;
-}
-
-static bool start_thread(void *(*work)(void *), void *argument)
+static bool start_thread(void *(*work)(void *))
 {
 	pthread_attr_t attributes;
 	pthread_t thread;
@@ -89,26 +75,29 @@ static bool start_thread(void *(*work)(void *), void *argument)
 	/* The default is the job's limit on the stack, which may be gigabytes. */
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 
-	const bool started = pthread_create(&thread, &attributes, work, argument) == 0;
+	const bool started = pthread_create(&thread, &attributes, work, NULL) == 0;
 
 	pthread_attr_destroy(&attributes);
 	return started;
 }
 
-static void *accept_all(void *unused)
+/* Each thread accepts one connection, starts the next thread, and then relays. */
+static void *serve(void *unused)
 {
-	for (;;) {
-		int *connection = memory_resize(NULL, 1, sizeof(*connection));
+	AUTO_CLOSE int rank = -1;
 
-		TEMP_FAILURE_RETRY(sem_wait(&room));
-		*connection = accept4(ranks_listener, NULL, NULL, SOCK_CLOEXEC);
-		if (*connection >= 0 && start_thread(serve, connection))
-			continue;
-		fd_close(connection);
-		free(connection);
-		sem_post(&room);
+	TEMP_FAILURE_RETRY(sem_wait(&room));
+	while ((rank = accept4(ranks_listener, NULL, NULL, SOCK_CLOEXEC)) < 0 ||
+	       !start_thread(serve)) {
+		fd_close(&rank);
 		clock_sleep(RETRY_FIRST_MS);
 	}
+
+	AUTO_CLOSE int slurm = connect_to_slurm();
+
+	if (slurm >= 0)
+		relay(rank, slurm);
+	sem_post(&room);
 	return unused;
 }
 
@@ -118,6 +107,6 @@ void pmix_relay_start(int listener, uint16_t port)
 	slurms_port = port;
 	sem_init(&room, 0, CONNECTIONS_MAX);
 	/* With no thread to accept, close the port, so that a rank is refused and does not hang. */
-	if (!start_thread(accept_all, NULL))
+	if (!start_thread(serve))
 		close(listener);
 }
