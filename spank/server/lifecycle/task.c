@@ -1,7 +1,7 @@
 #include "task.h"
 
+#include <fcntl.h>
 #include <poll.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/util/clock.h"
@@ -42,12 +42,12 @@ static void snapshot_closed_task(struct task *task)
 /* Leaves `environment` alone if the task has written over its own. */
 static bool refresh_environment(struct list *environment, pid_t pid)
 {
-	AUTO_LIST struct list fresh = { 0 };
+	struct list fresh = { 0 };
 
 	if (!snapshot_environment(&fresh, pid))
 		return false;
 	list_free(environment);
-	list_add_all(environment, fresh.items);
+	*environment = fresh;
 	return true;
 }
 
@@ -71,33 +71,36 @@ void task_snapshot(struct task *task, int job_environment)
 	const int64_t deadline = clock_now() + EXEC_SETTLES_MS;
 	AUTO_LIST struct list environment = { 0 };
 	bool placed = false;
-	bool intact = false;
 	struct process before = { 0 };
 	struct process after = { 0 };
 
 	fd_close(&task->exec_watch);
 	for (;; clock_sleep(1)) {
+		/* This file belongs to the present program's memory, so it is empty after an exec. */
+		AUTO_CLOSE int memory = process_open(task->pid, "environ", O_RDONLY);
+
 		process_describe(&before, task->pid);
-		intact = refresh_environment(&environment, task->pid) || intact;
+
+		const bool is_intact = refresh_environment(&environment, task->pid);
+
 		placed = refresh_place(&task->target, task->pid) || placed;
 		process_describe(&after, task->pid);
 		/* A runtime's container is at best half made. Each connection will look for the
 		 * payload. */
 		if (containment_is_runtime(before.name) || containment_is_runtime(after.name)) {
 			placed = refresh_place(&task->target, getpid());
-			intact = false;
 			list_free(&environment);
 			break;
 		}
 		/* The environment and the namespaces must be one program's, and a wrapper may just
 		 * have exec'd. */
-		if ((intact && placed && strcmp(before.name, after.name) == 0) ||
+		if ((is_intact && placed && read(memory, &(char){ 0 }, 1) == 1) ||
 		    clock_now() > deadline || task_has_ended(task))
 			break;
 	}
 	if (!placed)
 		snapshot_closed_task(task);
-	if (!intact) {
+	if (environment.count == 0) {
 		list_read(&environment, job_environment);
 		snapshot_image_environment(&environment, &task->target);
 	}
