@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/proto/launch.h"
@@ -16,6 +16,7 @@
 #include "common/util/memory.h"
 #include "spank/job/container/evidence.h"
 #include "spank/job/process/children.h"
+#include "spank/job/process/server_question.h"
 #include "spank/job/ranks/running_program.h"
 #include "spank/server/base/journal.h"
 #include "spank/server/base/log.h"
@@ -23,7 +24,6 @@
 #include "spank/server/lifecycle/hold_timer.h"
 #include "spank/server/lifecycle/idle.h"
 #include "spank/server/lifecycle/other_servers.h"
-#include "spank/server/lifecycle/run_clock.h"
 #include "spank/server/lifecycle/startup.h"
 #include "spank/server/lifecycle/task.h"
 #include "spank/server/preauth/admission.h"
@@ -48,21 +48,19 @@ enum {
 struct loop {
 	struct server *server;
 	int listener, other_servers, signals, journal;
-	bool prepared;	       /* start-up has found sshd fit */
 	struct worker watcher; /* of the task's script */
 	struct startup startup;
 	struct waiting waiting;
 	struct admission admission;
 	int64_t last_login; /* when someone was last connected; 0 if never */
 	bool connected;
-	struct run_clock clock;
 	struct idle idle;
 	struct hold_timer hold_timer;
 };
 
 static bool is_open(const struct loop *loop)
 {
-	return loop->prepared && loop->server->job.task.exec_watch < 0;
+	return loop->server->is_prepared && loop->server->job.task.exec_watch < 0;
 }
 
 static void watch_fixed(const struct loop *loop, struct pollfd *watched, bool accepts)
@@ -73,7 +71,7 @@ static void watch_fixed(const struct loop *loop, struct pollfd *watched, bool ac
 		[WATCH_TASK] = task->ended,
 		[WATCH_TASK_PROCESS] = task->process,
 		[WATCH_SIGNALS] = loop->signals,
-		[WATCH_STARTUP] = loop->startup.heard ? -1 : loop->startup.worker.channel,
+		[WATCH_STARTUP] = loop->server->is_prepared ? -1 : loop->startup.worker.channel,
 		[WATCH_LISTENER] = accepts ? loop->listener : -1,
 		[WATCH_OTHER_SERVERS] = loop->other_servers,
 		[WATCH_CONTAINER_NOTES] = loop->server->container_notes,
@@ -120,7 +118,9 @@ static void see_task_begin(struct loop *loop)
 	struct server *server = loop->server;
 
 	task_snapshot(&server->job.task, server->job.environment);
-	hold_timer_task_began(&loop->hold_timer, server);
+	/* The holder has kept the program stopped for the snapshot. */
+	if (server->job.hold)
+		local_send(loop->hold_timer.socket, NULL, 0, NULL, 0);
 	startup_tell_task_began(&loop->startup, server->job.task.target.facts.in_container);
 	if (server->job.attach)
 		return;
@@ -161,14 +161,13 @@ static bool attend_fixed(struct loop *loop, const struct pollfd *watched)
 	    (watched[WATCH_SIGNALS].revents && !attend_signals(loop)))
 		return false;
 	if (watched[WATCH_STARTUP].revents)
-		loop->prepared = startup_receive(&loop->startup, loop->server) == 0;
-	if (watched[WATCH_HOLD].revents &&
-	    hold_timer_hear(&loop->hold_timer, loop->server, loop->clock.now) &&
+		startup_receive(&loop->startup, loop->server);
+	if (watched[WATCH_HOLD].revents && hold_timer_hear(&loop->hold_timer, loop->server) &&
 	    loop->listener < 0 && !begin_to_serve(loop))
 		return false;
 	if (watched[WATCH_OTHER_SERVERS].revents &&
 	    other_servers_answer(loop->server, loop->other_servers, loop->last_login)) {
-		hold_timer_renew(&loop->hold_timer, loop->server, loop->clock.now);
+		hold_timer_renew(&loop->hold_timer, loop->server);
 		loop->startup.tag_is_doubted = true;
 	}
 	if (watched[WATCH_CONTAINER_NOTES].revents) {
@@ -193,13 +192,12 @@ static int64_t attend_timers(struct loop *loop)
 	const bool in_use = server->job.attach ? standing != STANDING_STRANGER : connected;
 	const int64_t idleness =
 		is_open(loop) ? idle_attend(&loop->idle, server, connected) : NEVER;
-	const int64_t hold = hold_timer_attend(&loop->hold_timer, server, in_use, loop->clock.now);
+	const int64_t hold = hold_timer_attend(&loop->hold_timer, server, in_use);
 	const int64_t upkeep = clock_earlier(startup_restore_tag(&loop->startup, server),
 					     log_attend(server, false));
 
 	loop->connected = connected;
-	return clock_earlier(clock_earlier(admission, upkeep),
-			     clock_earlier(idleness, run_clock_wake(&loop->clock, hold)));
+	return clock_earlier(clock_earlier(admission, upkeep), clock_earlier(idleness, hold));
 }
 
 static bool turn(struct loop *loop)
@@ -224,7 +222,6 @@ static bool turn(struct loop *loop)
 	admission_watch(&loop->admission, admitted);
 	if (poll(watched, count, clock_timeout(deadline)) < 0)
 		return errno == EINTR;
-	run_clock_advance(&loop->clock, loop->server->job.task.pid);
 	waiting_attend(&loop->waiting, clients, loop->server);
 	admission_attend(&loop->admission, admitted, loop->server);
 	if (loop->connected || loop->admission.logins > logins)
@@ -267,14 +264,15 @@ int loop_run(struct server *server, int listener, int hold_socket, struct error 
 {
 	struct loop loop = { .server = server,
 			     .listener = listener,
-			     .other_servers = other_servers_listen(),
+			     .other_servers = local_listen(server_question_name(getpid()).text,
+							   SOCK_SEQPACKET),
 			     .signals = children_adopt(),
 			     .journal = journal_open(),
 			     .watcher.channel = -1,
 			     .startup.worker.channel = -1,
 			     .startup.publisher.channel = -1,
 			     .idle.watcher.channel = -1,
-			     .hold_timer = hold_timer_begin(server, hold_socket) };
+			     .hold_timer = { .socket = hold_socket, .until = NEVER } };
 
 	if (loop.signals < 0)
 		return error_set(err, "cannot watch for signals: %s", strerror(errno));

@@ -55,7 +55,7 @@ static bool refer_to_other_server(struct server *server)
 
 static int run(struct server *server, int job_stderr, struct error *err)
 {
-	const int hold_socket = adopt(LAUNCH_HOLD);
+	int hold_socket = adopt(LAUNCH_HOLD);
 	int listener = -1;
 
 	server->job.task.exec_watch = adopt(LAUNCH_EXEC_WATCH);
@@ -64,6 +64,8 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	/* slurmstepd reports only task 0's end. For any other, the hold's socket closes. */
 	if (server->job.task.number > 0)
 		fd_close(&server->job.task.ended);
+	if (!server->job.hold && !server->job.attach)
+		fd_close(&hold_socket);
 	if (getuid() == 0)
 		return error_set(err, "root's jobs get no server; submit as an ordinary user");
 	if (owner_look_up(&server->job.owner, err) < 0)

@@ -1,7 +1,6 @@
 #include "journal.h"
 
 #include <fcntl.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -13,7 +12,6 @@
 static char lines[64 << 10];
 static size_t used;
 static char last_line[1024];
-static pid_t reader;
 
 int journal_open(void)
 {
@@ -23,7 +21,6 @@ int journal_open(void)
 		return -1;
 	dup2(ends[1], STDERR_FILENO);
 	close(ends[1]);
-	reader = getpid();
 	return ends[0];
 }
 
@@ -35,7 +32,7 @@ static void forget_older_half(void)
 	memmove(lines, kept, used + 1);
 }
 
-static void add(const char *kind, const char *line)
+void journal_add(const char *kind, const char *line)
 {
 	const time_t now = time(NULL);
 	struct tm utc;
@@ -60,28 +57,8 @@ void journal_collect(int fd)
 		const char *line = strsep(&rest, "\r\n");
 
 		if (*line)
-			add("info", line);
+			journal_add("info", line);
 	}
-}
-
-void journal_inform(const char *format, ...)
-{
-	char line[1536];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(line, sizeof(line), format, arguments);
-	va_end(arguments);
-	/* The reader would wait for itself if the pipe were full. */
-	if (getpid() == reader)
-		add("info", line);
-	else
-		text_print(STDERR_FILENO, "%s", line);
-}
-
-void journal_audit(const char *line)
-{
-	add("audit", line);
 }
 
 void journal_write(int out)

@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include "common/util/error.h"
-
 /* Makes stderr a pipe that never blocks. Returns its other end, or -1. */
 int journal_open(void);
 
@@ -17,8 +15,8 @@ void journal_write(int out);
 /* With no time in front; empty if there is none. */
 const char *journal_last_line(void);
 
-/* Adds a line, from the server or from any of its children. */
-void journal_inform(const char *format, ...) PRINTF_LIKE(1, 2);
-
-/* Only the main process adds audit lines, so a client cannot forge one through sshd's stderr. */
-void journal_audit(const char *line);
+/*
+ * Only for the main process; a child writes to its stderr, and that is of the kind "info". So a
+ * client cannot forge a line of another kind through sshd's stderr.
+ */
+void journal_add(const char *kind, const char *line);

@@ -41,12 +41,8 @@ static void write_to_job(int fd, const char *line)
 /* The line's first character is its priority. */
 static void write_to_syslog(int fd, const char *line)
 {
-	AUTO_FREE char *name = memory_format("devsshd[%d]", server_pid);
-
 	(void)fd;
-	openlog(name, 0, LOG_AUTHPRIV);
 	syslog(line[0] - '0', "%s", line + 1);
-	closelog();
 }
 
 static struct log_queue job_queue = { .deliver = write_to_job };
@@ -55,6 +51,8 @@ static struct log_queue syslog_queue = { .deliver = write_to_syslog, .fd = -1 };
 int log_open(int job_stderr, struct error *err)
 {
 	server_pid = getpid();
+	/* The name must last. Only a writer connects, when it has a line. */
+	openlog(memory_format("devsshd[%d]", server_pid), 0, LOG_AUTHPRIV);
 	job_queue.fd = job_stderr;
 	if (log_queue_open(&job_queue) < 0 || log_queue_open(&syslog_queue) < 0)
 		return error_set(err, "cannot make a socket: %s", strerror(errno));
@@ -81,7 +79,11 @@ void log_to_job(const char *format, ...)
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	log_queue_add(&job_queue, text);
-	journal_inform("%s", text);
+	/* The main process would wait for itself if the journal's pipe were full. */
+	if (getpid() == server_pid)
+		journal_add("info", text);
+	else
+		text_print(STDERR_FILENO, "%s", text);
 }
 
 static bool allows(struct allowance *allowance)
@@ -110,7 +112,7 @@ static void write_line(struct allowance *allowance, const struct server *server,
 	if (allowance->left_out > 0)
 		memory_append(&text, " (%u earlier lines left out)", allowance->left_out);
 	allowance->left_out = 0;
-	journal_audit(text);
+	journal_add("audit", text);
 	text_escape(line + 1, sizeof(line) - 1, text);
 	log_queue_add(&syslog_queue, line);
 }

@@ -34,6 +34,7 @@ struct server {
 	int lifeline[2]; /* a pipe, whose writing end only the main process holds, until it ends */
 
 	/* From the start-up worker. */
+	bool is_prepared;	/* it has found that a login can work, and has filled in the rest */
 	uint32_t probe_seconds; /* sshd's ClientAliveInterval */
 	int sshd_files[SSHD_FILE_COUNT];
 };

@@ -13,8 +13,8 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/text.h"
 #include "common/util/worker.h"
-#include "spank/server/base/journal.h"
 #include "spank/server/base/log.h"
 
 #define IGNORING "ignoring the keys in %s: %s"
@@ -78,9 +78,9 @@ static int copy_guests_file(int copy, const char *path, const char *home, struct
 	return keys ? 0 : -1;
 }
 
-/* `complain` hears of each file that is left out. */
+/* Adds a complaint for each file that is left out. */
 static void copy_files(const int keys[KEYS_OF_COUNT], const struct server *server,
-		       void (*complain)(const char *format, ...))
+		       struct list *complaints)
 {
 	const char *home = server->job.owner.home;
 	AUTO_LIST struct list files = { 0 };
@@ -89,12 +89,12 @@ static void copy_files(const int keys[KEYS_OF_COUNT], const struct server *serve
 	list_read(&files, server->sshd_files[SSHD_KEY_FILES]);
 	for (size_t i = 0; i < files.count; i++)
 		if (copy_owners_file(keys[KEYS_OF_OWNER], files.items[i], home, &err) < 0)
-			complain(IGNORING, files.items[i], err.text);
+			list_add(complaints, IGNORING, files.items[i], err.text);
 	if (server->keys && !server->job.settings.guest_keys)
-		complain(IGNORING, server->keys, "this site sets guest_keys=no");
+		list_add(complaints, IGNORING, server->keys, "this site sets guest_keys=no");
 	else if (server->keys &&
 		 copy_guests_file(keys[KEYS_OF_GUESTS], server->keys, home, &err) < 0)
-		complain(IGNORING, server->keys, err.text);
+		list_add(complaints, IGNORING, server->keys, err.text);
 }
 
 /* A process that waits for a hung home may be past killing, so only one at a time goes there. */
@@ -108,24 +108,31 @@ int keys_gather(int keys[KEYS_OF_COUNT], const struct server *server, int patien
 
 	const int kept[] = { keys[KEYS_OF_OWNER], keys[KEYS_OF_GUESTS], server->key_lock,
 			     server->sshd_files[SSHD_KEY_FILES] };
+	AUTO_LIST struct list complaints = { 0 };
 	struct worker reader;
 
 	if (worker_start(&reader, "devssh-keys", kept, COUNT_OF(kept)) == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		if (lockf(server->key_lock, F_LOCK, 0) < 0)
 			_exit(EXIT_FAILURE);
-		copy_files(keys, server, journal_inform);
+		copy_files(keys, server, &complaints);
+		for (size_t i = 0; i < complaints.count; i++)
+			text_print(STDERR_FILENO, "%s", complaints.items[i]);
 		worker_answer(&reader, NULL, 0);
 	}
 	if (!worker_finish(&reader, NULL, 0, clock_now() + patience_ms))
-		journal_inform("the key files could not be read in %d s; is the home reachable?",
-			       patience_ms / 1000);
+		text_print(STDERR_FILENO,
+			   "the key files could not be read in %d s; is the home reachable?",
+			   patience_ms / 1000);
 	return 0;
 }
 
 void keys_warn(const struct server *server)
 {
 	AUTO_CLOSE int unused = fd_from_bytes("", 0);
+	AUTO_LIST struct list complaints = { 0 };
 
-	copy_files((const int[]){ unused, unused }, server, log_to_job);
+	copy_files((const int[]){ unused, unused }, server, &complaints);
+	for (size_t i = 0; i < complaints.count; i++)
+		log_to_job("%s", complaints.items[i]);
 }

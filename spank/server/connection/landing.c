@@ -9,12 +9,12 @@
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
+#include "common/util/text.h"
 #include "spank/job/choose_target.h"
 #include "spank/job/container/evidence.h"
 #include "spank/job/container/home.h"
 #include "spank/job/process/snapshot.h"
 #include "spank/job/ranks/running_program.h"
-#include "spank/server/base/journal.h"
 #include "spank/server/base/refusals.h"
 
 #define EARLY_CHOICE_HOLDS_MS 1000
@@ -66,8 +66,8 @@ void landing_choose(struct landing *landing, struct target *target)
 	if (*refusal && !landing->client->proved)
 		landing->refused = fcntl(landing->client->fd, F_DUPFD_CLOEXEC, 0);
 	refusals_keep(landing->server->refusals, landing->client->peer, refusal);
-	journal_inform("session for %s: %s%s", purpose_text(purpose).text,
-		       *refusal ? "refused: " : "", *refusal ? refusal : target->facts.place);
+	text_print(STDERR_FILENO, "session for %s: %s%s", purpose_text(purpose).text,
+		   *refusal ? "refused: " : "", *refusal ? refusal : target->facts.place);
 }
 
 /* A connection cannot move, and one on the host may be older than the job's first container. */
@@ -120,7 +120,7 @@ int landing_for_session(const struct landing *landing, struct session_facts *fac
 
 	check_place(landing, &facts->refusal);
 	if (*facts->refusal.text) {
-		journal_inform("a later session was refused: %s", facts->refusal.text);
+		text_print(STDERR_FILENO, "a later session was refused: %s", facts->refusal.text);
 		return -1;
 	}
 	target_init(&now);

@@ -12,6 +12,7 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
+#include "common/util/text.h"
 #include "common/util/worker.h"
 #include "keys.h"
 #include "landing.h"
@@ -21,7 +22,6 @@
 #include "sessions.h"
 #include "spank/job/process/children.h"
 #include "spank/job/process/processes.h"
-#include "spank/server/base/journal.h"
 #include "spank/session/oom.h"
 #include "spank/session/session_directory.h"
 #include "sshd.h"
@@ -104,7 +104,7 @@ static void start_runner(struct supervisor *self, struct target *target)
 	if (runner_choice_start(&self->runner, self->server, target, &target->facts.refusal) < 0)
 		return;
 	if (*self->runner.no_own_step.text)
-		journal_inform("%s", self->runner.no_own_step.text);
+		text_print(STDERR_FILENO, "%s", self->runner.no_own_step.text);
 	self->watched[WATCH_RUNNER].fd = self->runner.channel;
 	self->oom_kills = oom_kills(self->runner.memory_events);
 }
@@ -207,7 +207,7 @@ static bool is_in_use(struct supervisor *self)
 
 	children_reap(&self->sshd, &status);
 	if (status > 128 && status < 255)
-		journal_inform("sshd was killed by signal %d", status - 128);
+		text_print(STDERR_FILENO, "sshd was killed by signal %d", status - 128);
 	watch_client(self);
 	return self->sshd || self->watched[WATCH_RUNNER].fd >= 0 ||
 	       (self->lends_to_all && !session_directory_release(self->shared));
@@ -326,7 +326,7 @@ static int supervise(const struct server *server, const struct client *client, i
 	error_set(&self.ending, SERVER_STOPPED, server->job.id);
 	oom_go_first();
 	if (start_sshd(&self, client, &err) < 0) {
-		journal_inform("%s: %s", client->peer.text, err.text);
+		text_print(STDERR_FILENO, "%s: %s", client->peer.text, err.text);
 		return EXIT_FAILURE;
 	}
 	landing_begin(&self.landing, server, client);

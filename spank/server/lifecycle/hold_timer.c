@@ -7,23 +7,7 @@
 #include "spank/job/ranks/held.h"
 #include "spank/server/base/log.h"
 
-struct hold_timer hold_timer_begin(const struct server *server, int hold_socket)
-{
-	struct hold_timer timer = { .socket = server->job.attach || server->job.hold ? hold_socket :
-										       -1,
-				    .until = NEVER };
-
-	hold_timer_renew(&timer, server, 0);
-	return timer;
-}
-
-void hold_timer_task_began(const struct hold_timer *timer, const struct server *server)
-{
-	if (server->job.hold)
-		local_send(timer->socket, NULL, 0, NULL, 0);
-}
-
-bool hold_timer_hear(struct hold_timer *timer, struct server *server, int64_t now)
+bool hold_timer_hear(struct hold_timer *timer, struct server *server)
 {
 	if (local_await(timer->socket, &timer->untold_status, sizeof(timer->untold_status), NULL, 0,
 			0) < 0 ||
@@ -32,7 +16,6 @@ bool hold_timer_hear(struct hold_timer *timer, struct server *server, int64_t no
 		fd_close(&timer->socket);
 		return false;
 	}
-	timer->until = now + (int64_t)server->job.hold * 1000;
 	server->job.is_holding = true;
 	return true;
 }
@@ -48,26 +31,30 @@ static void announce(struct hold_timer *timer, const struct server *server)
 	timer->untold_status = 0;
 }
 
-void hold_timer_renew(struct hold_timer *timer, const struct server *server, int64_t now)
+void hold_timer_renew(struct hold_timer *timer, const struct server *server)
 {
 	if (server->job.attach)
-		timer->until = now + STEP_LINGERS_MS;
+		timer->until = NEVER;
 }
 
-int64_t hold_timer_attend(struct hold_timer *timer, const struct server *server, bool in_use,
-			  int64_t now)
+int64_t hold_timer_attend(struct hold_timer *timer, const struct server *server, bool in_use)
 {
-	/* The cluster's name comes when start-up has found that a login can work. */
-	if (timer->untold_status && *server->job.cluster.name)
-		announce(timer, server);
-	if (server->job.attach && in_use)
-		timer->until = NEVER;
-	else if (timer->until == NEVER)
-		hold_timer_renew(timer, server, now);
-	if (timer->socket < 0 || in_use || timer->untold_status)
+	if (timer->socket < 0 || !(server->job.attach || server->job.is_holding))
 		return NEVER;
-	if (now < timer->until)
-		return timer->until;
+	run_clock_advance(&timer->clock, server->job.task.pid);
+	if (timer->until == NEVER)
+		timer->until =
+			timer->clock.now +
+			(server->job.attach ? STEP_LINGERS_MS : (int64_t)server->job.hold * 1000);
+	/* The job is told how to connect only once a login can work. */
+	if (timer->untold_status && server->is_prepared)
+		announce(timer, server);
+	if (in_use)
+		hold_timer_renew(timer, server);
+	if (in_use || timer->untold_status)
+		return NEVER;
+	if (timer->clock.now < timer->until)
+		return run_clock_wake(&timer->clock, timer->until);
 	fd_close(&timer->socket);
 	return NEVER;
 }

@@ -87,34 +87,29 @@ static int64_t next_question(const struct watch *watch)
 	return due > watch->paused_until ? due : watch->paused_until;
 }
 
-static int ask_other_nodes(struct watch *watch, struct other_nodes_answer *answer,
-			   struct error *err)
+static int ask_other_nodes(struct watch *watch, int64_t *quiet_ms, struct error *err)
 {
 	if (watch->others.have_steps) {
 		watch->paused_until = watch->clock.now + watch->pause;
 		watch->pause = clock_earlier(watch->pause + watch->pause / 4, LONGEST_PAUSE_MS);
 	}
-	return other_nodes_ask(&watch->others, watch->server, watch->clock.now, answer, err);
+	return other_nodes_ask(&watch->others, watch->server, watch->clock.now, quiet_ms, err);
 }
 
 /* Returns whether nobody has logged in, and no other node has worked, since the time began. */
 static bool ask(struct watch *watch)
 {
 	const int64_t asked_at = clock_now();
-	const int64_t login_here = server_question_last_login(watch->server->job.id);
-	struct other_nodes_answer answer = { .login_ago = NEVER };
+	int64_t ago = server_question_last_login(watch->server->job.id);
 	struct error err;
 
-	if (login_here == 0) {
+	if (ago == 0) {
 		other_nodes_forget(&watch->others);
-	} else if (ask_other_nodes(watch, &answer, &err) < 0) {
+	} else if (ask_other_nodes(watch, &ago, &err) < 0) {
 		log_to_job(IDLE_SPARING, "be sure that nobody is in", err.text);
-		answer.worked = true;
+		ago = 0;
 	}
 	run_clock_advance(&watch->clock, watch->server->job.task.pid);
-
-	const int64_t ago = answer.worked ? 0 : clock_earlier(login_here, answer.login_ago);
-
 	/* Compare with the time of asking, so that a login that is known never looks new. */
 	if (ago > asked_at - watch->since_real)
 		return true;

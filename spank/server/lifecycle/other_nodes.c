@@ -86,20 +86,19 @@ static bool parse_answer(uint64_t numbers[ANSWER_COUNT], const char *text)
 	return *text == '\0';
 }
 
-static void take_answer(struct other_nodes_answer *answer, struct work_meter *meter,
-			const uint64_t numbers[ANSWER_COUNT], int64_t now)
+/* Returns for how long that node has been quiet. */
+static int64_t take_answer(struct work_meter *meter, const uint64_t numbers[ANSWER_COUNT],
+			   int64_t now)
 {
 	struct usage usage = { .awaits_device = numbers[ANSWER_AWAITS_DEVICE] };
 
 	memcpy(usage.counts, numbers + ANSWER_USAGE, sizeof(usage.counts));
-	answer->login_ago = clock_earlier(answer->login_ago, (int64_t)numbers[ANSWER_LOGIN_AGO]);
-	if (work_meter_add(meter, &usage, now))
-		answer->worked = true;
+	return work_meter_add(meter, &usage, now) ? 0 : (int64_t)numbers[ANSWER_LOGIN_AGO];
 }
 
 /* Through Slurm, which reaches every node whatever the comment and the firewall say. */
 static int ask_by_step(const struct job *part, struct work_meter *meters, int64_t now,
-		       struct other_nodes_answer *answer, struct error *err)
+		       int64_t *quiet_ms, struct error *err)
 {
 	const struct launcher_request request = { .job = part->id,
 						  .nodes = part->nodes,
@@ -121,7 +120,8 @@ static int ask_by_step(const struct job *part, struct work_meter *meters, int64_
 			launcher_finish(&launcher);
 			return error_set(err, "a node's answer cannot be read");
 		}
-		take_answer(answer, &meters[numbers[ANSWER_NODE]], numbers, now);
+		*quiet_ms = clock_earlier(*quiet_ms,
+					  take_answer(&meters[numbers[ANSWER_NODE]], numbers, now));
 	}
 	launcher_finish(&launcher);
 	return 0;
@@ -157,12 +157,11 @@ static void make_meters(struct other_nodes *others)
 }
 
 int other_nodes_ask(struct other_nodes *others, const struct server *server, int64_t now,
-		    struct other_nodes_answer *answer, struct error *err)
+		    int64_t *quiet_ms, struct error *err)
 {
 	if (load_parts(&others->parts, server, err) < 0)
 		return -1;
 	make_meters(others);
-	*answer = (struct other_nodes_answer){ .login_ago = NEVER };
 
 	struct work_meter *meters = others->meters;
 
@@ -170,9 +169,10 @@ int other_nodes_ask(struct other_nodes *others, const struct server *server, int
 		const struct job *part = &others->parts.items[i];
 		const int has_steps = look_at_steps(part, server, &(uint64_t){ 0 }, err);
 
-		if (has_steps < 0 || (has_steps && ask_by_step(part, meters, now, answer, err) < 0))
+		if (has_steps < 0 ||
+		    (has_steps && ask_by_step(part, meters, now, quiet_ms, err) < 0))
 			return -1;
-		answer->login_ago = clock_earlier(answer->login_ago, login_to_ended_server(part));
+		*quiet_ms = clock_earlier(*quiet_ms, login_to_ended_server(part));
 		meters += cluster_count_nodes(part->nodes);
 	}
 	return 0;

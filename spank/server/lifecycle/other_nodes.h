@@ -18,20 +18,18 @@ struct other_nodes {
 	size_t meter_count;
 };
 
-struct other_nodes_answer {
-	int64_t login_ago; /* in milliseconds; NEVER if nobody has logged in */
-	bool worked;	   /* since the last question */
-};
-
 /*
  * Whether a step has begun or ended since the last call, or that cannot be told. Such a step may be
  * gone before its nodes are asked. Always false for a job of one node.
  */
 bool other_nodes_steps_changed(struct other_nodes *others, const struct server *server);
 
-/* Starts a step in each part that has steps elsewhere. `now` is by the run clock. */
+/*
+ * Starts a step in each part that has steps elsewhere. It lowers `quiet_ms` to the time since a
+ * login there, or to 0 if a node has worked since the last question. `now` is by the run clock.
+ */
 int other_nodes_ask(struct other_nodes *others, const struct server *server, int64_t now,
-		    struct other_nodes_answer *answer, struct error *err);
+		    int64_t *quiet_ms, struct error *err);
 
 /* Drops the last readings, so that the next question starts afresh. */
 void other_nodes_forget(struct other_nodes *others);

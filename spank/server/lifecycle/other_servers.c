@@ -1,19 +1,12 @@
 #include "other_servers.h"
 
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
 #include "spank/job/process/server_question.h"
 #include "spank/job/ranks/held.h"
-
-int other_servers_listen(void)
-{
-	return local_listen(server_question_name(getpid()).text, SOCK_SEQPACKET);
-}
 
 bool other_servers_answer(const struct server *server, int listener, int64_t last_login)
 {

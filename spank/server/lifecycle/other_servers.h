@@ -3,8 +3,5 @@
 
 #include "spank/server/base/server.h"
 
-/* Returns the socket on which other servers ask, or -1. */
-int other_servers_listen(void);
-
-/* Answers one. `last_login` is by clock_now(), or 0. Returns false if it was not the owner's. */
+/* Answers one asker. `last_login` is by clock_now(), or 0. Returns false for a stranger. */
 bool other_servers_answer(const struct server *server, int listener, int64_t last_login);

@@ -1,9 +1,8 @@
 #include "publish.h"
 
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "common/slurm/command.h"
 #include "common/slurm/comment_tag.h"
 #include "common/slurm/step.h"
 #include "common/util/clock.h"
@@ -14,22 +13,13 @@
 #include "spank/job/container/evidence.h"
 #include "spank/job/process/job_processes.h"
 
-/* By its executable, wherever that is: an image may bring its own. */
-static bool is_scontrol(pid_t pid)
-{
-	AUTO_FREE char *link = memory_format("/proc/%d/exe", pid);
-	char path[PATH_MAX] = "";
-
-	return readlink(link, path, sizeof(path) - 1) > 0 &&
-	       strcmp(basename(path), "scontrol") == 0;
-}
-
+/* It goes by the executable, wherever that is: an image may bring its own. */
 static bool scontrol_runs(const struct server *server)
 {
 	AUTO_JOB_PROCESSES struct job_processes in_job = job_processes_list(server->job.id);
 
 	for (size_t i = 0; i < in_job.count; i++)
-		if (is_scontrol(in_job.items[i].process.pid))
+		if (command_is(process_link(in_job.items[i].process.pid, "exe").text, "scontrol"))
 			return true;
 	return false;
 }

@@ -20,5 +20,5 @@ void run_clock_advance(struct run_clock *clock, pid_t task)
 
 int64_t run_clock_wake(const struct run_clock *clock, int64_t due)
 {
-	return due == NEVER ? NEVER : clock->read_at + clock_earlier(due - clock->now, TICK_MS);
+	return clock->read_at + clock_earlier(due - clock->now, TICK_MS);
 }

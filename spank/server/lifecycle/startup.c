@@ -63,17 +63,18 @@ static int prepare(struct server *server, int channel, struct error *err)
 	return 0;
 }
 
-int startup_receive(struct startup *startup, struct server *server)
+void startup_receive(struct startup *startup, struct server *server)
 {
 	struct prepared prepared;
 
-	startup->heard = true;
 	if (local_receive(startup->worker.channel, &prepared, sizeof(prepared), server->sshd_files,
-			  SSHD_FILE_COUNT) < 0)
-		return -1;
+			  SSHD_FILE_COUNT) < 0) {
+		fd_close(&startup->worker.channel);
+		return;
+	}
 	server->job.cluster = prepared.cluster;
 	server->probe_seconds = prepared.probe_seconds;
-	return 0;
+	server->is_prepared = true;
 }
 
 static enum publish_result publish_patiently(const struct server *server, struct job_label *label,
@@ -238,8 +239,7 @@ void startup_withdraw(struct startup *startup, struct server *server, int64_t la
 	if (startup->worker.pid > 0 && kill(-startup->worker.pid, SIGKILL) < 0)
 		kill(startup->worker.pid, SIGKILL);
 	worker_stop(&startup->publisher);
-	if (!*server->job.cluster.name || ends_with_job(server) ||
-	    (!publishes(server) && !last_login))
+	if (!server->is_prepared || ends_with_job(server) || (!publishes(server) && !last_login))
 		return;
 	if (start_publisher(&startup->publisher, server)) {
 		publish_withdraw(server, last_login ? (uint32_t)(time(NULL) - seconds_ago) : 0);

@@ -13,7 +13,6 @@
 struct startup {
 	/* Its pid is 0 once it has ended. Its channel turns readable for startup_receive(). */
 	struct worker worker;
-	bool heard;
 
 	bool tag_is_doubted; /* set it at a connection: the comment may have been written over */
 	struct worker publisher; /* which puts the tag back, or at last removes it */
@@ -25,8 +24,8 @@ int startup_start(struct startup *startup, struct server *server, struct error *
 /* Lets it say that the job is ready. */
 void startup_tell_task_began(const struct startup *startup, bool in_container);
 
-/* Fills in the server's last fields. Returns -1 if the worker has ended instead. */
-int startup_receive(struct startup *startup, struct server *server);
+/* Fills in the server's last fields, unless the worker has ended instead. */
+void startup_receive(struct startup *startup, struct server *server);
 
 /* Has a worker put a doubted tag back, if it has gone. Returns when to call again. */
 int64_t startup_restore_tag(struct startup *startup, struct server *server);
