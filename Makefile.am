@@ -232,7 +232,8 @@ devssh_node_SOURCES = \
 	spank/node/step_task.c spank/node/step_task.h \
 	spank/node/survey.c spank/node/survey.h \
 	spank/node/tracer.c spank/node/tracer.h \
-	spank/node/tunnel.c spank/node/tunnel.h
+	spank/node/tunnel.c spank/node/tunnel.h \
+	spank/node/verb.h
 devssh_node_LDFLAGS = $(program_flags)
 devssh_node_LDADD = libserver.a libcommon.a $(SLURM_LIBS) $(MUNGE_LIBS)
 

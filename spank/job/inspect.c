@@ -78,14 +78,15 @@ static void inspect_program(int out, int root, const char *name, const char *pat
 
 static void inspect_home(int out, const struct target *target, const char *home)
 {
-	static const char *const problems[] = {
-		[HOME_MISSING] = "does not exist, so an IDE cannot install its server",
-		[HOME_READ_ONLY] = "is not writable, so an IDE cannot install its server",
-		[HOME_LOST_WITH_CONTAINER] =
-			"ends with the job, so an IDE must install its server each time",
-	};
-	const char *problem = problems[home_look(target, home)];
+	const struct home_facts facts = home_look(target);
+	const char *problem = NULL;
 
+	if (!facts.exists)
+		problem = "does not exist, so an IDE cannot install its server";
+	else if (!facts.is_writable)
+		problem = "is not writable, so an IDE cannot install its server";
+	else if (!facts.is_from_host)
+		problem = "ends with the job, so an IDE must install its server each time";
 	if (problem)
 		text_print(
 			out,
@@ -135,7 +136,6 @@ void inspect_target(const struct job_context *job, struct target *target, int ou
 	list_read(&environment, target->fds[TARGET_ENVIRONMENT]);
 
 	const char *path = variables_get(&environment, "PATH");
-	const char *home = variables_get(&environment, "HOME");
 
 	text_print(out, "ok sessions land in %s", target->facts.place);
 	inspect_yama(out, target);
@@ -144,5 +144,5 @@ void inspect_target(const struct job_context *job, struct target *target, int ou
 	inspect_glibc(out, root);
 	inspect_program(out, root, "bash", path);
 	inspect_program(out, root, "tar", path);
-	inspect_home(out, target, home ? home : job->owner.home);
+	inspect_home(out, target, home_path(target, &environment));
 }

@@ -15,10 +15,10 @@
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
-#include "common/util/text.h"
-#include "rank_command.h"
+#include "common/util/worker.h"
 #include "report.h"
 #include "spank/job/process/children.h"
+#include "spank/session/oom.h"
 
 #define STREAMS 2
 #define CHUNK (64 << 10)
@@ -33,7 +33,8 @@
 enum { WATCH_SIGNALS, WATCH_LOGIN_NODE, WATCH_STREAMS };
 
 struct commands {
-	const struct job_context *job;
+	const struct exec_plan *plan;
+	const struct ranks *ranks;
 	struct command {
 		uint32_t rank;
 		pid_t pid;	  /* 0 once its status has been reported */
@@ -61,21 +62,39 @@ static struct pollfd *stream_of(const struct commands *all, size_t index, size_t
 	return &all->watched[WATCH_STREAMS + index * STREAMS + stream];
 }
 
-static void start(struct commands *all, const struct exec_plan *plan,
-		  const struct ranked_process *rank)
+static pid_t fork_command(const struct commands *all, const struct ranked_process *rank, int output,
+			  int errors)
+{
+	const struct verb_call *call = all->plan->call;
+	AUTO_CLOSE int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	const int kept[] = { input, output, errors, call->job.environment };
+	const pid_t pid = worker_start(NULL, "devssh-exec", kept, COUNT_OF(kept));
+
+	/* On both sides, so that the group is there for whichever comes first. */
+	if (pid >= 0)
+		setpgid(pid, pid);
+	if (pid != 0)
+		return pid;
+	oom_go_first();
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		dup2(kept[fd], fd);
+	_exit(all->plan->run(call, all->ranks, rank));
+}
+
+static void start(struct commands *all, const struct ranked_process *rank)
 {
 	int pipes[STREAMS][2] = { { -1, -1 }, { -1, -1 } };
 	const pid_t pid = pipe2(pipes[0], O_CLOEXEC) < 0 || pipe2(pipes[1], O_CLOEXEC) < 0 ?
 				  -1 :
-				  plan->start(plan, rank, pipes[0][1], pipes[1][1]);
+				  fork_command(all, rank, pipes[0][1], pipes[1][1]);
 
 	if (pid < 0)
 		report_text(
-			all->job, NODE_TROUBLE, RANK_NONE,
+			NODE_TROUBLE, RANK_NONE,
 			"cannot start a process for rank %u: %s; see the job's ulimit -u and -n",
 			rank->rank, strerror(errno));
 	else
-		report_text(all->job, NODE_STARTED, rank->rank, "%zu ", all->count);
+		report_text(NODE_STARTED, rank->rank, "%zu ", all->count);
 	for (size_t stream = 0; stream < STREAMS; stream++) {
 		fd_close(&pipes[stream][1]);
 		fcntl(pipes[stream][0], F_SETFL, O_NONBLOCK);
@@ -116,7 +135,7 @@ static void hear_login_node(struct commands *all)
 static bool make_room(struct commands *all)
 {
 	if (all->sent >= WINDOW / 2 && !all->has_asked) {
-		report_text(all->job, NODE_ASKING, RANK_NONE, "%u", all->go_ons);
+		report_text(NODE_ASKING, RANK_NONE, "%u", all->go_ons);
 		all->has_asked = true;
 	}
 	while (all->sent >= WINDOW && !all->is_abandoned) {
@@ -151,7 +170,7 @@ static size_t pass_output_on(struct commands *all, size_t index, size_t stream)
 		const size_t length = newline ? (size_t)(newline - (bytes + done)) : most;
 
 		memcpy(text + start, bytes + done, length);
-		report_bytes(all->job, kinds[stream][newline != NULL], all->items[index].rank, text,
+		report_bytes(kinds[stream][newline != NULL], all->items[index].rank, text,
 			     start + length);
 		all->sent += LINE_HEAD + length;
 		done += (ssize_t)length + (newline != NULL);
@@ -185,12 +204,12 @@ static void finish(struct commands *all, size_t index)
 	for (size_t stream = 0; stream < STREAMS; stream++)
 		is_whole &= drain(all, index, stream);
 	if (is_whole) {
-		report_text(all->job, NODE_STATUS, command->rank, "%zu %d %u", index, status,
+		report_text(NODE_STATUS, command->rank, "%zu %d %u", index, status,
 			    command->written);
 	} else {
-		report_text(all->job, NODE_STATUS, command->rank, "%zu %d", index, status);
+		report_text(NODE_STATUS, command->rank, "%zu %d", index, status);
 		report_text(
-			all->job, NODE_TROUBLE, RANK_NONE,
+			NODE_TROUBLE, RANK_NONE,
 			"the command of rank %u left a process that kept its output open; wait for that process, or redirect its output",
 			command->rank);
 	}
@@ -234,7 +253,7 @@ static int64_t finish_exited(struct commands *all)
 }
 
 /* It looks at the time limit only as often as it reports that it is alive. */
-static void attend(struct commands *all, int64_t time_limit)
+static void attend(struct commands *all)
 {
 	const int64_t began = own_time(all);
 	const struct pollfd *watched = all->watched;
@@ -249,12 +268,12 @@ static void attend(struct commands *all, int64_t time_limit)
 			if (watched[WATCH_STREAMS + i].revents)
 				pass_output_on(all, i / STREAMS, i % STREAMS);
 		if (children_read_signals(watched[WATCH_SIGNALS].fd) || all->is_abandoned ||
-		    own_time(all) - began >= time_limit)
+		    own_time(all) - began >= all->plan->time_limit)
 			return;
 		reap(all);
 		output_due = finish_exited(all);
 		if (clock_now() >= alive_due) {
-			report_bytes(all->job, NODE_ALIVE, RANK_NONE, "", 0);
+			report_bytes(NODE_ALIVE, RANK_NONE, "", 0);
 			alive_due = clock_now() + NODE_ALIVE_MS;
 		}
 	}
@@ -262,53 +281,26 @@ static void attend(struct commands *all, int64_t time_limit)
 
 void exec_run(const struct exec_plan *plan)
 {
-	const struct ranks *ranks = plan->ranks;
-	AUTO_FREE struct command *items = memory_resize(NULL, ranks->count + 1, sizeof(*items));
+	AUTO_RANKS struct ranks ranks = report_begin(plan->call);
+	AUTO_FREE struct command *items = memory_resize(NULL, ranks.count, sizeof(*items));
 	AUTO_FREE struct pollfd *watched =
-		memory_resize(NULL, WATCH_STREAMS + ranks->count * STREAMS, sizeof(*watched));
+		memory_resize(NULL, WATCH_STREAMS + ranks.count * STREAMS, sizeof(*watched));
 	AUTO_CLOSE int signals = children_adopt();
-	struct commands all = { .job = plan->job, .items = items, .watched = watched };
+	struct commands all = { .plan = plan, .ranks = &ranks, .items = items, .watched = watched };
 
 	watched[WATCH_SIGNALS] = (struct pollfd){ signals, POLLIN, 0 };
 	watched[WATCH_LOGIN_NODE] = (struct pollfd){ STDIN_FILENO, POLLIN, 0 };
-	report_begun(plan->job);
-	report_ranks(plan->job, ranks);
-	report_unknown_tasks(plan->job, ranks);
-	for (size_t i = 0; i < ranks->count; i++) {
-		const uint32_t rank = ranks->items[i].rank;
+	report_unknown_tasks(&ranks);
+	for (size_t i = 0; i < ranks.count; i++) {
+		const uint32_t rank = ranks.items[i].rank;
 
 		if (rank != RANK_NONE && (plan->only_rank == RANK_NONE || rank == plan->only_rank))
-			start(&all, plan, &ranks->items[i]);
+			start(&all, &ranks.items[i]);
 	}
-	attend(&all, plan->time_limit);
+	attend(&all);
 	children_end(signals, 0);
 	for (size_t i = 0; i < all.count; i++)
 		if (all.items[i].pid)
 			finish(&all, i);
-	report_done(plan->job, NEVER);
-}
-
-static pid_t start_users_command(const struct exec_plan *plan, const struct ranked_process *rank,
-				 int output, int errors)
-{
-	const char *directory = text_after(*plan->words, NODE_EXEC_DIRECTORY);
-
-	return rank_command_start(plan->job, rank, plan->words + (directory != NULL), directory,
-				  output, errors);
-}
-
-int exec_on_ranks(struct job_context *job, uint32_t step, char *const *command, struct error *err)
-{
-	if (!*command || (!command[1] && text_after(*command, NODE_EXEC_DIRECTORY)))
-		return error_set(err, "there is no command to run; use devssh exec --all");
-
-	AUTO_RANKS struct ranks ranks = ranks_list(job, step);
-
-	exec_run(&(struct exec_plan){ .job = job,
-				      .ranks = &ranks,
-				      .only_rank = RANK_NONE,
-				      .words = command,
-				      .start = start_users_command,
-				      .time_limit = NEVER });
-	return 0;
+	report_done(NEVER);
 }

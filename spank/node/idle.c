@@ -24,23 +24,22 @@ static void die_if_late(void)
 	alarm(LAUNCHER_ANSWER_MS / 1000);
 }
 
-int idle_answer(struct job_context *job, uint32_t step, char *const *words, struct error *err)
+int idle_answer(const struct verb_call *call, struct error *err)
 {
 	const char *node_text = getenv("SLURM_NODEID");
 	uint32_t node;
 
-	(void)step;
-	(void)words;
 	if (!node_text || !text_to_number(node_text, &node))
 		return error_set(err,
 				 "Slurm has not set SLURM_NODEID; ask the admin what unsets it");
 	die_if_late();
 
-	const struct usage usage = usage_read(job->id);
+	const struct usage usage = usage_read(call->job.id);
 	uint64_t numbers[ANSWER_COUNT] = {
 		[ANSWER_NODE] = node,
-		[ANSWER_LOGIN_AGO] =
-			usage.runs_exec_all ? 0 : (uint64_t)server_question_last_login(job->id),
+		[ANSWER_LOGIN_AGO] = usage.runs_exec_all ?
+					     0 :
+					     (uint64_t)server_question_last_login(call->job.id),
 		[ANSWER_AWAITS_DEVICE] = usage.awaits_device,
 	};
 

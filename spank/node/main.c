@@ -8,8 +8,8 @@
 #include "common/site/site.h"
 #include "common/util/error.h"
 #include "common/util/text.h"
-#include "exec.h"
 #include "idle.h"
+#include "rank_command.h"
 #include "serve.h"
 #include "sessions.h"
 #include "stacks.h"
@@ -23,8 +23,7 @@ enum { WORD_VERB = 1, WORD_JOB, WORD_STEP, WORD_DASHES, WORD_REST };
 
 static const struct verb {
 	const char *name;
-	/* `words` are those after the "--". */
-	int (*run)(struct job_context *job, uint32_t step, char *const *words, struct error *err);
+	int (*run)(const struct verb_call *call, struct error *err);
 	enum step_ending ending;
 	bool is_from_login_node; /* so it gets the site's settings, which may forbid it */
 } verbs[] = {
@@ -32,7 +31,7 @@ static const struct verb {
 	{ "tunnel", tunnel_serve, ENDS_ON_TERM_OR_EOF, true },
 	{ "ps", survey_processes, ENDS_ON_TERM_OR_EOF, true },
 	{ "ranks", survey_ranks, ENDS_ON_TERM_OR_EOF, true },
-	{ "exec", exec_on_ranks, ENDS_ON_TERM_OR_EOF, true },
+	{ "exec", rank_command_on_all, ENDS_ON_TERM_OR_EOF, true },
 	{ "stacks", stacks_of_ranks, ENDS_ON_TERM_OR_EOF, true },
 	{ "idle", idle_answer, ENDS_ON_TERM, false },
 	{ "sessions", sessions_serve, ENDS_WITH_JOB, false },
@@ -63,14 +62,14 @@ static int ask_site(struct job_context *job, struct error *err)
 	return 0;
 }
 
-static int run(struct job_context *job, int count, char **words, struct error *err)
+static int run(struct verb_call *call, int count, char **words, struct error *err)
 {
 	const struct verb *verb = count > WORD_DASHES ? find_verb(words[WORD_VERB]) : NULL;
-	uint32_t step = STEP_NONE;
+	struct job_context *job = &call->job;
 
 	if (!verb || !text_to_number(words[WORD_JOB], &job->id) ||
 	    (strcmp(words[WORD_STEP], NODE_NUMBERED_STEPS) != 0 &&
-	     !step_parse(&step, words[WORD_STEP])) ||
+	     !step_parse(&call->step, words[WORD_STEP])) ||
 	    strcmp(words[WORD_DASHES], "--") != 0)
 		return error_set(err, NOT_FOR_USERS);
 	if (step_task_fork(verb->ending, job->id, err) < 0 || owner_look_up(&job->owner, err) < 0)
@@ -80,23 +79,24 @@ static int run(struct job_context *job, int count, char **words, struct error *e
 	if (verb->is_from_login_node ? ask_site(job, err) < 0 :
 				       settings_parse(&job->settings, 0, NULL, err) < 0)
 		return -1;
-	return verb->run(job, step, words + WORD_REST, err);
+	call->words = words + WORD_REST;
+	return verb->run(call, err);
 }
 
 int main(int argc, char **argv)
 {
-	static struct job_context job;
+	static struct verb_call call = { .step = STEP_NONE };
 	struct error err;
 	sigset_t all;
 
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
-	job.node = getenv("SLURMD_NODENAME");
-	if (!job.node) {
+	call.job.node = getenv("SLURMD_NODENAME");
+	if (!call.job.node) {
 		text_print(STDERR_FILENO, "devssh: " NOT_FOR_USERS);
 		return EXIT_FAILURE;
 	}
-	if (run(&job, argc, argv, &err) < 0)
+	if (run(&call, argc, argv, &err) < 0)
 		text_print(STDERR_FILENO, "devssh: %s", err.text);
 	return EXIT_SUCCESS;
 }

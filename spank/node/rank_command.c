@@ -1,37 +1,34 @@
 #include "rank_command.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/proto/exec.h"
-#include "common/util/fd.h"
+#include "common/proto/node.h"
+#include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
-#include "common/util/worker.h"
+#include "exec.h"
 #include "spank/job/choose_target.h"
+#include "spank/job/container/home.h"
 #include "spank/job/gpus/gpus.h"
 #include "spank/job/ranks/running_program.h"
 #include "spank/session/environment.h"
 #include "spank/session/land.h"
-#include "spank/session/oom.h"
 
 #define CANNOT_ENTER 255
 #define CANNOT_RUN 126
 #define NOT_FOUND 127
 
-static const char *home_of(const struct target *target, const struct list *environment)
+/* Returns only on failure, with the exit status. */
+static int become_command(const struct verb_call *call, const struct ranked_process *rank,
+			  struct error *err)
 {
-	const char *home = variables_get(environment, "HOME");
-
-	return home && *home ? home : target->facts.home;
-}
-
-static int run(const struct job_context *job, const struct ranked_process *rank,
-	       char *const *command, const char *directory, struct error *err)
-{
+	const struct job_context *job = &call->job;
+	const char *directory = text_after(*call->words, NODE_EXEC_DIRECTORY);
+	char *const *command = call->words + (directory != NULL);
 	AUTO_LIST struct list environment = { 0 };
 	struct target target;
 
@@ -45,7 +42,7 @@ static int run(const struct job_context *job, const struct ranked_process *rank,
 	running_program_follow(&target, job);
 	list_read(&environment, target.fds[TARGET_ENVIRONMENT]);
 	gpus_select(job, &environment, gpus, STDERR_FILENO);
-	if (land_process(&target, directory ? NULL : home_of(&target, &environment), err) < 0)
+	if (land_process(&target, directory ? NULL : home_path(&target, &environment), err) < 0)
 		return CANNOT_ENTER;
 	if (directory && land_in_chosen_directory(directory, err) < 0)
 		return EXEC_NO_DIRECTORY;
@@ -61,26 +58,21 @@ static int run(const struct job_context *job, const struct ranked_process *rank,
 	return errno == ENOENT ? NOT_FOUND : CANNOT_RUN;
 }
 
-pid_t rank_command_start(const struct job_context *job, const struct ranked_process *rank,
-			 char *const *command, const char *directory, int output, int errors)
+static int run(const struct verb_call *call, const struct ranks *ranks,
+	       const struct ranked_process *rank)
 {
-	AUTO_CLOSE int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	const int kept[] = { input, output, errors, job->environment };
-	const pid_t pid = worker_start(NULL, "devssh-exec", kept, COUNT_OF(kept));
 	struct error err;
+	const int status = become_command(call, rank, &err);
 
-	/* On both sides, so that the group is there for whichever comes first. */
-	if (pid >= 0)
-		setpgid(pid, pid);
-	if (pid != 0)
-		return pid;
-	oom_go_first();
-	dup2(input, STDIN_FILENO);
-	dup2(output, STDOUT_FILENO);
-	dup2(errors, STDERR_FILENO);
-
-	const int status = run(job, rank, command, directory, &err);
-
+	(void)ranks;
 	text_print(STDERR_FILENO, "devssh: %s", err.text);
-	_exit(status);
+	return status;
+}
+
+int rank_command_on_all(const struct verb_call *call, struct error *err)
+{
+	if (!*call->words || (!call->words[1] && text_after(*call->words, NODE_EXEC_DIRECTORY)))
+		return error_set(err, "there is no command to run; use devssh exec --all");
+	exec_run(&(struct exec_plan){ call, RANK_NONE, run, NEVER });
+	return 0;
 }

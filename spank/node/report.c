@@ -14,14 +14,14 @@
 #include "common/util/fd.h"
 #include "common/util/text.h"
 
+static const char *node;
 static uint32_t lines_written;
 
-void report_bytes(const struct job_context *job, enum node_line kind, uint32_t rank,
-		  const char *bytes, size_t length)
+void report_bytes(enum node_line kind, uint32_t rank, const char *bytes, size_t length)
 {
 	char line[NODE_TEXT_MAX + 320];
-	const size_t start = (size_t)snprintf(line, sizeof(line), NODE_MARK " %.255s %c %u ",
-					      job->node, kind, rank);
+	const size_t start =
+		(size_t)snprintf(line, sizeof(line), NODE_MARK " %.255s %c %u ", node, kind, rank);
 
 	memcpy(line + start, bytes, length);
 	line[start + length] = '\n';
@@ -29,8 +29,7 @@ void report_bytes(const struct job_context *job, enum node_line kind, uint32_t r
 	lines_written++;
 }
 
-void report_text(const struct job_context *job, enum node_line kind, uint32_t rank,
-		 const char *format, ...)
+void report_text(enum node_line kind, uint32_t rank, const char *format, ...)
 {
 	char text[NODE_TEXT_MAX];
 	char escaped[NODE_TEXT_MAX];
@@ -40,17 +39,28 @@ void report_text(const struct job_context *job, enum node_line kind, uint32_t ra
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	text_escape(escaped, sizeof(escaped), text);
-	report_bytes(job, kind, rank, escaped, strlen(escaped));
+	report_bytes(kind, rank, escaped, strlen(escaped));
 }
 
-void report_begun(const struct job_context *job)
+struct ranks report_begin(const struct verb_call *call)
 {
+	const struct ranks ranks = ranks_list(&call->job, call->step);
 	const char *own_step = getenv("SLURM_STEP_ID");
 
-	report_text(job, NODE_BEGUN, RANK_NONE, "%s", own_step ? own_step : "");
+	node = call->job.node;
+	report_text(NODE_BEGUN, RANK_NONE, "%s", own_step ? own_step : "");
+	for (size_t i = 0; i < ranks.count; i++) {
+		const struct ranked_process *item = &ranks.items[i];
+
+		if (item->rank != RANK_NONE)
+			report_text(NODE_RANK, item->rank, "%s %u %u %d",
+				    step_text(item->member.step).text, item->held_port, item->world,
+				    item->by == BY_SRUN);
+	}
+	return ranks;
 }
 
-void report_done(const struct job_context *job, int64_t deadline)
+void report_done(int64_t deadline)
 {
 	sigset_t term;
 
@@ -61,33 +71,21 @@ void report_done(const struct job_context *job, int64_t deadline)
 	struct pollfd watched[] = { { STDIN_FILENO, POLLIN, 0 }, { signals, POLLIN, 0 } };
 	char orders[512];
 
-	report_text(job, NODE_DONE, RANK_NONE, "%u", lines_written);
+	report_text(NODE_DONE, RANK_NONE, "%u", lines_written);
 	/* Orders that are left unread would in the end hold up those to the other nodes. */
 	while (poll(watched, COUNT_OF(watched), clock_timeout(deadline)) > 0 &&
 	       !watched[1].revents && read(STDIN_FILENO, orders, sizeof(orders)) > 0)
 		continue;
 }
 
-void report_ranks(const struct job_context *job, const struct ranks *ranks)
-{
-	for (size_t i = 0; i < ranks->count; i++) {
-		const struct ranked_process *item = &ranks->items[i];
-
-		if (item->rank != RANK_NONE)
-			report_text(job, NODE_RANK, item->rank, "%s %u %u %d",
-				    step_text(item->member.step).text, item->held_port, item->world,
-				    item->by == BY_SRUN);
-	}
-}
-
-void report_unknown_tasks(const struct job_context *job, const struct ranks *ranks)
+void report_unknown_tasks(const struct ranks *ranks)
 {
 	for (size_t i = 0; i < ranks->count; i++) {
 		const struct job_process *member = &ranks->items[i].member;
 
 		if (ranks->items[i].is_unknown && process_runs(&member->process))
 			report_text(
-				job, NODE_TROUBLE, RANK_NONE,
+				NODE_TROUBLE, RANK_NONE,
 				"the rank of process %d (%s) in step %s is not known, as it is still starting, or has hidden or cleared its environment; try again soon, or start it from a shell script",
 				member->process.pid, member->process.name,
 				step_text(member->step).text);

@@ -40,14 +40,13 @@ static int start_server(const struct job_context *job, int hold, int task_end, s
 	return launch_run(&launch, &exec_pipe, err);
 }
 
-int serve_step(struct job_context *job, uint32_t step, char *const *words, struct error *err)
+int serve_step(const struct verb_call *call, struct error *err)
 {
+	const struct job_context *job = &call->job;
 	int hold[2];
 	int task_end[2];
 	sigset_t term;
 
-	(void)step;
-	(void)words;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, hold) < 0 ||
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, task_end) < 0)
 		return error_set(err, "cannot make a socket: %s", strerror(errno));

@@ -67,18 +67,17 @@ static bool has_writer(int lifeline)
 	return read(lifeline, &(char){ 0 }, 1) < 0 && errno == EAGAIN;
 }
 
-int sessions_serve(struct job_context *job, uint32_t step, char *const *words, struct error *err)
+int sessions_serve(const struct verb_call *call, struct error *err)
 {
+	const char *path = call->words[0];
 	const char *task = getenv("SLURM_LOCALID");
 
-	(void)job;
-	(void)step;
 	/* Slurm binds a task to some of a step's GPUs only if the step has a second task. */
 	if (task && strcmp(task, "0") != 0)
 		return 0;
 
 	const struct local_name name = local_random_name();
-	AUTO_CLOSE int lifeline = words[0] ? open(words[0], O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+	AUTO_CLOSE int lifeline = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 
 	if (!has_writer(lifeline))
 		return error_set(err, "the job's server has ended, or this step cannot see it");

@@ -1,17 +1,13 @@
 #include "stacks.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/proto/node.h"
 #include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "common/util/worker.h"
 #include "exec.h"
-#include "spank/session/oom.h"
 #include "tracer.h"
 
 /* A rank's children are read one after another, to spare the job's memory, for this long. */
@@ -25,19 +21,16 @@ static void send_item(enum node_stack_item item, const char *text)
 }
 
 /* As in "D in folio_wait_bit"; empty if the process has ended. The caller frees it. */
-static char *state_of(const struct process *process)
+static char *describe_state(pid_t pid)
 {
-	AUTO_FREE char *function = process_read(process->pid, "wchan");
-	struct process now;
+	AUTO_FREE char *function = process_read(pid, "wchan");
+	const char state = process_state(pid);
 
-	if (!process_describe(&now, process->pid))
-		return memory_format("%s", "");
-	if (now.state == 'T' || now.state == 't')
-		return memory_format("%c (stopped%s)", now.state,
-				     now.state == 't' ? " by a debugger" : "");
-	if (now.state == 'R' || !function || !*function || strcmp(function, "0") == 0)
-		return memory_format("%c", now.state);
-	return memory_format("%c in %s", now.state, function);
+	if (state == 'T' || state == 't')
+		return memory_format("%c (stopped%s)", state, state == 't' ? " by a debugger" : "");
+	if (!state || state == 'R' || !function || !*function || strcmp(function, "0") == 0)
+		return memory_format("%c", state);
+	return memory_format("%c in %s", state, function);
 }
 
 /* `failure` is empty, or says why the process is not to be read. */
@@ -45,10 +38,10 @@ static void send_stack(const struct process *process, bool is_native, struct err
 {
 	AUTO_LIST struct list frames = { 0 };
 	/* Before the tracer, which makes even a stopped process run for a moment. */
-	AUTO_FREE char *state = state_of(process);
+	AUTO_FREE char *state = describe_state(process->pid);
 	const bool is_read =
 		!*failure.text && tracer_read(&frames, process, is_native, &failure) == 0;
-	AUTO_FREE char *state_after = state_of(process);
+	AUTO_FREE char *state_after = describe_state(process->pid);
 	AUTO_FREE char *pid = memory_format("%d", process->pid);
 
 	send_item(NODE_STACK_PROCESS, pid);
@@ -90,10 +83,11 @@ static void go_up_to_python(struct process *program, pid_t first_of_rank)
 	*program = above;
 }
 
-static void read_rank(const struct exec_plan *plan, const struct ranked_process *rank)
+static int read_rank(const struct verb_call *call, const struct ranks *ranks,
+		     const struct ranked_process *rank)
 {
 	const int64_t deadline = clock_now() + CHILDREN_MS;
-	const bool is_native = strcmp(plan->words[0], NODE_STACKS_NATIVE) == 0;
+	const bool is_native = strcmp(call->words[0], NODE_STACKS_NATIVE) == 0;
 	struct error failure = { 0 };
 	struct process program;
 
@@ -102,44 +96,26 @@ static void read_rank(const struct exec_plan *plan, const struct ranked_process 
 	if (rank->held_port) {
 		send_item(NODE_STACK_PROCESS, "0");
 		send_item(NODE_STACK_ERROR, failure.text);
-		return;
+		return fflush(stdout) != 0;
 	}
 	if (!is_native)
 		go_up_to_python(&program, rank->member.process.pid);
 	send_stack(&program, is_native, failure);
-	for (size_t i = 0; i < plan->ranks->count; i++) {
-		const struct process *child = &plan->ranks->items[i].member.process;
+	for (size_t i = 0; i < ranks->count; i++) {
+		const struct process *child = &ranks->items[i].member.process;
 
 		if (clock_now() >= deadline)
 			error_set(&failure, "no time was left to read it");
-		if (is_child(plan->ranks, i, program.pid) && process_runs(child))
+		if (is_child(ranks, i, program.pid) && process_runs(child))
 			send_stack(child, is_native, failure);
 	}
+	return fflush(stdout) != 0;
 }
 
-static pid_t start_reader(const struct exec_plan *plan, const struct ranked_process *rank,
-			  int output, int errors)
+int stacks_of_ranks(const struct verb_call *call, struct error *err)
 {
-	const int kept[] = { output, errors };
-	const pid_t pid = worker_start(NULL, "devssh-stacks", kept, COUNT_OF(kept));
-
-	if (pid != 0)
-		return pid;
-	oom_go_first();
-	dup2(output, STDOUT_FILENO);
-	dup2(errors, STDERR_FILENO);
-	read_rank(plan, rank);
-	_exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
-}
-
-int stacks_of_ranks(struct job_context *job, uint32_t step, char *const *words, struct error *err)
-{
-	AUTO_RANKS struct ranks ranks = ranks_list(job, step);
-	struct exec_plan plan = { .job = job,
-				  .ranks = &ranks,
-				  .words = words,
-				  .start = start_reader,
-				  .time_limit = ALL_MS };
+	char *const *words = call->words;
+	struct exec_plan plan = { .call = call, .run = read_rank, .time_limit = ALL_MS };
 
 	if (!words[0] || !words[1] || !text_to_number(words[1], &plan.only_rank))
 		return error_set(err, "the verb stacks lacks its words; use devssh stacks");

@@ -16,6 +16,7 @@
 #include "common/util/fd.h"
 #include "common/util/text.h"
 #include "common/util/worker.h"
+#include "spank/job/process/children.h"
 
 #define BEFORE_KILL_MS 1500
 #define ASKING_MS 500
@@ -95,14 +96,9 @@ static bool ends_by_itself(pid_t child, int *status, struct watch watch, int sig
 
 static void end(pid_t child, int signals)
 {
-	const int64_t deadline = clock_now() + STEP_TASK_LEAVING_MS;
-	struct signalfd_siginfo unwanted;
-
 	kill(child, SIGTERM);
 	kill(child, SIGCONT);
-	while (waitpid(child, NULL, WNOHANG) == 0 && fd_wait(signals, POLLIN, deadline) == 0 &&
-	       read(signals, &unwanted, sizeof(unwanted)) > 0)
-		continue;
+	children_await(signals, &child, NULL, clock_now() + STEP_TASK_LEAVING_MS);
 }
 
 int step_task_fork(enum step_ending ending, uint32_t job, struct error *err)

@@ -15,8 +15,7 @@
 /* A rank that has hung should show as idle, however hard it worked before. */
 #define SAMPLE_MS 250
 
-static void report_process(const struct job_context *job, const struct ranked_process *item,
-			   int64_t sampled_ms)
+static void report_process(const struct ranked_process *item, int64_t sampled_ms)
 {
 	const struct process *before = &item->member.process;
 	AUTO_CLOSE int fd = process_open(before->pid, "cmdline", O_RDONLY);
@@ -35,7 +34,7 @@ static void report_process(const struct job_context *job, const struct ranked_pr
 
 	const uint64_t used_ms = (now.cpu - before->cpu) * 1000 / (uint64_t)sysconf(_SC_CLK_TCK);
 
-	report_text(job, NODE_PROCESS, item->rank, "%s %d %c %" PRIu64 " %" PRIu64 " %s",
+	report_text(NODE_PROCESS, item->rank, "%s %d %c %" PRIu64 " %" PRIu64 " %s",
 		    step_text(item->member.step).text, now.pid, now.state,
 		    used_ms * 1000 / (uint64_t)sampled_ms,
 		    now.pages * (uint64_t)getpagesize() / 1024, *command ? command : now.name);
@@ -60,40 +59,34 @@ static void move_to_program(struct ranks *ranks, size_t index)
 	}
 }
 
-int survey_processes(struct job_context *job, uint32_t step, char *const *words, struct error *err)
+int survey_processes(const struct verb_call *call, struct error *err)
 {
 	const int64_t began = clock_now();
-	AUTO_RANKS struct ranks ranks = ranks_list(job, step);
+	AUTO_RANKS struct ranks ranks = report_begin(call);
 
-	(void)words;
 	(void)err;
-	report_begun(job);
-	report_ranks(job, &ranks);
 	for (size_t i = ranks.count; i-- > 0;)
 		move_to_program(&ranks, i);
 	clock_sleep(SAMPLE_MS);
 	for (const struct ranked_process *item = ranks.items; item < ranks.items + ranks.count;
 	     item++) {
 		if (!item->held_port)
-			report_process(job, item, clock_now() - began);
+			report_process(item, clock_now() - began);
 		else if (item->rank != RANK_NONE)
-			report_text(job, NODE_PROCESS, item->rank, "%s 0 %c 0 0 %s",
+			report_text(NODE_PROCESS, item->rank, "%s 0 %c 0 0 %s",
 				    step_text(item->member.step).text, NODE_STATE_HELD,
 				    item->member.process.name);
 	}
-	report_done(job, clock_now() + LAUNCHER_ANSWER_MS);
+	report_done(clock_now() + LAUNCHER_ANSWER_MS);
 	return 0;
 }
 
-int survey_ranks(struct job_context *job, uint32_t step, char *const *words, struct error *err)
+int survey_ranks(const struct verb_call *call, struct error *err)
 {
-	AUTO_RANKS struct ranks ranks = ranks_list(job, step);
+	AUTO_RANKS struct ranks ranks = report_begin(call);
 
-	(void)words;
 	(void)err;
-	report_begun(job);
-	report_ranks(job, &ranks);
-	report_unknown_tasks(job, &ranks);
-	report_done(job, clock_now() + LAUNCHER_ANSWER_MS);
+	report_unknown_tasks(&ranks);
+	report_done(clock_now() + LAUNCHER_ANSWER_MS);
 	return 0;
 }

@@ -1,9 +1,9 @@
-/* Telling the login node what runs here. `step` is as for ranks_list(). */
+/* Telling the login node what runs here. */
 #pragma once
 
-#include "spank/job/process/job_context.h"
+#include "verb.h"
 
-int survey_processes(struct job_context *job, uint32_t step, char *const *words, struct error *err);
+int survey_processes(const struct verb_call *call, struct error *err);
 
 /* Those that run, and those that have failed and are held. */
-int survey_ranks(struct job_context *job, uint32_t step, char *const *words, struct error *err);
+int survey_ranks(const struct verb_call *call, struct error *err);

@@ -4,13 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/util/clock.h"
@@ -127,6 +125,7 @@ static const struct tool {
 	{ "gdb", true, 1, prepare_gdb, frames_from_gdb },
 };
 
+/* child_start() cannot serve, since a child of posix_spawn() can join no namespace. */
 static _Noreturn void become_tool(const struct tool *tool, struct launch *launch, pid_t pid)
 {
 	const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -152,14 +151,6 @@ static _Noreturn void become_tool(const struct tool *tool, struct launch *launch
 	_exit(EXIT_FAILURE);
 }
 
-static char state_of(pid_t pid)
-{
-	struct process now = { 0 };
-
-	process_describe(&now, pid);
-	return now.state;
-}
-
 /*
  * A tracer attaches by sending SIGSTOP, which takes effect if the tracer then dies. So the kernel
  * is told to send `pid` SIGCONT when this pipe closes, and the tool holds both its ends. That works
@@ -172,18 +163,6 @@ static int wake_on_close(const int *waker, pid_t pid)
 		    fcntl(waker[end], F_SETOWN, pid) < 0 || fcntl(waker[end], F_SETFL, O_ASYNC) < 0)
 			return -1;
 	return 0;
-}
-
-/* Kills the tool at the deadline, and whatever it has started. Returns false if it was late. */
-static bool await_tool(pid_t tool, int *wait_status, int signals, int64_t deadline)
-{
-	bool has_ended;
-
-	while (!(has_ended = waitpid(tool, wait_status, WNOHANG) == tool) &&
-	       fd_wait(signals, POLLIN, deadline) == 0)
-		children_read_signals(signals);
-	children_end(signals, 0);
-	return has_ended;
 }
 
 /* The first line of a tool's complaint, with placeholders for the pid and for addresses. */
@@ -216,14 +195,14 @@ static int run_tool(struct list *frames, const struct tool *tool, const char *pr
 	AUTO_CLOSE int output = fd_from_bytes("", 0);
 	AUTO_CLOSE int errors = fd_from_bytes("", 0);
 	int waker[2] = { -1, -1 };
-	int wait_status = 0;
+	int status = 0;
 	/* A process that somebody has stopped must stay stopped. */
 	const bool is_ready = signals >= 0 && output >= 0 && errors >= 0 &&
 			      pipe2(waker, O_CLOEXEC) == 0 &&
-			      wake_on_close(waker, state_of(pid) == 'T' ? 0 : pid) == 0;
+			      wake_on_close(waker, process_state(pid) == 'T' ? 0 : pid) == 0;
 	AUTO_CLOSE int waker_read = waker[0];
 	AUTO_CLOSE int waker_write = waker[1];
-	const pid_t child = is_ready ? fork() : -1;
+	pid_t child = is_ready ? fork() : -1;
 
 	if (child < 0)
 		return error_set(err, "cannot start %s: %s; see the job's ulimit -u and -n",
@@ -235,14 +214,17 @@ static int run_tool(struct list *frames, const struct tool *tool, const char *pr
 		list_add(&launch.argv, "%s", program);
 		become_tool(tool, &launch, pid);
 	}
-	if (!await_tool(child, &wait_status, signals, deadline))
+
+	const bool has_ended = children_await(signals, &child, &status, deadline);
+
+	children_end(signals, 0);
+	if (!has_ended)
 		return error_set(err, "%s did not finish in %d s", tool->name,
 				 (tool->is_native ? TRACER_NATIVE_MS : TRACER_PYTHON_MS) / 1000);
-	if (WIFSIGNALED(wait_status))
-		return error_set(err, "%s was killed by signal %d", tool->name,
-				 WTERMSIG(wait_status));
+	if (status > 128 && status < 128 + NSIG)
+		return error_set(err, "%s was killed by signal %d", tool->name, status - 128);
 	/* The tool has let go, and a program may have a handler for SIGCONT. */
-	if (state_of(pid) != 'T')
+	if (process_state(pid) != 'T')
 		wake_on_close(waker, 0);
 
 	AUTO_FREE char *printed = fd_read_all(output, OUTPUT_MAX, NULL);
@@ -263,7 +245,7 @@ static bool is_stuck_in_kernel(pid_t pid)
 {
 	const int64_t deadline = clock_now() + IN_KERNEL_MS;
 
-	while (state_of(pid) == 'D') {
+	while (process_state(pid) == 'D') {
 		if (clock_now() >= deadline)
 			return true;
 		clock_sleep(LOOK_AGAIN_MS);
@@ -298,7 +280,7 @@ static int check_readable(const struct process *process, bool is_native, struct 
 
 	if (!is_native && !tracer_is_python(process->pid))
 		return error_set(err, "%s is not Python; use --native", process->name);
-	if (is_native && status && !strstr(status, "\nTracerPid:\t0\n"))
+	if (is_native && strtol(process_field(status, "TracerPid"), NULL, 10) != 0)
 		return error_set(err, "a debugger is attached to it; detach that one first");
 	return 0;
 }

@@ -123,13 +123,12 @@ static void carry(struct far_end *end, int signals)
 	mux_free(&mux);
 }
 
-int tunnel_serve(struct job_context *job, uint32_t step, char *const *words, struct error *err)
+int tunnel_serve(const struct verb_call *call, struct error *err)
 {
 	AUTO_CLOSE int signals = children_adopt();
-	struct far_end end = { .job = job, .last_port = memory_share(sizeof(*end.last_port)) };
+	struct far_end end = { .job = &call->job,
+			       .last_port = memory_share(sizeof(*end.last_port)) };
 
-	(void)step;
-	(void)words;
 	if (signals < 0)
 		return error_set(err, "cannot prepare a tunnel: %s", strerror(errno));
 	fd_raise_limit();

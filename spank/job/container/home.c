@@ -22,34 +22,27 @@ static bool is_from_host(const struct target *target, int directory)
 	return on_host || fd_is_same_file(own, directory);
 }
 
-static int open_home(const struct target *target, const char *home)
+const char *home_path(const struct target *target, const struct list *environment)
 {
-	/* A FUSE root shows its files only inside its user namespace. */
-	setns(target->fds[TARGET_OUTER_USER], CLONE_NEWUSER);
-	return files_open(target->fds[TARGET_ROOT], home, O_PATH | O_DIRECTORY);
+	const char *home = variables_get(environment, "HOME");
+
+	return home && *home ? home : target->facts.home;
 }
 
-enum home_state home_look(const struct target *target, const char *home)
-{
-	AUTO_CLOSE int fd = open_home(target, home);
-
-	if (fd < 0)
-		return HOME_MISSING;
-	if (faccessat(fd, ".", W_OK, 0) < 0)
-		return HOME_READ_ONLY;
-	return is_from_host(target, fd) ? HOME_KEPT : HOME_LOST_WITH_CONTAINER;
-}
-
-static bool look_for_mount(const struct target *target)
+struct home_facts home_look(const struct target *target)
 {
 	AUTO_LIST struct list environment = { 0 };
 
 	list_read(&environment, target->fds[TARGET_ENVIRONMENT]);
+	/* A FUSE root shows its files only inside its user namespace. */
+	setns(target->fds[TARGET_OUTER_USER], CLONE_NEWUSER);
 
-	const char *home = variables_get(&environment, "HOME");
-	AUTO_CLOSE int fd = open_home(target, home && *home ? home : target->facts.home);
+	AUTO_CLOSE int fd = files_open(target->fds[TARGET_ROOT], home_path(target, &environment),
+				       O_PATH | O_DIRECTORY);
 
-	return fd < 0 || !is_from_host(target, fd);
+	return (struct home_facts){ .exists = fd >= 0,
+				    .is_writable = faccessat(fd, ".", W_OK, 0) == 0,
+				    .is_from_host = fd >= 0 && is_from_host(target, fd) };
 }
 
 bool home_is_unmounted(const struct target *target)
@@ -60,7 +53,7 @@ bool home_is_unmounted(const struct target *target)
 	if (!target->facts.in_container)
 		return false;
 	if (worker_start(&worker, "devssh-home", target->fds, TARGET_FD_COUNT) == 0) {
-		is_unmounted = look_for_mount(target);
+		is_unmounted = !home_look(target).is_from_host;
 		worker_answer(&worker, &is_unmounted, sizeof(is_unmounted));
 	}
 	return worker_finish(&worker, &is_unmounted, sizeof(is_unmounted), clock_now() + LOOK_MS) &&

@@ -2,11 +2,18 @@
 #pragma once
 
 #include "common/proto/target.h"
+#include "common/util/list.h"
 
-enum home_state { HOME_KEPT, HOME_MISSING, HOME_READ_ONLY, HOME_LOST_WITH_CONTAINER };
+struct home_facts {
+	bool exists, is_writable;
+	bool is_from_host; /* else it ends with the container */
+};
+
+/* The HOME in `environment`, or else the owner's. */
+const char *home_path(const struct target *target, const struct list *environment);
 
 /* It may hang, and it moves the caller into the container's user namespace. */
-enum home_state home_look(const struct target *target, const char *home);
+struct home_facts home_look(const struct target *target);
 
 /* Whether the target's home is in its container alone. A home that hangs is not. */
 bool home_is_unmounted(const struct target *target);

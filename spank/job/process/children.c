@@ -61,9 +61,9 @@ void children_hang_up(void)
 	}
 }
 
-static bool ends_by(int signals, int64_t deadline)
+bool children_await(int signals, pid_t *watched, int *status, int64_t deadline)
 {
-	while (children_reap(NULL, NULL)) {
+	while (children_reap(watched, status) && (!watched || *watched)) {
 		if (fd_wait(signals, POLLIN, deadline) < 0)
 			return false;
 		children_read_signals(signals);
@@ -74,7 +74,8 @@ static bool ends_by(int signals, int64_t deadline)
 void children_end(int signals, int64_t deadline)
 {
 	/* In rounds, since a descendant may fork while the list is read. */
-	for (int round = 0; round < KILL_ROUNDS && !ends_by(signals, deadline); round++) {
+	for (int round = 0; round < KILL_ROUNDS && !children_await(signals, NULL, NULL, deadline);
+	     round++) {
 		AUTO_PROCESSES struct processes all = processes_below(getpid());
 
 		for (size_t i = 0; i < all.count; i++)

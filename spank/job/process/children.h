@@ -18,6 +18,9 @@ bool children_read_signals(int signals);
  */
 bool children_reap(pid_t *watched, int *status);
 
+/* Reaps until *watched has ended or, with NULL, until all have. False if `deadline` comes first. */
+bool children_await(int signals, pid_t *watched, int *status, int64_t deadline);
+
 /* Asks all the descendants to end. */
 void children_hang_up(void);
 

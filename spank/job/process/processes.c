@@ -166,6 +166,13 @@ bool process_describe(struct process *process, pid_t pid)
 	return fd >= 0 && read(fd, text, sizeof(text) - 1) > 0 && process_parse(process, pid, text);
 }
 
+char process_state(pid_t pid)
+{
+	struct process now;
+
+	return process_describe(&now, pid) ? now.state : '\0';
+}
+
 bool process_runs(const struct process *process)
 {
 	struct process now;

@@ -44,6 +44,9 @@ bool process_describe(struct process *process, pid_t pid);
 /* The same, from the text of /proc/PID/stat, which it writes over. */
 bool process_parse(struct process *process, pid_t pid, char *text);
 
+/* Its letter in ps, or 0 if it is dead or hidden. */
+char process_state(pid_t pid);
+
 /* Whether a process that was described before still runs. */
 bool process_runs(const struct process *process);
 int64_t process_age_ms(const struct process *process);
