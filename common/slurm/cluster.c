@@ -111,11 +111,6 @@ static int request_script(FILE *stream, uint32_t job)
 #endif
 }
 
-static const char *or_empty(const char *text)
-{
-	return text ? text : "";
-}
-
 static int failed(struct error *err)
 {
 	return error_set(err, "%s", slurm_strerror(errno));
@@ -146,13 +141,14 @@ void cluster_open(struct cluster *cluster)
 	if (!is_open)
 		slurm_init(NULL);
 	is_open = true;
-	*cluster = (struct cluster){ .uses_munge = strstr(or_empty(slurm_conf.authtype), "munge"),
-				     .was_given_conf = was_given_conf };
-	text_copy(cluster->name, sizeof(cluster->name), or_empty(slurm_conf.cluster_name));
+	*cluster =
+		(struct cluster){ .uses_munge = strstr(text_or_empty(slurm_conf.authtype), "munge"),
+				  .was_given_conf = was_given_conf };
+	text_copy(cluster->name, sizeof(cluster->name), text_or_empty(slurm_conf.cluster_name));
 	snprintf(cluster->controller, sizeof(cluster->controller), "%s:%u",
-		 slurm_conf.control_cnt > 0 ? or_empty(slurm_conf.control_machine[0]) : "",
+		 slurm_conf.control_cnt > 0 ? text_or_empty(slurm_conf.control_machine[0]) : "",
 		 slurm_conf.slurmctld_port);
-	find_munge_socket(cluster, or_empty(slurm_conf.authinfo));
+	find_munge_socket(cluster, text_or_empty(slurm_conf.authinfo));
 }
 
 bool cluster_is_since(int year, int month)
@@ -177,7 +173,7 @@ int cluster_switch(struct cluster *cluster, const char *name, struct error *err)
 	/* The record stays in use until the process ends. */
 	static void *records;
 
-	if (!strstr(or_empty(slurm_conf.accounting_storage_type), "slurmdbd"))
+	if (!strstr(text_or_empty(slurm_conf.accounting_storage_type), "slurmdbd"))
 		return error_set(
 			err,
 			"cannot look up cluster \"%s\", as this one has no slurmdbd; log in to that cluster instead",
@@ -241,7 +237,7 @@ static enum job_phase phase_of(const job_info_t *info)
 
 static struct job convert(const job_info_t *info, time_t now)
 {
-	const char *wckey = or_empty(info->wckey);
+	const char *wckey = text_or_empty(info->wckey);
 	const time_t left = info->end_time > now ? info->end_time - now : 0;
 
 	/* clang-format off */
@@ -264,19 +260,19 @@ static struct job convert(const job_info_t *info, time_t now)
 		.since_end = now - info->end_time,
 		.seconds_left = info->end_time - info->start_time >= NO_LIMIT_S ? -1 : left,
 		.base_state = state_name(info->job_state & JOB_STATE_BASE),
-		.queued_tasks = or_empty(info->array_task_str),
-		.name = or_empty(info->name),
-		.comment = or_empty(info->comment),
+		.queued_tasks = text_or_empty(info->array_task_str),
+		.name = text_or_empty(info->name),
+		.comment = text_or_empty(info->comment),
 		.state = state_name(info->job_state),
 		.reason = info->state_desc ? info->state_desc : reason_name(info->state_reason),
-		.nodes = or_empty(info->nodes),
-		.batch_node = info->batch_flag ? or_empty(info->batch_host) : "",
-		.directory = or_empty(info->work_dir),
-		.output = or_empty(info->std_out),
-		.errors = or_empty(info->std_err),
+		.nodes = text_or_empty(info->nodes),
+		.batch_node = info->batch_flag ? text_or_empty(info->batch_host) : "",
+		.directory = text_or_empty(info->work_dir),
+		.output = text_or_empty(info->std_out),
+		.errors = text_or_empty(info->std_err),
 		/* A star marks the user's default wckey. */
-		.booking = { or_empty(info->account), or_empty(info->partition), or_empty(info->qos),
-			     or_empty(info->resv_name), wckey + (*wckey == '*') },
+		.booking = { text_or_empty(info->account), text_or_empty(info->partition), text_or_empty(info->qos),
+			     text_or_empty(info->resv_name), wckey + (*wckey == '*') },
 		.record = info,
 	};
 	/* clang-format on */
@@ -414,7 +410,7 @@ static bool is_our_step(const job_step_info_t *info, const char *name)
 {
 	AUTO_FREE char *option = memory_format(" --job-name=%s ", name);
 
-	return strcmp(or_empty(info->name), name) == 0 &&
+	return strcmp(text_or_empty(info->name), name) == 0 &&
 	       (!info->submit_line || strstr(info->submit_line, option));
 }
 
@@ -453,7 +449,7 @@ int cluster_load_steps(struct steps *steps, uint32_t job, struct error *err)
 				.is_attach = is_our_step(info, ATTACH_STEP_NAME),
 				.is_ours = is_any_of_our_steps(info),
 				.tasks = info->num_tasks,
-				.nodes = memory_format("%s", or_empty(info->nodes)),
+				.nodes = memory_format("%s", text_or_empty(info->nodes)),
 			};
 	}
 	return 0;
@@ -489,7 +485,7 @@ uint32_t cluster_step_limit(void)
 /* From Slurm 23.11, the plugin that reads a credential calls what only libslurmfull exports. */
 static void load_full_library(void)
 {
-	AUTO_FREE char *directories = memory_format("%s", or_empty(slurm_conf.plugindir));
+	AUTO_FREE char *directories = memory_format("%s", text_or_empty(slurm_conf.plugindir));
 
 	for (char *rest = directories; rest;) {
 		AUTO_FREE char *path = memory_format("%s/libslurmfull.so", strsep(&rest, ":"));
@@ -560,11 +556,12 @@ struct gres cluster_gres_on(const struct job *job, const char *node)
 	if (index < 0 || (uint32_t)index >= info->gres_detail_cnt)
 		return (struct gres){ 0 };
 
-	AUTO_FREE char *asked = memory_format(
-		"%s,%s,%s,%s", or_empty(info->tres_per_job), or_empty(info->tres_per_node),
-		or_empty(info->tres_per_socket), or_empty(info->tres_per_task));
+	AUTO_FREE char *asked = memory_format("%s,%s,%s,%s", text_or_empty(info->tres_per_job),
+					      text_or_empty(info->tres_per_node),
+					      text_or_empty(info->tres_per_socket),
+					      text_or_empty(info->tres_per_task));
 
-	return gres_parse(or_empty(info->gres_detail_str[index]), asked);
+	return gres_parse(text_or_empty(info->gres_detail_str[index]), asked);
 }
 
 /* True if the step asked for GPUs as its job did, and binds no task to only some of them. */
@@ -575,10 +572,10 @@ static bool repeats_job(const job_step_info_t *step, const job_info_t *job)
 					    { step->tres_per_task, job->tres_per_task } };
 
 	for (size_t i = 0; i < COUNT_OF(requests); i++)
-		if (strcmp(or_empty(strstr(or_empty(requests[i][0]), "gres")),
-			   or_empty(strstr(or_empty(requests[i][1]), "gres"))) != 0)
+		if (strcmp(text_or_empty(strstr(text_or_empty(requests[i][0]), "gres")),
+			   text_or_empty(strstr(text_or_empty(requests[i][1]), "gres"))) != 0)
 			return false;
-	return !strstr(or_empty(step->tres_bind), "gpu");
+	return !strstr(text_or_empty(step->tres_bind), "gpu");
 }
 
 bool cluster_step_has_all_gpus(const struct job *job, uint32_t step)
@@ -597,12 +594,12 @@ static void add_count(struct list *variables, const char *name, uint16_t count)
 
 static void add_tasks(struct list *variables, const job_info_t *info)
 {
-	const size_t nodes = cluster_count_nodes(or_empty(info->nodes));
+	const size_t nodes = cluster_count_nodes(text_or_empty(info->nodes));
 	const size_t per_node = info->ntasks_per_node < NO_VAL16 ? info->ntasks_per_node : 0;
 	const size_t tasks = info->bitflags & JOB_NTASKS_SET ? info->num_tasks : per_node * nodes;
 
-	list_add(variables, "SLURM_JOB_NODELIST=%s", or_empty(info->nodes));
-	list_add(variables, "SLURM_NODELIST=%s", or_empty(info->nodes));
+	list_add(variables, "SLURM_JOB_NODELIST=%s", text_or_empty(info->nodes));
+	list_add(variables, "SLURM_NODELIST=%s", text_or_empty(info->nodes));
 	list_add(variables, "SLURM_JOB_NUM_NODES=%zu", nodes);
 	list_add(variables, "SLURM_NNODES=%zu", nodes);
 	if (tasks > 0) {
@@ -635,7 +632,7 @@ static void add_gpus(struct list *variables, const job_info_t *info, const struc
 
 	for (size_t i = 0; i < COUNT_OF(requests); i++) {
 		/* As in gres:gpu:a100:2, or gres/gpu=2. */
-		const char *gpu = strstr(or_empty(requests[i][1]), "gpu");
+		const char *gpu = strstr(text_or_empty(requests[i][1]), "gpu");
 
 		if (!gpu || !gpu[3] || !variables_get(of_step, requests[i][0]))
 			continue;
@@ -716,7 +713,7 @@ int cluster_cancel(const struct job *job, struct error *err)
 void cluster_load_nodes(struct nodes *nodes, const char *only)
 {
 	GUARDED;
-	AUTO_FREE char *name = memory_format("%s", or_empty(only));
+	AUTO_FREE char *name = memory_format("%s", text_or_empty(only));
 	node_info_msg_t *answer = NULL;
 	const int result = only ? slurm_load_node_single(&answer, name, SHOW_ALL) :
 				  slurm_load_node(0, &answer, SHOWN);
@@ -740,8 +737,8 @@ const char *cluster_node_address(const struct nodes *nodes, const char *node)
 	for (uint32_t i = 0; answer && i < answer->record_count; i++) {
 		const node_info_t *info = &answer->node_array[i];
 
-		if (strcmp(or_empty(info->name), node) == 0 &&
-		    text_is_word(or_empty(info->node_addr), "._-:"))
+		if (strcmp(text_or_empty(info->name), node) == 0 &&
+		    text_is_word(text_or_empty(info->node_addr), "._-:"))
 			return info->node_addr;
 	}
 	return "";

@@ -80,9 +80,7 @@ uint64_t gpus_positions(uint64_t set, uint64_t members)
 
 static const char *value_of(const struct list *environment, const char *name)
 {
-	const char *value = variables_get(environment, name);
-
-	return value ? value : "";
+	return text_or_empty(variables_get(environment, name));
 }
 
 struct gpus_text gpus_label(const struct list *environment)

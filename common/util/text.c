@@ -33,6 +33,11 @@ bool text_to_number(const char *text, uint32_t *value)
 	return true;
 }
 
+const char *text_or_empty(const char *text)
+{
+	return text ? text : "";
+}
+
 const char *text_after(const char *text, const char *prefix)
 {
 	const size_t length = strlen(prefix);

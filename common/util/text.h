@@ -13,6 +13,9 @@ const char *text_scan_number(const char *text, uint32_t *value);
 /* True if all of `text` is one such number. */
 bool text_to_number(const char *text, uint32_t *value);
 
+/* Returns "" for NULL. */
+const char *text_or_empty(const char *text);
+
 /* Returns what follows `prefix`, or NULL if `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 
