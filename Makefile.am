@@ -48,6 +48,7 @@ common_sources = \
 	common/site/plugstack.c common/site/plugstack.h \
 	common/site/site.c common/site/site.h \
 	common/slurm/cluster.c common/slurm/cluster.h \
+	common/slurm/cluster_nodes.c common/slurm/cluster_nodes.h \
 	common/slurm/command.c common/slurm/command.h \
 	common/slurm/comment_tag.c common/slurm/comment_tag.h \
 	common/slurm/complaint.c common/slurm/complaint.h \
@@ -58,10 +59,12 @@ common_sources = \
 	common/slurm/job.c common/slurm/job.h \
 	common/slurm/job_news.c common/slurm/job_news.h \
 	common/slurm/place_option.c common/slurm/place_option.h \
+	common/slurm/script_variables.c common/slurm/script_variables.h \
 	common/slurm/settings.c common/slurm/settings.h \
 	common/slurm/signs.c common/slurm/signs.h \
 	common/slurm/slurmd.c common/slurm/slurmd.h \
 	common/slurm/step.c common/slurm/step.h \
+	common/slurm/step_count.c common/slurm/step_count.h \
 	common/stream/line.c common/stream/line.h \
 	common/stream/mux.c common/stream/mux.h \
 	common/stream/relay.c common/stream/relay.h \

@@ -7,6 +7,7 @@
 
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
+#include "common/slurm/step_count.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/local.h"
@@ -45,12 +46,12 @@ int step_budget_take(int *turn, const struct launcher_request *request, const st
 	AUTO_CLOSE int taken = -1;
 	uint32_t used;
 
-	if (cluster_count_used_steps(&used, job, err) < 0)
+	if (step_count_used(&used, job, err) < 0)
 		return guard_explain(err);
 	if (used < allowed && limit - used < PLENTY_OF_STEPS) {
 		/* The parts of a heterogeneous job share their steps' numbers. */
 		taken = await_turn(job->het_id ? job->het_id : job->id);
-		if (cluster_count_used_steps(&used, job, err) < 0)
+		if (step_count_used(&used, job, err) < 0)
 			return guard_explain(err);
 	}
 	if (used >= allowed) {

@@ -1,8 +1,6 @@
 #include "cluster.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
@@ -14,11 +12,8 @@
 #include <unistd.h>
 
 #include "common/util/child.h"
-#include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "common/util/variables.h"
-#include "common/util/worker.h"
 #include "config.h"
 #include "guard.h"
 #include "step.h"
@@ -52,24 +47,7 @@ const char *reason_name(uint32_t reason) __asm__("slurm_job_state_reason_string"
 const char *reason_name(uint32_t reason) __asm__("slurm_job_reason_string");
 #endif
 
-/* A pointer type in some releases, a structure in others. */
-typedef __typeof__(slurm_hostlist_create("")) node_list;
-
-#define AUTO_NODE_LIST __attribute__((cleanup(free_node_list)))
 #define AUTO_STEPS_ANSWER __attribute__((cleanup(free_steps_answer)))
-
-/* A text that is no list of nodes gives an empty list. */
-static node_list parse_nodes(const char *nodes)
-{
-	node_list list = slurm_hostlist_create(nodes);
-
-	return list ? list : slurm_hostlist_create(NULL);
-}
-
-static void free_node_list(node_list *list)
-{
-	slurm_hostlist_destroy(*list);
-}
 
 #if SINCE(25, 11)
 static slurm_step_id_t whole_job(uint32_t job)
@@ -482,88 +460,6 @@ uint32_t cluster_step_limit(void)
 	return theirs ? theirs->max_step_cnt : slurm_conf.max_step_cnt;
 }
 
-/* From Slurm 23.11, the plugin that reads a credential calls what only libslurmfull exports. */
-static void load_full_library(void)
-{
-	AUTO_FREE char *directories = memory_format("%s", text_or_empty(slurm_conf.plugindir));
-
-	for (char *rest = directories; rest;) {
-		AUTO_FREE char *path = memory_format("%s/libslurmfull.so", strsep(&rest, ":"));
-
-		if (dlopen(path, RTLD_LAZY | RTLD_GLOBAL))
-			return;
-	}
-}
-
-struct next_step {
-	const struct job *job;
-	uint32_t id; /* STEP_NONE if it cannot be read */
-};
-
-/*
- * The controller tells a job's next step only in the credential that it makes for sbcast. That is
- * opaque, but in every release it starts with 8 or 16 bytes of other things, and then has three
- * numbers, of which the job's id is the first and the step's the last.
- */
-static void read_next_step(void *data)
-{
-	struct next_step *next = data;
-	const uint32_t leader = next->job->het_id ? next->job->het_id : next->job->id;
-	slurm_selected_step_t selected = {
-		.array_task_id = NO_VAL,
-		.het_job_offset = next->job->het_id ? 0 : NO_VAL,
-		.step_id = { .job_id = leader, .step_het_comp = NO_VAL, .step_id = NO_VAL }
-	};
-	job_sbcast_cred_msg_t *answer = NULL;
-	uint32_t words[7];
-
-	if (SINCE(23, 11))
-		load_full_library();
-	if (slurm_sbcast_lookup(&selected, &answer) != SLURM_SUCCESS || !answer)
-		return;
-	memcpy(words, answer->sbcast_cred, sizeof(words));
-	if (words[2] == leader)
-		next->id = words[4];
-	else if (words[4] == leader)
-		next->id = words[6];
-}
-
-int cluster_count_used_steps(uint32_t *used, const struct job *job, struct error *err)
-{
-	AUTO_STEPS struct steps steps = { 0 };
-	struct next_step next = { job, STEP_NONE };
-
-	/* In a worker, since libslurm exits if it cannot load the plugin that reads credentials. */
-	worker_run(read_next_step, &next, sizeof(next), clock_now() + LOCAL_PEER_MS);
-	*used = next.id;
-	if (next.id != STEP_NONE)
-		return 0;
-	if (cluster_load_steps(&steps, job->id, err) < 0)
-		return -1;
-	*used = 0;
-	for (size_t i = 0; i < steps.count; i++)
-		if (!step_is_named(steps.items[i].id) && steps.items[i].id >= *used)
-			*used = steps.items[i].id + 1;
-	return 0;
-}
-
-struct gres cluster_gres_on(const struct job *job, const char *node)
-{
-	const job_info_t *info = job->record;
-	AUTO_NODE_LIST node_list list = parse_nodes(job->nodes);
-	const int index = slurm_hostlist_find(list, node);
-
-	if (index < 0 || (uint32_t)index >= info->gres_detail_cnt)
-		return (struct gres){ 0 };
-
-	AUTO_FREE char *asked = memory_format("%s,%s,%s,%s", text_or_empty(info->tres_per_job),
-					      text_or_empty(info->tres_per_node),
-					      text_or_empty(info->tres_per_socket),
-					      text_or_empty(info->tres_per_task));
-
-	return gres_parse(text_or_empty(info->gres_detail_str[index]), asked);
-}
-
 /* True if the step asked for GPUs as its job did, and binds no task to only some of them. */
 static bool repeats_job(const job_step_info_t *step, const job_info_t *job)
 {
@@ -584,93 +480,6 @@ bool cluster_step_has_all_gpus(const struct job *job, uint32_t step)
 	const job_step_info_t *info = request_step(&answer, job->id, step);
 
 	return info && repeats_job(info, job->record);
-}
-
-static void add_count(struct list *variables, const char *name, uint16_t count)
-{
-	if (count != 0 && count < NO_VAL16)
-		list_add(variables, "%s=%u", name, count);
-}
-
-static void add_tasks(struct list *variables, const job_info_t *info)
-{
-	const size_t nodes = cluster_count_nodes(text_or_empty(info->nodes));
-	const size_t per_node = info->ntasks_per_node < NO_VAL16 ? info->ntasks_per_node : 0;
-	const size_t tasks = info->bitflags & JOB_NTASKS_SET ? info->num_tasks : per_node * nodes;
-
-	list_add(variables, "SLURM_JOB_NODELIST=%s", text_or_empty(info->nodes));
-	list_add(variables, "SLURM_NODELIST=%s", text_or_empty(info->nodes));
-	list_add(variables, "SLURM_JOB_NUM_NODES=%zu", nodes);
-	list_add(variables, "SLURM_NNODES=%zu", nodes);
-	if (tasks > 0) {
-		list_add(variables, "SLURM_NTASKS=%zu", tasks);
-		list_add(variables, "SLURM_NPROCS=%zu", tasks);
-	}
-	add_count(variables, "SLURM_NTASKS_PER_NODE", info->ntasks_per_node);
-	add_count(variables, "SLURM_NTASKS_PER_SOCKET", info->ntasks_per_socket);
-	add_count(variables, "SLURM_NTASKS_PER_CORE", info->ntasks_per_core);
-	add_count(variables, "SLURM_NTASKS_PER_GPU", info->ntasks_per_tres);
-	add_count(variables, "SLURM_THREADS_PER_CORE", info->threads_per_core);
-	if (info->bitflags & JOB_CPUS_SET)
-		add_count(variables, "SLURM_CPUS_PER_TASK", info->cpus_per_task);
-}
-
-/*
- * Only those that the step has too: the record does not tell --gpus-per-node from --gres, nor a
- * site's default from an option. A step that asks for no GPUs gets what its job asked for.
- */
-static void add_gpus(struct list *variables, const job_info_t *info, const struct list *of_step)
-{
-	const char *const requests[][2] = {
-		{ "SLURM_GPUS", info->tres_per_job },
-		{ "SLURM_GPUS_PER_NODE", info->tres_per_node },
-		{ "SLURM_GPUS_PER_SOCKET", info->tres_per_socket },
-		{ "SLURM_GPUS_PER_TASK", info->tres_per_task },
-		{ "SLURM_CPUS_PER_GPU", info->cpus_per_tres },
-		{ "SLURM_MEM_PER_GPU", info->mem_per_tres },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(requests); i++) {
-		/* As in gres:gpu:a100:2, or gres/gpu=2. */
-		const char *gpu = strstr(text_or_empty(requests[i][1]), "gpu");
-
-		if (!gpu || !gpu[3] || !variables_get(of_step, requests[i][0]))
-			continue;
-		gpu += strlen("gpu:");
-
-		AUTO_FREE char *count = memory_format("%.*s", (int)strcspn(gpu, ","), gpu);
-		char *equals = strchr(count, '=');
-
-		if (equals)
-			*equals = ':';
-		list_add(variables, "%s=%s", requests[i][0], count);
-	}
-	if (info->tres_per_task && variables_get(of_step, "SLURM_TRES_PER_TASK"))
-		list_add(variables, "SLURM_TRES_PER_TASK=%s", info->tres_per_task);
-	if (info->tres_bind && variables_get(of_step, "SLURM_TRES_BIND"))
-		list_add(variables, "SLURM_TRES_BIND=%s", info->tres_bind);
-}
-
-int cluster_script_variables(struct list *variables, uint32_t job, const struct list *of_step,
-			     struct error *err)
-{
-	AUTO_JOBS struct jobs jobs = { 0 };
-
-	if (cluster_load_any_job(&jobs, job, err) < 0)
-		return -1;
-	if (jobs.count == 0)
-		return error_set(err, "it does not list the job");
-
-	const job_info_t *info = jobs.items->record;
-	const uint64_t memory = info->pn_min_memory & ~MEM_PER_CPU;
-
-	list_add(variables, "SLURM_JOB_NAME=%s", jobs.items->name);
-	if (memory > 0)
-		list_add(variables, "SLURM_MEM_PER_%s=%" PRIu64,
-			 info->pn_min_memory & MEM_PER_CPU ? "CPU" : "NODE", memory);
-	add_tasks(variables, info);
-	add_gpus(variables, info, of_step);
-	return 0;
 }
 
 int cluster_load_script(char **script, uint32_t job, struct error *err)
@@ -708,68 +517,4 @@ int cluster_cancel(const struct job *job, struct error *err)
 		return 0;
 	/* A heterogeneous job is ended with this error, if one of its parts has gone before. */
 	return errno == ESLURM_ALREADY_DONE ? 0 : failed(err);
-}
-
-void cluster_load_nodes(struct nodes *nodes, const char *only)
-{
-	GUARDED;
-	AUTO_FREE char *name = memory_format("%s", text_or_empty(only));
-	node_info_msg_t *answer = NULL;
-	const int result = only ? slurm_load_node_single(&answer, name, SHOW_ALL) :
-				  slurm_load_node(0, &answer, SHOWN);
-
-	cluster_free_nodes(nodes);
-	if (result == SLURM_SUCCESS)
-		nodes->answer = answer;
-}
-
-void cluster_free_nodes(struct nodes *nodes)
-{
-	if (nodes->answer)
-		slurm_free_node_info_msg(nodes->answer);
-	nodes->answer = NULL;
-}
-
-const char *cluster_node_address(const struct nodes *nodes, const char *node)
-{
-	const node_info_msg_t *answer = nodes->answer;
-
-	for (uint32_t i = 0; answer && i < answer->record_count; i++) {
-		const node_info_t *info = &answer->node_array[i];
-
-		if (strcmp(text_or_empty(info->name), node) == 0 &&
-		    text_is_word(text_or_empty(info->node_addr), "._-:"))
-			return info->node_addr;
-	}
-	return "";
-}
-
-bool cluster_lists_node(const char *nodes, const char *node)
-{
-	AUTO_NODE_LIST node_list list = parse_nodes(nodes);
-
-	return slurm_hostlist_find(list, node) >= 0;
-}
-
-size_t cluster_count_nodes(const char *nodes)
-{
-	AUTO_NODE_LIST node_list list = parse_nodes(nodes);
-
-	return (size_t)slurm_hostlist_count(list);
-}
-
-bool cluster_first_node(char *out, size_t size, const char *nodes)
-{
-	AUTO_NODE_LIST node_list list = parse_nodes(nodes);
-	AUTO_FREE char *first = slurm_hostlist_shift(list);
-
-	return first && text_copy(out, size, first);
-}
-
-void cluster_list_nodes(struct list *names, const char *nodes)
-{
-	AUTO_NODE_LIST node_list list = parse_nodes(nodes);
-
-	for (char *name; (name = slurm_hostlist_shift(list)); free(name))
-		list_add(names, "%s", name);
 }

@@ -42,7 +42,7 @@ void job_variables_as_login(struct list *changes, const struct list *environment
 void job_variables_as_script(struct list *changes, const struct list *environment,
 			     const struct list *script);
 
-/* For a step whose script is out of sight: `record` is from cluster_script_variables(). */
+/* For a step whose script is out of sight: `record` is from script_variables_load(). */
 void job_variables_as_record(struct list *changes, const struct list *environment,
 			     const struct list *record);
 

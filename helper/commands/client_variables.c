@@ -10,6 +10,7 @@
 #include "common/slurm/cluster.h"
 #include "common/slurm/command.h"
 #include "common/slurm/guard.h"
+#include "common/slurm/script_variables.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
@@ -82,7 +83,7 @@ static int ask_controller(struct list *changes, const struct list *environment, 
 
 	guard_arm(PROGRAM, CONTROLLER_S);
 	cluster_open(&cluster);
-	if (cluster_script_variables(&record, job, environment, err) < 0)
+	if (script_variables_load(&record, job, environment, err) < 0)
 		return guard_explain(err);
 	job_variables_as_record(changes, environment, &record);
 	return 0;
