@@ -2,6 +2,7 @@
 
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,6 +90,23 @@ void cluster_list_nodes(struct list *names, const char *nodes)
 
 	for (char *name; (name = slurm_hostlist_shift(list)); free(name))
 		list_add(names, "%s", name);
+}
+
+char *cluster_ranges(const uint32_t *numbers, size_t count)
+{
+	AUTO_NODE_LIST node_list list = parse_nodes(NULL);
+	char number[sizeof("4294967295")];
+	const size_t size = count * sizeof(number) + sizeof("[]");
+	AUTO_FREE char *text = memory_resize(NULL, size, 1);
+
+	for (size_t i = 0; i < count; i++) {
+		snprintf(number, sizeof(number), "%u", numbers[i]);
+		slurm_hostlist_push_host(list, number);
+	}
+	slurm_hostlist_uniq(list);
+	slurm_hostlist_ranged_string(list, size, text);
+	*strchrnul(text, ']') = '\0';
+	return memory_format("%s", text + (*text == '['));
 }
 
 struct gres cluster_gres_on(const struct job *job, const char *node)

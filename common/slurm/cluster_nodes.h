@@ -28,5 +28,8 @@ size_t cluster_count_nodes(const char *nodes);
 bool cluster_first_node(char *out, size_t size, const char *nodes);
 void cluster_list_nodes(struct list *names, const char *nodes);
 
+/* Numbers, in any order, as Slurm writes them in such a list: 0-3,7. The caller frees it. */
+char *cluster_ranges(const uint32_t *numbers, size_t count);
+
 /* The devices that a job from cluster_load_job_detail() has on one of its nodes. */
 struct gres cluster_gres_on(const struct job *job, const char *node);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/proto/node.h"
+#include "common/slurm/cluster_nodes.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/words.h"
@@ -58,7 +59,7 @@ static bool take(void *context, const struct node_report *report)
 static void add_fault(struct list *faults, const char *before, uint32_t *ranks, size_t count,
 		      const char *after)
 {
-	AUTO_FREE char *list = count > 0 ? words_ranges(ranks, count) : NULL;
+	AUTO_FREE char *list = count > 0 ? cluster_ranges(ranks, count) : NULL;
 
 	if (list)
 		list_add(faults, "%s rank%s %.200s%s", before, count > 1 ? "s" : "", list, after);

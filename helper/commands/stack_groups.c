@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/slurm/cluster_nodes.h"
 #include "common/slurm/step.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
@@ -192,7 +193,7 @@ static void write_line(FILE *out, int indent, const char *label, const char *tex
 static char *heading_of(const struct group *group, bool job_has_one_node)
 {
 	const struct stack *first = group->first;
-	AUTO_FREE char *ranks = words_ranges(group->ranks, group->rank_count);
+	AUTO_FREE char *ranks = cluster_ranges(group->ranks, group->rank_count);
 	AUTO_FREE char *nodes = words_join(&group->nodes, ",");
 	char *heading = NULL;
 

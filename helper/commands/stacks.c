@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/slurm/cluster_nodes.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "common/util/words.h"
 #include "helper/connect/rank_output.h"
 #include "stack_groups.h"
 
@@ -117,7 +117,7 @@ static enum status judge(const struct stacks *stacks, enum status status, struct
 	if (count == 0)
 		return status;
 
-	AUTO_FREE char *ranks = words_ranges(unread, count);
+	AUTO_FREE char *ranks = cluster_ranges(unread, count);
 
 	error_set(err, "rank%s %.200s could not be read%s%s", count > 1 ? "s" : "", ranks,
 		  status == STATUS_OK ? "" : "; and ", status == STATUS_OK ? "" : err->text);

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/slurm/cluster_nodes.h"
 #include "common/slurm/step.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "common/util/words.h"
 
 #define WORLD_MAX (1U << 22) /* the size is the job's own text, so it may be anything */
 
@@ -92,7 +92,7 @@ int census_find_missing(struct census *census, bool only_tasks, struct error *er
 		if (count == 0)
 			continue;
 
-		AUTO_FREE char *ranks = words_ranges(census->missing + before, count);
+		AUTO_FREE char *ranks = cluster_ranges(census->missing + before, count);
 
 		memory_append(&text, "%srank%s %.200s of %u %s missing", text ? ", and " : "",
 			      count > 1 ? "s" : "", ranks, first->world, count > 1 ? "are" : "is");

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/slurm/cluster_nodes.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/words.h"
@@ -53,7 +54,7 @@ static enum status judge(struct search *search, const struct census *census, enu
 {
 	const struct outcome *found = search->found;
 	AUTO_FREE char *fitting = words_join(&search->fitting, ", ");
-	AUTO_FREE char *ranks = words_ranges(search->ranks, search->count);
+	AUTO_FREE char *ranks = cluster_ranges(search->ranks, search->count);
 
 	/* A silent node is no failure here: that is when users most need the other nodes' ranks. */
 	if (search->fitting.count == 1)

@@ -1,5 +1,7 @@
 #include "common/slurm/step.h"
 
+#include "common/slurm/cluster_nodes.h"
+#include "common/util/memory.h"
 #include "tests/unit/unit.h"
 
 static const struct {
@@ -52,8 +54,29 @@ START_TEST(named_steps_come_first)
 }
 END_TEST
 
+static const struct {
+	uint32_t numbers[6];
+	size_t count;
+	const char *text;
+} ranges[] = {
+	{ { 0 }, 0, "" },
+	{ { 7 }, 1, "7" },
+	{ { 7, 7 }, 2, "7" },
+	{ { 7, 3, 0, 2, 1, 2 }, 6, "0-3,7" },
+	{ { 100, 10, 99, 9, 1000 }, 5, "9-10,99-100,1000" },
+};
+
+START_TEST(ranks_are_written_as_sorted_ranges)
+{
+	AUTO_FREE char *text = cluster_ranges(ranges[_i].numbers, ranges[_i].count);
+
+	ck_assert_str_eq(text, ranges[_i].text);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+	ADD_TABLE(tests, ranks_are_written_as_sorted_ranges, ranges);
 	ADD_TABLE(tests, step_is_read_and_written_alike, good);
 	ADD_TABLE(tests, bad_step_is_refused, bad);
 	ADD_TABLE(tests, named_steps_come_first, orders);
