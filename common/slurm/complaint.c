@@ -14,6 +14,7 @@ struct error complaint_read(int fd)
 	char said[8192] = "";
 	char *rest = pread(fd, said, sizeof(said) - 1, 0) > 0 ? said : NULL;
 	const char *first = "";
+	struct error slurms;
 
 	while (rest) {
 		const char *line = strsep(&rest, "\r\n");
@@ -25,5 +26,6 @@ struct error complaint_read(int fd)
 		if (!*first)
 			first = line;
 	}
-	return error_from_line(first);
+	error_set(&slurms, "%s", first);
+	return slurms;
 }

@@ -3,5 +3,5 @@
 
 #include "common/util/error.h"
 
-/* The line of file `fd` that best names the cause; empty if there is none. */
+/* The line of file `fd` that best names the cause; empty if there is none. It is only for show. */
 struct error complaint_read(int fd);

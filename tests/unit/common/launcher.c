@@ -27,6 +27,20 @@ START_TEST(cause_is_picked_from_the_chatter)
 }
 END_TEST
 
+START_TEST(only_our_own_lines_have_a_remedy_to_drop)
+{
+	static const char slurms[] = "srun: error: denied; account over its limit";
+	static const char ours[] = "devssh: denied; ask the admin";
+	AUTO_CLOSE int from_slurm = fd_from_bytes(slurms, strlen(slurms));
+	AUTO_CLOSE int from_task = fd_from_bytes(ours, strlen(ours));
+	const struct error whole = error_cause(complaint_read(from_slurm));
+	const struct error cut = error_cause(complaint_read(from_task));
+
+	ck_assert_str_eq(whole.text, slurms);
+	ck_assert_str_eq(cut.text, "devssh: denied");
+}
+END_TEST
+
 static void say(int fd, const char *text)
 {
 	ck_assert_int_eq(fd_write_all(fd, text, strlen(text)), 0);
@@ -53,5 +67,6 @@ END_TEST
 void unit_add_tests(TCase *tests)
 {
 	ADD_TABLE(tests, cause_is_picked_from_the_chatter, causes);
+	tcase_add_test(tests, only_our_own_lines_have_a_remedy_to_drop);
 	tcase_add_test(tests, line_is_found_after_a_prologs_and_what_follows_is_left);
 }
