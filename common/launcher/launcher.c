@@ -127,8 +127,7 @@ static int start_on_all(struct launcher *launcher, const struct launcher_request
 
 	if (run_srun(launcher, &command, request->long_lived, err) < 0)
 		return -1;
-	/* The turn lasts until srun has its step, or else the next caller would count that one as
-	 * free. */
+	/* Keep the turn until srun has its step, or the next caller would count that step as free. */
 	if (turn >= 0)
 		fd_wait(launcher->stream, POLLIN, clock_now() + CONTROLLER_BRIEF_MS);
 	return 0;

@@ -5,5 +5,5 @@
 
 #include "common/util/list.h"
 
-/* Moves those from `nodes` to `silent`. A node that cannot be asked stays. */
+/* Moves such nodes from `nodes` to `silent`. A node that cannot be asked stays. */
 void slurmd_check(struct list *nodes, struct list *silent, uint32_t job, int64_t deadline);

@@ -147,7 +147,7 @@ static bool is_fork_of_srun(pid_t child, pid_t parent)
 	       fd_is_same_file(parents_program, childs_program);
 }
 
-/* Its oldest child, or 0. */
+/* The oldest child of `parent`, or 0. */
 static pid_t child_of(pid_t parent)
 {
 	AUTO_FREE char *path = memory_format("/proc/%d/task/%d/children", parent, parent);

@@ -21,7 +21,7 @@
 #define RUNNER_SHELL "devssh-shell" /* then its path, and its own arguments */
 #define RUNNER_SFTP "sftp-server"
 
-/* How long what is hung up on has, before it is killed. The plugin waits a second in all. */
+/* From the SIGHUP to a session's processes until their SIGKILL. The plugin waits a second in all. */
 #define RUNNER_HANG_UP_MS 400
 
 enum runner_setup_fd { RUNNER_LIBRARY, RUNNER_JOB_ENVIRONMENT, RUNNER_SETUP_FD_COUNT };

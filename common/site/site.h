@@ -8,10 +8,10 @@
 #include "common/util/error.h"
 #include "common/util/list.h"
 
-/* A plugstack.conf that cannot be read may list it. */
+/* Whether plugstack.conf lists devssh. A file that cannot be read counts as one that does. */
 bool site_has_plugin(void);
 
-/* If so, a task that starts in a container gets no server. */
+/* Whether a container plugin comes before devssh, so that a task in a container gets no server. */
 bool site_lists_container_first(void);
 
 /* Adds the words of the plugin's settings, if it is listed. */

@@ -83,6 +83,6 @@ uint32_t cluster_step_limit(void);
 /* Sets `script` to the job's batch script. The caller frees it, even after a failure. */
 int cluster_load_script(char **script, uint32_t job, struct error *err);
 
-/* Neither touches any other task of an array. */
+/* Each acts on that one job, and on no other task of its array. */
 int cluster_set_comment(uint32_t job, const char *comment, struct error *err);
 int cluster_cancel(const struct job *job, struct error *err);

@@ -42,7 +42,7 @@ uint64_t gpus_at(uint64_t set, uint64_t positions);
 uint64_t gpus_positions(uint64_t set, uint64_t members);
 
 /*
- * From a task's environment, a text that is the same for two tasks only if their GPUs are. It never
- * changes, whatever is known of those. It is empty for a task with none.
+ * A label, made from a task's environment, that two tasks share only if they have the same GPUs. It
+ * stays the same when more is learnt of those GPUs. It is empty for a task with none.
  */
 struct gpus_text gpus_label(const struct list *environment);

@@ -15,8 +15,8 @@
 static char prefix[32];
 static struct error silence;
 static unsigned int limit;
-static int real_stderr = -1; /* open during a call */
-static int held_words = -1;  /* likewise */
+static int real_stderr = -1; /* open only during a call to libslurm */
+static int held_words = -1;  /* a file in memory: stderr during that call */
 static struct error last_complaint;
 
 /* libslurm begins its lines with the program's name, as we do. */

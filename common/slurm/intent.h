@@ -16,7 +16,7 @@ struct intent {
 	struct script_signs script;
 };
 
-/* Both need an open cluster. `node` is the one that we run on, or NULL on a login node. */
+/* Call cluster_open() first. `node` is the node that we run on, or NULL on a login node. */
 
 /* Asks the controller nothing: it reads the script only from this node's spool. */
 struct intent intent_of(const struct job *job, const char *node);

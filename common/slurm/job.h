@@ -28,7 +28,7 @@ struct job {
 	int64_t age;		  /* seconds since it started, by the controller's clock */
 	int64_t since_end;	  /* seconds, likewise, once it has ended */
 	int64_t seconds_left;	  /* until its time limit; -1 if it has none */
-	const char *base_state;	  /* where `state` may only say COMPLETING */
+	const char *base_state;	  /* how it ended, even while `state` says COMPLETING */
 	const char *queued_tasks; /* of an array: "2-5,9" */
 	const char *name, *comment, *state, *reason;
 	const char *nodes, *batch_node;
@@ -47,5 +47,6 @@ struct job_label job_label(const struct job *job);
 /* The id that sbatch printed for it: that of its whole array or heterogeneous job. */
 uint32_t job_submitted_as(const struct job *job);
 
-/* Adds it as options of srun. They change nothing in a step, but a cli_filter may demand them. */
+/* Adds the booking as srun options. They change nothing in a step, but a cli_filter may demand
+ * them. */
 void job_add_booking(struct list *argv, const struct job_booking *booking);

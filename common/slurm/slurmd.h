@@ -10,10 +10,11 @@
 uint32_t slurmd_kill_wait_seconds(void);
 
 /*
- * Asks it about a step that runs there. This has no guard, and may take MessageTimeout; threads may
- * call it at once.
+ * Asks the node's slurmd about a step that runs there. This has no guard, and may take
+ * MessageTimeout. Several threads may call it at once.
  */
 bool slurmd_answers(const struct running_step *step, const char *node);
 
-/* Whether that call dials this NodeAddr. It takes slurm.conf's, which a cloud node may have left. */
+/* Whether slurmd_answers() dials `address`. It goes by slurm.conf, which is stale for a cloud node.
+ */
 bool slurmd_is_dialled_at(const char *node, const char *address);

@@ -22,8 +22,8 @@ struct steps {
 		uint32_t job, id;
 		int64_t age;	      /* seconds */
 		int64_t seconds_left; /* until its own time limit; -1 if it has none */
-		bool is_attach;	      /* it bears that name */
-		bool is_ours;	      /* that, or another of devssh's own steps */
+		bool is_attach;	      /* it is named ATTACH_STEP_NAME */
+		bool is_ours;	      /* it is any of devssh's own steps */
 		uint32_t tasks;
 		char *nodes;
 	} * items;

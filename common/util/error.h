@@ -30,5 +30,8 @@ int error_add_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 
 /* The error less what error_add_remedy() added, for a caller that has a remedy of its own. */
 struct error error_cause(struct error message);
 
-/* An error that another of our programs sent as a line, whose format is CAUSE[; REMEDY]. */
+/*
+ * An error that another of our programs sent as a line, whose format is CAUSE[; REMEDY]. The split
+ * sets only how much error_cause() shows. What the reader must decide by travels as a code.
+ */
 struct error error_from_line(const char *line);

@@ -5,7 +5,7 @@
 char *search_program(const char *directories, const char *name);
 
 /*
- * Appends to `path`, which may start as NULL, the `directories` that it lacks, but for those that
- * begin with `except`. Either may be NULL.
+ * Appends to `*path` each of the `directories` that it lacks, unless that directory begins with
+ * `except`. Any of the three may be NULL.
  */
 void search_extend(char **path, const char *directories, const char *except);
