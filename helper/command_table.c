@@ -27,34 +27,36 @@ static enum status run_setup(struct invocation *call, struct error *err)
 {
 	const struct options *options = &call->options;
 	AUTO_LIST struct list jobs = { 0 };
+	const struct setup_request request = {
+		options->given[OPTION_POWERSHELL] ? SETUP_POWERSHELL : SETUP_SH, &call->cluster,
+		options->value, options->given[OPTION_NAME], &jobs
+	};
 
 	saved_scripts_list(&jobs);
-	return invocation_print(
-		setup_script(&call->cluster, options->value, options->given[OPTION_NAME], &jobs,
-			     invocation_elsewhere(call), options->given[OPTION_POWERSHELL], err),
-		err);
+	return invocation_print(call, setup_text(&request, err));
 }
 
 static enum status run_ssh_config(struct invocation *call, struct error *err)
 {
-	return invocation_print(setup_ssh_config(&call->cluster, call->options.value,
-						 invocation_elsewhere(call), err),
-				err);
+	const struct setup_request request = { SETUP_SSH_CONFIG, &call->cluster,
+					       .login = call->options.value };
+
+	return invocation_print(call, setup_text(&request, err));
 }
 
 static enum status run_known_hosts(struct invocation *call, struct error *err)
 {
-	return invocation_print(setup_known_hosts(&call->cluster, err), err);
+	return invocation_print(call, setup_known_hosts(call->cluster.name, err));
 }
 
 static enum status run_places(struct invocation *call, struct error *err)
 {
-	wait_briefly(&call->found, &call->options.job);
+	wait_for_job(&call->found, &call->options.job, &(struct waiter){ 0 }, NULL, NULL);
 	if (!invocation_job_runs(call, err))
 		return call->found.status;
-	return invocation_print(rank_list_places(&call->found, call->options.job.text,
-						 invocation_elsewhere(call), err),
-				err);
+	if (rank_list_places(call->out, &call->found, call->options.job.text, err) < 0)
+		return STATUS_FAILED;
+	return STATUS_OK;
 }
 
 static enum status run_read_keys(struct invocation *call, struct error *err)

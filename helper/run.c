@@ -1,9 +1,12 @@
 #include "run.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "config.h"
@@ -79,18 +82,17 @@ static const char devssh_help[] =
 	"Exit status: that of the shell or CMD; or 1 failure, 2 bad usage, 3 no such job\n"
 	"or place, 4 the job is not ready, 5 JOB fits several, 255 the login failed.\n";
 
-static char *help_text(bool is_resolver)
+static void write_help(FILE *out, bool is_resolver)
 {
-	char *text = NULL;
+	const char *before = "Usage: ";
 
-	if (is_resolver)
-		return memory_format("%s", resolver_help);
-	for (const struct command *command = commands; command->run; command++)
-		if (command->usage)
-			memory_append(&text, "%s%s\n",
-				      text ? "       " : "Usage: ", command->usage);
-	memory_append(&text, "%s", devssh_help);
-	return text;
+	for (const struct command *command = commands; !is_resolver && command->run; command++) {
+		if (command->usage) {
+			fprintf(out, "%s%s\n", before, command->usage);
+			before = "       ";
+		}
+	}
+	fputs(is_resolver ? resolver_help : devssh_help, out);
 }
 
 static enum status run(struct invocation *call, const char *name, int argc, char **argv,
@@ -109,12 +111,14 @@ static enum status run(struct invocation *call, const char *name, int argc, char
 		return STATUS_USAGE;
 	}
 	if (call->options.given[OPTION_HELP])
-		return invocation_print(help_text(call->is_resolver), err);
-	if (call->options.given[OPTION_VERSION])
-		return invocation_print(memory_format("%s " PACKAGE_VERSION "\n", name), err);
-	if (!command->is_internal && invocation_open_cluster(call, command->use, err) < 0)
+		write_help(call->out, call->is_resolver);
+	else if (call->options.given[OPTION_VERSION])
+		fprintf(call->out, "%s " PACKAGE_VERSION "\n", name);
+	else if (!command->is_internal && invocation_open_cluster(call, command->use, err) < 0)
 		return STATUS_FAILED;
-	return command->run(call, err);
+	else
+		return command->run(call, err);
+	return STATUS_OK;
 }
 
 /* Else a socket could take a closed stream's number. Writing to these still fails. */
@@ -128,7 +132,10 @@ static void fill_standard_streams(void)
 int run_program(bool is_resolver, int argc, char **argv)
 {
 	const char *name = is_resolver ? PROGRAM : "devssh";
-	struct invocation call = { .is_resolver = is_resolver };
+	AUTO_FREE char *output = NULL;
+	size_t length = 0;
+	struct invocation call = { .is_resolver = is_resolver,
+				   .out = open_memstream(&output, &length) };
 	struct error err = { 0 };
 
 	fill_standard_streams();
@@ -136,8 +143,13 @@ int run_program(bool is_resolver, int argc, char **argv)
 	/* Left ignored by our parent, it would hide how our children end. */
 	signal(SIGCHLD, SIG_DFL);
 
-	const enum status status = run(&call, name, argc, argv, &err);
+	enum status status = call.out ? run(&call, name, argc, argv, &err) : STATUS_FAILED;
 
+	if (!call.out || ferror(call.out) || fclose(call.out) != 0 ||
+	    fd_write_all(STDOUT_FILENO, output, length) < 0) {
+		error_set(&err, "cannot write to stdout: %s", strerror(errno));
+		status = STATUS_FAILED;
+	}
 	script_file_free(&call.submission.script);
 	if (status != STATUS_OK)
 		text_print(STDERR_FILENO, "%s: %s", name, err.text);

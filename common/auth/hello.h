@@ -49,6 +49,9 @@ struct purpose {
 /* The last two questions get one line, or none: one of these, and then the reason if there is one. */
 enum answer_code { ANSWER_READY = '+', ANSWER_NOT_YET = '?', ANSWER_REFUSED = '-' };
 
+/* Among the findings of QUESTION_CHECK, this whole line says that a login needs a key. */
+#define FINDING_NEEDS_KEY "needs-key"
+
 struct purpose_text {
 	char text[64];
 };

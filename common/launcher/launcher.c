@@ -150,7 +150,7 @@ int launcher_start(struct launcher *launcher, const struct launcher_request *req
 		return -1;
 	cluster_list_nodes(&nodes, request->nodes);
 	/* This host's slurm.conf does not have the addresses of another cluster's nodes. */
-	if (!request->cluster)
+	if (!cluster_elsewhere())
 		slurmd_check(&nodes, &silent, request->job, clock_now() + LAUNCHER_START_MS);
 	if (silent.count == 0)
 		return start_on_all(launcher, request, err);

@@ -15,7 +15,6 @@ enum launcher_gpus {
 
 struct launcher_request {
 	uint32_t job;		/* of a heterogeneous job, the component's own id */
-	const char *cluster;	/* NULL for this one */
 	const char *nodes;	/* as Slurm lists them; each gets one task */
 	struct list *left_out;	/* gets those whose slurmd is silent; if NULL, all are needed */
 	const char *name;	/* one of step.h's */

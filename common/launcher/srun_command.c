@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/proto/node.h"
+#include "common/slurm/cluster.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
@@ -104,8 +105,8 @@ struct srun_command srun_command_make(const struct launcher_request *request,
 		list_add_all(argv, (char *const[]){ "--exact", "--overcommit", NULL });
 	else
 		list_add(argv, "--whole");
-	if (request->cluster)
-		list_add(argv, "--clusters=%s", request->cluster);
+	if (cluster_elsewhere())
+		list_add(argv, "--clusters=%s", cluster_elsewhere());
 	/* srun takes a component only by way of its leader. */
 	list_add(argv, "--jobid=%u", job->het_id ? job->het_id : job->id);
 	if (job->het_id)

@@ -98,7 +98,7 @@ int site_check_job(const struct job *job, struct error *err)
 	struct settings settings;
 	struct error unused;
 
-	if (cluster_is_switched() || site_add_settings(&words, &unused) < 0 ||
+	if (cluster_elsewhere() || site_add_settings(&words, &unused) < 0 ||
 	    settings_parse(&settings, (int)words.count, words.items, &unused) < 0)
 		return 0;
 	return check_record(&settings, job, err);

@@ -175,9 +175,9 @@ int cluster_switch(struct cluster *cluster, const char *name, struct error *err)
 	return 0;
 }
 
-bool cluster_is_switched(void)
+const char *cluster_elsewhere(void)
 {
-	return working_cluster_rec;
+	return working_cluster_rec ? working_cluster_rec->name : NULL;
 }
 
 char *cluster_conf_path(const char *name)

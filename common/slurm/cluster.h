@@ -40,7 +40,9 @@ bool cluster_is_since(int year, int month);
 
 /* Turns all later calls to another cluster, as `squeue -M` does. */
 int cluster_switch(struct cluster *cluster, const char *name, struct error *err);
-bool cluster_is_switched(void);
+
+/* That cluster's name, which Slurm's commands must be told; NULL if there was no such turn. */
+const char *cluster_elsewhere(void);
 
 /* The path of a file beside slurm.conf, or of plugstack.conf, for the caller to free. */
 char *cluster_conf_path(const char *name);

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/worker.h"
 #include "config.h"
 #include "status.h"
 
@@ -40,17 +40,12 @@ int program_start(struct program_run *run, struct child child, struct error *err
 	return 0;
 }
 
-bool program_has_ended(const struct program_run *run, int64_t deadline)
+bool program_has_ended(pid_t pid, int64_t deadline)
 {
-	for (;; clock_sleep(GLANCE_MS)) {
-		siginfo_t info = { 0 };
-
-		if (waitid(P_PID, (id_t)run->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
-		    info.si_pid != 0)
-			return true;
+	for (struct worker child = { pid, -1 }; worker_runs(&child); clock_sleep(GLANCE_MS))
 		if (clock_now() >= deadline)
 			return false;
-	}
+	return true;
 }
 
 static struct error take_as_line(int file)

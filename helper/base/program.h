@@ -23,8 +23,8 @@ struct program_result {
 /* As child_start(), but it sets the child's stdout and stderr itself. */
 int program_start(struct program_run *run, struct child child, struct error *err);
 
-/* Waits for it to end, until `deadline`. */
-bool program_has_ended(const struct program_run *run, int64_t deadline);
+/* Waits for a child to end, until `deadline`. It does not reap. */
+bool program_has_ended(pid_t pid, int64_t deadline);
 
 /* Kills it if it still runs. */
 struct program_result program_finish(struct program_run *run);

@@ -1,8 +1,10 @@
 #include "table.h"
 
+#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
+#include "common/util/memory.h"
 #include "common/util/text.h"
 
 /* A longer cell pushes its own row out of line, not all of them. */
@@ -45,6 +47,21 @@ static void write_table(FILE *out, const struct table *table)
 		else
 			fprintf(out, "%s%*s  ", cell.text, spare > 0 ? spare : 0, "");
 	}
+}
+
+void table_write_line(FILE *out, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO_FREE char *text = memory_vformat(format, arguments);
+	va_end(arguments);
+
+	const size_t size = strlen(text) * strlen("\\xff") + 1;
+	AUTO_FREE char *escaped = memory_resize(NULL, size, 1);
+
+	text_escape(escaped, size, text);
+	fprintf(out, "%s\n", escaped);
 }
 
 /* JSON cannot hold a byte that is not UTF-8, so each becomes U+FFFD. */
@@ -94,23 +111,10 @@ static void write_json(FILE *out, const struct table *table)
 	fputs(table->cells->count ? "\n]\n" : "]\n", out);
 }
 
-char *table_text(const struct table *table, bool as_json)
+void table_write(FILE *out, const struct table *table, bool as_json)
 {
-	char *text = NULL;
-	size_t length;
-	FILE *out = open_memstream(&text, &length);
-
-	if (!out)
-		return NULL;
 	if (as_json)
 		write_json(out, table);
 	else
 		write_table(out, table);
-
-	const bool whole = !ferror(out);
-
-	if (fclose(out) == 0 && whole)
-		return text;
-	free(text);
-	return NULL;
 }

@@ -22,8 +22,10 @@ struct table {
 	const struct list *cells; /* row after row */
 };
 
-/* For the caller to free; NULL if memory runs out. */
-char *table_text(const struct table *table, bool as_json);
+void table_write(FILE *out, const struct table *table, bool as_json);
+
+/* One line, escaped as by text_escape(). */
+void table_write_line(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* With its quotes. No control character is written as it is. */
 void table_write_json_string(FILE *out, const char *text);

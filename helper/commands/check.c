@@ -1,8 +1,10 @@
 #include "check.h"
 
 #include <stdarg.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "common/auth/hello.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 
@@ -25,6 +27,10 @@ void check_say(struct check *check, enum verdict verdict, const char *format, ..
 
 bool check_repeat(struct check *check, const char *line)
 {
+	if (strcmp(line, FINDING_NEEDS_KEY) == 0) {
+		check->needs_key = true;
+		return true;
+	}
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
 		const char *text = text_after(line, prefixes[i]);
 
@@ -34,12 +40,4 @@ bool check_repeat(struct check *check, const char *line)
 		}
 	}
 	return false;
-}
-
-int check_conclude(const struct check *check, struct error *err)
-{
-	if (check->failures == 0)
-		return 0;
-	return error_set(err, "%u of the checks failed; each \"fail\" line has its remedy",
-			 check->failures);
 }

@@ -9,6 +9,9 @@ enum verdict { VERDICT_OK, VERDICT_WARN, VERDICT_FAIL };
 
 struct check {
 	unsigned failures;
+	/* What the checks so far have learnt. */
+	bool munge_works, controller_answers;
+	bool needs_key; /* the job's server lets nobody in without one */
 };
 
 void check_say(struct check *check, enum verdict verdict, const char *format, ...)
@@ -16,6 +19,3 @@ void check_say(struct check *check, enum verdict verdict, const char *format, ..
 
 /* Passes on a line of the server's. False if it is no finding. */
 bool check_repeat(struct check *check, const char *line);
-
-/* Returns -1, with `err` filled in, if anything failed. */
-int check_conclude(const struct check *check, struct error *err);

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "check.h"
-#include "common/slurm/cluster.h"
 #include "helper/find/lookup.h"
 
-void check_login(struct check *check, const struct outcome *found, const struct cluster *cluster,
-		 const char *elsewhere);
+void check_login(struct check *check, const struct outcome *found);

@@ -208,21 +208,19 @@ static void check_host_key(struct check *check, const char *home)
 		check_say(check, VERDICT_FAIL, "%s", err.text);
 }
 
-struct site check_site(struct check *check, const struct cluster *cluster)
+void check_site(struct check *check, const struct cluster *cluster)
 {
 	struct rules rules = check_plugin(check);
-	struct site site;
 	struct owner owner;
 	struct error err;
 
-	site.munge_works = check_munge(check, cluster, rules);
-	site.controller_answers = check_controller(check, cluster);
+	check->munge_works = check_munge(check, cluster, rules);
+	check->controller_answers = check_controller(check, cluster);
 	if (owner_look_up(&owner, &err) < 0) {
 		check_say(check, VERDICT_FAIL, "%s", err.text);
-		return site;
+		return;
 	}
 	rules.keyless = rules.keyless && cluster->uses_munge;
 	check_user_keys(check, owner.home, rules);
 	check_host_key(check, owner.home);
-	return site;
 }

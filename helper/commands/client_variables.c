@@ -1,7 +1,6 @@
 #include "client_variables.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
@@ -115,22 +114,19 @@ static int find_changes(struct list *changes, bool for_step, struct error *err)
 	return 0;
 }
 
-static int print_changes(const char *purpose, struct error *err)
+enum status client_variables_run(struct invocation *call, struct error *err)
 {
+	const char *purpose = call->options.value;
 	const bool for_step = strcmp(purpose, JOB_VARIABLES_FOR_STEP) == 0;
 	AUTO_LIST struct list changes = { 0 };
 
-	if (!for_step && strcmp(purpose, JOB_VARIABLES_FOR_JOB) != 0)
-		return error_set(err, "--" JOB_VARIABLES_OPTION " is for the plugin's own use");
+	if (!for_step && strcmp(purpose, JOB_VARIABLES_FOR_JOB) != 0) {
+		error_set(err, "--" JOB_VARIABLES_OPTION " is for the plugin's own use");
+		return STATUS_FAILED;
+	}
 	if (find_changes(&changes, for_step, err) < 0)
-		return -1;
+		return STATUS_FAILED;
 	for (size_t i = 0; i < changes.count; i++)
-		if (fd_write_all(STDOUT_FILENO, changes.items[i], strlen(changes.items[i]) + 1) < 0)
-			return error_set(err, "cannot write: %s", strerror(errno));
-	return 0;
-}
-
-enum status client_variables_run(struct invocation *call, struct error *err)
-{
-	return print_changes(call->options.value, err) < 0 ? STATUS_FAILED : STATUS_OK;
+		fwrite(changes.items[i], 1, strlen(changes.items[i]) + 1, call->out);
+	return STATUS_OK;
 }

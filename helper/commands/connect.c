@@ -6,7 +6,6 @@
 #include "common/stream/relay.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "common/util/memory.h"
 #include "ending.h"
 #include "helper/connect/pass_fd.h"
 #include "helper/connect/route.h"
@@ -82,8 +81,8 @@ static enum status print_endpoint(struct invocation *call, char between, struct 
 	}
 	if (endpoint_find(&endpoint, &found->server, err) < 0)
 		return STATUS_FAILED;
-	return invocation_print(memory_format("%s%c%u\n", endpoint.host, between, endpoint.port),
-				err);
+	fprintf(call->out, "%s%c%u\n", endpoint.host, between, endpoint.port);
+	return STATUS_OK;
 }
 
 enum status connect_print_endpoint(struct invocation *call, struct error *err)

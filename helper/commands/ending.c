@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "common/slurm/job_news.h"
-#include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/text.h"
@@ -30,29 +29,25 @@ bool ending_tell_of_job(const struct invocation *call)
 }
 
 /* sshd sends the reason as a banner, which ssh does not show under LogLevel ERROR. */
-static bool tell_of_refusal(const struct invocation *call, const struct route *route)
+bool ending_tell_of_refusal(const struct route *route)
 {
-	const struct outcome *found = &call->found;
-	const struct attachment attachment = { &call->cluster, invocation_elsewhere(call),
-					       &found->destination };
 	const struct purpose question = { .question = QUESTION_REFUSAL,
 					  .port = route->client_port };
-	struct error unused;
-	AUTO_CLOSE int fd = route_open_again(route, &attachment, question, &unused);
-	char line[HELLO_LINE_MAX];
+	AUTO_CLOSE int fd = route_open_again(*route, question);
+	AUTO_LIST struct list lines = { 0 };
 
-	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + SERVER_ANSWER_MS) < 0 ||
-	    *line != ANSWER_REFUSED)
+	if (fd < 0 || route_read_answer(&lines, fd) < 0 || lines.count == 0 ||
+	    *lines.items[0] != ANSWER_REFUSED)
 		return false;
-	text_print(STDERR_FILENO, PROGRAM ": job %s refused the session: %s", found->label.text,
-		   line + 1);
+	text_print(STDERR_FILENO, PROGRAM ": job %s refused the session: %s",
+		   route->found->label.text, lines.items[0] + 1);
 	return true;
 }
 
 void ending_tell(const struct invocation *call, const struct route *route, int64_t began)
 {
 	if (!ending_tell_of_job(call) &&
-	    !(clock_now() - began < LANDING_MS && tell_of_refusal(call, route)))
+	    !(clock_now() - began < LANDING_MS && ending_tell_of_refusal(route)))
 		text_print(STDERR_FILENO,
 			   CLOSED "; it or its container may have ended (see squeue --me)",
 			   call->found.label.text);

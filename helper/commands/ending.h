@@ -6,5 +6,8 @@
 /* By what the controller says. False, with nothing said, if the job still runs. */
 bool ending_tell_of_job(const struct invocation *call);
 
-/* The same; or else by what the server says, if it refused the session; or else in general. */
+/* By what the server says. False, with nothing said, unless it refused the session. */
+bool ending_tell_of_refusal(const struct route *route);
+
+/* By the first of those two that has a reason, or else in general. */
 void ending_tell(const struct invocation *call, const struct route *route, int64_t began);

@@ -118,33 +118,51 @@ static enum status judge(const struct results *results, enum status status,
 	return STATUS_FAILED;
 }
 
-enum status exec_all(const struct invocation *call, struct error *err)
+static enum status find_ranks(struct invocation *call, struct error *err)
+{
+	struct submit_request *submission = &call->submission;
+	const bool may_submit = places_suit_all_ranks(
+		submission->is_saved ? &submission->saved_job.places : &call->options.job.places);
+
+	/* It is too soon to refuse: the whole of JOB may be the name of a job that runs. */
+	if (!may_submit) {
+		script_file_free(&submission->script);
+		*submission = (struct submit_request){ 0 };
+	}
+
+	const bool runs = invocation_find_place(call, err);
+
+	if (runs && places_suit_all_ranks(&call->found.places))
+		return STATUS_OK;
+	if (!runs && may_submit)
+		return call->found.status;
+	error_set(
+		err,
+		"--all runs beside every rank, so of the places it takes only a node or a step; leave out one or the other");
+	return STATUS_USAGE;
+}
+
+enum status exec_all(struct invocation *call, struct error *err)
 {
 	const struct outcome *found = &call->found;
 	const char *directory = call->options.given[OPTION_DIRECTORY];
 	AUTO_LIST struct list words = { 0 };
+	enum status status = find_ranks(call, err);
 
+	if (status != STATUS_OK)
+		return status;
 	if (directory)
 		list_add(&words, NODE_EXEC_DIRECTORY "%s", directory);
 	list_add_all(&words, call->options.command);
 
 	struct results results = { 0 };
 	const struct fan_out fan_out = { .found = found,
-					 .elsewhere = invocation_elsewhere(call),
 					 .action = FAN_OUT_EXEC,
 					 .command = words.items,
 					 .take = take,
 					 .context = &results };
 
-	if (found->places.host || found->places.rank != RANK_NONE) {
-		error_set(
-			err,
-			"--all runs beside every rank, so of the places it takes only a node or a step; leave out one or the other");
-		return STATUS_USAGE;
-	}
-
-	enum status status = fan_out_run(&fan_out, err);
-
+	status = fan_out_run(&fan_out, err);
 	for (size_t i = 0; i < results.commands.count; i++)
 		print_whole_lines(&results, &results.commands.items[i], true);
 	status = judge(&results, status, found, err);

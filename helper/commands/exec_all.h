@@ -3,5 +3,4 @@
 
 #include "invocation.h"
 
-/* The job has been found. */
-enum status exec_all(const struct invocation *call, struct error *err);
+enum status exec_all(struct invocation *call, struct error *err);

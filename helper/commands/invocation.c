@@ -1,14 +1,11 @@
 #include "invocation.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/slurm/guard.h"
 #include "common/util/clock.h"
-#include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "helper/connect/rank.h"
@@ -35,7 +32,7 @@ static struct cluster_choice choose_cluster(struct invocation *call, enum job_us
 	const char *const *given = call->options.given;
 	const char *script = call->submission.script.text;
 	AUTO_FREE char *directive = script ? directives_clusters(script) : NULL;
-	const struct cluster_hints hints = { call->own.name, given[OPTION_CLUSTERS],
+	const struct cluster_hints hints = { call->cluster.name, given[OPTION_CLUSTERS],
 					     given[OPTION_SUFFIX], clusters_variable(call, use),
 					     directive };
 	const struct cluster_choice choice = cluster_choice_make(&hints);
@@ -68,7 +65,6 @@ int invocation_open_cluster(struct invocation *call, enum job_use use, struct er
 {
 	guard_arm(PROGRAM, CONTROLLER_S);
 	cluster_open(&call->cluster);
-	call->own = call->cluster;
 
 	/* Twice: JOB may end in the cluster's name, and its script may then name another cluster. */
 	choose_cluster(call, use);
@@ -83,11 +79,6 @@ int invocation_open_cluster(struct invocation *call, enum job_use use, struct er
 	return choice.is_own ? 0 : cluster_switch(&call->cluster, choice.name, err);
 }
 
-const char *invocation_elsewhere(const struct invocation *call)
-{
-	return strcmp(call->cluster.name, call->own.name) == 0 ? NULL : call->cluster.name;
-}
-
 bool invocation_job_runs(const struct invocation *call, struct error *err)
 {
 	if (!lookup_runs(call->found.finding))
@@ -97,9 +88,9 @@ bool invocation_job_runs(const struct invocation *call, struct error *err)
 
 bool invocation_find_job(struct invocation *call, struct error *err)
 {
-	wait_briefly(&call->found, &call->options.job);
+	wait_for_job(&call->found, &call->options.job, &(struct waiter){ 0 }, NULL, NULL);
 	if (lookup_runs(call->found.finding) && call->found.places.rank != RANK_NONE)
-		rank_locate(&call->found, invocation_elsewhere(call));
+		rank_locate(&call->found);
 	return invocation_job_runs(call, err);
 }
 
@@ -108,25 +99,22 @@ bool invocation_find_place(struct invocation *call, struct error *err)
 	const char *const *given = call->options.given;
 	const bool submits = call->submission.script.path;
 	struct specifier job = call->options.job;
-	struct place_request request = { .job = &job,
-					 .cluster = &call->cluster,
-					 .elsewhere = invocation_elsewhere(call),
-					 .on_all_ranks = given[OPTION_ALL] };
-	struct waiter waiter;
+	struct waiter waiter = { 0 };
 
-	if (!given[OPTION_WAIT] && !submits) {
-		place_wait(&call->found, &request, NULL);
-		return invocation_job_runs(call, err);
-	}
-	waiter_begin(&waiter, call->options.wait_seconds);
+	if (given[OPTION_WAIT] || submits)
+		waiter_begin(&waiter, call->options.wait_seconds);
 	waiter.ends_with_stdin = call->is_first_hop;
 	if (!submits || submit_if_absent(&call->found, &job, &call->submission, &waiter)) {
-		/* sbatch may have sent the job to another cluster. */
-		request.elsewhere = invocation_elsewhere(call);
-		/* A job that was just submitted goes by its id. Nobody asked to wait for any other.
-		 */
-		request.has_its_ranks = call->submission.is_saved && !given[OPTION_WAIT] &&
-					job.form == FORM_NAME && lookup_runs(call->found.finding);
+		/* A job that was just submitted goes by its id. Any other may have run for days. */
+		const bool ran_already =
+			call->submission.is_saved && job.form == FORM_NAME &&
+			(lookup_runs(call->found.finding) || call->found.finding == FOUND_NO_PLACE);
+		const struct place_request request = {
+			.job = &job,
+			.on_all_ranks = given[OPTION_ALL],
+			.waits_for_absent = given[OPTION_WAIT] || (submits && !ran_already),
+		};
+
 		place_wait(&call->found, &request, &waiter);
 		/* The usual remedy is to submit a job with --devssh, which was just done. */
 		if (submits && call->found.finding == FOUND_ENDED)
@@ -143,8 +131,10 @@ bool invocation_find_place(struct invocation *call, struct error *err)
 
 int invocation_open_route(struct invocation *call, struct route *route, struct error *err)
 {
-	const int fd = route_open(route, &call->found, places_purpose(&call->found.places),
-				  &call->cluster, invocation_elsewhere(call), err);
+	*route = (struct route){ .found = &call->found,
+				 .purpose = places_purpose(&call->found.places) };
+
+	const int fd = route_open(route, err);
 
 	if (fd < 0)
 		invocation_script_has_ended(call, err);
@@ -171,14 +161,12 @@ bool invocation_script_has_ended(const struct invocation *call, struct error *er
 	return false;
 }
 
-enum status invocation_print(char *text, struct error *err)
+enum status invocation_print(struct invocation *call, char *text)
 {
 	AUTO_FREE char *owned = text;
 
 	if (!owned)
 		return STATUS_FAILED;
-	if (fd_write_all(STDOUT_FILENO, owned, strlen(owned)) == 0)
-		return STATUS_OK;
-	error_set(err, "cannot write to stdout: %s", strerror(errno));
-	return STATUS_FAILED;
+	fputs(owned, call->out);
+	return STATUS_OK;
 }

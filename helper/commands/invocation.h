@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "common/slurm/cluster.h"
 #include "common/util/error.h"
@@ -48,7 +49,7 @@ struct invocation {
 	bool is_resolver;
 	struct options options;
 	struct cluster cluster; /* the one that is being asked */
-	struct cluster own;
+	FILE *out; /* in memory; it goes to stdout when the command returns, even with a failure */
 	bool is_first_hop; /* our stdin comes from the ssh of a laptop */
 	struct submit_request submission;
 	struct outcome found;
@@ -63,9 +64,6 @@ enum job_use {
 
 /* It reads the script to submit too, whose #SBATCH lines may name the cluster. */
 int invocation_open_cluster(struct invocation *call, enum job_use use, struct error *err);
-
-/* What Slurm's commands must be told: NULL for this host's own cluster. */
-const char *invocation_elsewhere(const struct invocation *call);
 
 /* These three are true if the job in `found` runs. If not, `found` has the exit status. */
 bool invocation_job_runs(const struct invocation *call, struct error *err);
@@ -82,5 +80,5 @@ int invocation_open_route(struct invocation *call, struct route *route, struct e
 /* After a connection has failed: whether a saved script's job has ended. If so, `err` says why. */
 bool invocation_script_has_ended(const struct invocation *call, struct error *err);
 
-/* Writes `text` to stdout, and frees it. NULL is a failure that `err` tells of already. */
-enum status invocation_print(char *text, struct error *err);
+/* Writes `text` to `out`, and frees it. NULL is a failure, for which the caller has an error. */
+enum status invocation_print(struct invocation *call, char *text);

@@ -137,10 +137,6 @@ enum status list_run(struct invocation *call, struct error *err)
 	for (size_t i = 0; i < scripts.count; i++)
 		if (!has_live_job(&jobs, scripts.items[i]))
 			*ARRAY_ADD(rows, count) = row_of_script(scripts.items[i]);
-
-	char *text = list_format_text(rows, count, format);
-
-	if (!text)
-		error_set(err, "out of memory for a list of %zu jobs", count);
-	return invocation_print(text, err);
+	list_format_write(call->out, rows, count, format);
+	return STATUS_OK;
 }

@@ -4,7 +4,6 @@
 
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "common/util/words.h"
 #include "helper/base/table.h"
 #include "helper/find/choice.h"
 #include "helper/find/specifier.h"
@@ -41,11 +40,10 @@ static bool leads_to(const char *name, const struct job *job, const struct jobs 
 
 /* A name that is not safe to show, or that leads to another job or to several, gives way to the id.
  */
-static char *names_text(const struct listed_job *rows, size_t count)
+static void write_names(FILE *out, const struct listed_job *rows, size_t count)
 {
 	AUTO_FREE struct job *all = memory_resize(NULL, count + 1, sizeof(*all));
 	const struct jobs jobs = { .items = all, .count = count };
-	AUTO_LIST struct list names = { 0 };
 
 	for (size_t i = 0; i < count; i++)
 		all[i] = rows[i].job;
@@ -55,21 +53,22 @@ static char *names_text(const struct listed_job *rows, size_t count)
 		if (job.array_id && job.array_task == JOB_NO_PART)
 			text_scan_number(job.queued_tasks, &job.array_task);
 		if (leads_to(job.name, &job, &jobs))
-			list_add(&names, "%s\n", job.name);
+			fprintf(out, "%s\n", job.name);
 		else if (job.id)
-			list_add(&names, "%s\n", job_label(&job).text);
+			fprintf(out, "%s\n", job_label(&job).text);
 	}
-	return words_join(&names, "");
 }
 
-char *list_format_text(const struct listed_job *rows, size_t count, enum list_format format)
+void list_format_write(FILE *out, const struct listed_job *rows, size_t count,
+		       enum list_format format)
 {
 	AUTO_LIST struct list cells = { 0 };
 	const struct table table = { columns, COUNT_OF(columns), &cells };
 
-	if (format == FORMAT_NAMES)
-		return names_text(rows, count);
 	for (size_t i = 0; i < count; i++)
 		add_row(&cells, &rows[i]);
-	return table_text(&table, format == FORMAT_JSON);
+	if (format == FORMAT_NAMES)
+		write_names(out, rows, count);
+	else
+		table_write(out, &table, format == FORMAT_JSON);
 }

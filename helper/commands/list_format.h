@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "common/slurm/job.h"
 
@@ -12,5 +13,5 @@ struct listed_job {
 	char endpoint[264]; /* NODE:PORT, or empty */
 };
 
-/* For the caller to free; NULL if memory runs out. */
-char *list_format_text(const struct listed_job *rows, size_t count, enum list_format format);
+void list_format_write(FILE *out, const struct listed_job *rows, size_t count,
+		       enum list_format format);

@@ -1,12 +1,9 @@
 #include "place_wait.h"
 
-#include "common/auth/dial.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/intent.h"
-#include "common/stream/line.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
-#include "common/util/text.h"
 #include "helper/connect/fan_out.h"
 #include "helper/connect/rank.h"
 #include "helper/connect/route.h"
@@ -22,7 +19,6 @@ struct search {
 	const struct place_request *request;
 	struct outcome *found;
 	bool is_patient;
-	bool waits_for_ranks;
 	bool has_intent;
 	struct intent intent;
 	struct error obstacle; /* why the place is not there yet */
@@ -34,33 +30,24 @@ struct search {
 	} surveys;
 };
 
-/* Asks whether such a session would find its place. */
-static int open_question(const struct search *search, struct purpose purpose)
-{
-	const struct place_request *request = search->request;
-	const struct outcome *found = search->found;
-	struct endpoint endpoint;
-	struct route route;
-	struct error unused;
-
-	purpose.question = QUESTION_READY;
-	if (request->job->may_attach)
-		return route_open(&route, found, purpose, request->cluster, request->elsewhere,
-				  &unused);
-	if (found->finding != FOUND_SERVER || endpoint_find(&endpoint, &found->server, &unused) < 0)
-		return -1;
-	return dial_server(&endpoint, found->destination.job, purpose, request->cluster, &unused);
-}
-
 /* A question that fails counts as ANSWER_REFUSED: the connection that follows will say why. */
 static enum answer_code ask_server(struct search *search, struct purpose session)
 {
 	const struct outcome *found = search->found;
-	AUTO_CLOSE int fd = open_question(search, session);
-	char line[HELLO_LINE_MAX];
+	struct route route = { .found = found, .purpose = session };
+	AUTO_LIST struct list lines = { 0 };
 
-	if (fd < 0 || line_read(fd, line, sizeof(line), clock_now() + SERVER_ANSWER_MS) < 0)
+	route.purpose.question = QUESTION_READY;
+
+	AUTO_CLOSE int fd = search->request->job->may_attach ?
+				    route_open(&route, &(struct error){ 0 }) :
+				    route_open_published(&route);
+
+	if (fd < 0 || route_read_answer(&lines, fd) < 0 || lines.count == 0)
 		return ANSWER_REFUSED;
+
+	const char *line = lines.items[0];
+
 	if (*line != ANSWER_NOT_YET)
 		return *line == ANSWER_READY ? ANSWER_READY : ANSWER_REFUSED;
 	search->obstacle = error_from_line(line + 1);
@@ -137,8 +124,8 @@ static bool has_rank(struct search *search, uint32_t step)
 
 	if (!is_survey_due(search, step))
 		return false;
-	rank_locate(found, search->request->elsewhere);
-	if (!search->waits_for_ranks || lookup_runs(found->finding) ||
+	rank_locate(found);
+	if (!search->request->waits_for_absent || lookup_runs(found->finding) ||
 	    found->status == STATUS_AMBIGUOUS)
 		return true;
 	search->obstacle = found->message;
@@ -149,16 +136,12 @@ static bool has_all_ranks(struct search *search, const struct rank_step_summary 
 {
 	struct outcome *found = search->found;
 	AUTO_CENSUS struct census census = { 0 };
-	const struct fan_out survey = { .found = found,
-					.elsewhere = search->request->elsewhere,
-					.action = FAN_OUT_RANKS,
-					.census = &census };
 	const uint32_t expected = *found->places.node ? 1 : step->tasks;
 
 	if (!is_survey_due(search, step->id))
 		return false;
 
-	const enum status status = fan_out_run(&survey, &search->obstacle);
+	const enum status status = fan_out_count_ranks(&census, found, &search->obstacle);
 
 	if (status == STATUS_OK && census.count >= expected && census.missing_count == 0)
 		return true;
@@ -191,7 +174,8 @@ static bool has_ranks(struct search *search)
 		return false;
 	if (!on_all_ranks)
 		return has_rank(search, step.id);
-	return !search->waits_for_ranks || step.count != 1 || has_all_ranks(search, &step);
+	return !search->request->waits_for_absent || step.count != 1 ||
+	       has_all_ranks(search, &step);
 }
 
 static void follow_salloc(struct places *places, uint32_t job)
@@ -206,17 +190,13 @@ static void follow_salloc(struct places *places, uint32_t job)
 static void follow_step(struct search *search)
 {
 	struct outcome *found = search->found;
-	struct specifier there = { .places = found->places, .may_attach = true };
 	struct rank_step_summary step;
 	struct error unused;
 
-	if (rank_step_summarize(&step, found, &unused) < 0 || step.count != 1 ||
-	    step.is_on_destination ||
-	    ask_server(search, places_purpose(&found->places)) != ANSWER_NOT_YET)
-		return;
-	specifier_set_id(&there, found->destination.job);
-	text_copy(there.places.node, sizeof(there.places.node), step.first_node);
-	lookup_once(found, &there);
+	if (rank_step_summarize(&step, found, &unused) == 0 && step.count == 1 &&
+	    !step.is_on_destination &&
+	    ask_server(search, places_purpose(&found->places)) == ANSWER_NOT_YET)
+		lookup_on_node(found, step.first_node);
 }
 
 static bool has_place(struct search *search)
@@ -225,14 +205,21 @@ static bool has_place(struct search *search)
 	struct outcome *found = search->found;
 	struct places *places = &found->places;
 
+	if (found->step_may_come && request->waits_for_absent) {
+		error_set(&search->obstacle, "step %u of job %s has not started", places->step,
+			  found->label.text);
+		return false;
+	}
+	if (!lookup_runs(found->finding))
+		return true;
 	/* The caller refuses a place that it cannot reach. */
-	if (request->on_all_ranks ? places->host || places->rank != RANK_NONE :
+	if (request->on_all_ranks ? !places_suit_all_ranks(places) :
 				    !request->job->may_attach && !places_are_plain(places))
 		return true;
 	if (request->on_all_ranks || places->rank != RANK_NONE)
 		return has_ranks(search);
 	if (request->job->may_attach && found->finding != FOUND_SERVER && !found->is_batch &&
-	    !request->elsewhere && places_are_plain(places))
+	    !cluster_elsewhere() && places_are_plain(places))
 		follow_salloc(places, found->destination.job);
 	if (request->job->may_attach && found->has_several_nodes && !*places->node &&
 	    places_purpose(places).kind == PURPOSE_SSH)
@@ -241,33 +228,21 @@ static bool has_place(struct search *search)
 	       ask_server(search, places_purpose(places)) != ANSWER_NOT_YET;
 }
 
+static bool has_place_or_says_why(void *context)
+{
+	struct search *search = context;
+
+	if (has_place(search))
+		return true;
+	search->found->message = search->obstacle;
+	return false;
+}
+
 void place_wait(struct outcome *outcome, const struct place_request *request, struct waiter *waiter)
 {
 	struct search search = { .request = request,
 				 .found = outcome,
-				 .is_patient = waiter,
-				 .waits_for_ranks = waiter && !request->has_its_ranks };
-	int64_t brief_wait_ends = NEVER;
+				 .is_patient = waiter->is_patient };
 
-	for (int64_t pause = RETRY_FIRST_MS;; pause = clock_back_off(pause, RUNNING_PAUSE_MS)) {
-		if (waiter)
-			wait_patiently(outcome, request->job, waiter);
-		else
-			wait_briefly(outcome, request->job);
-		if (!lookup_runs(outcome->finding) || has_place(&search))
-			return;
-		outcome->message = search.obstacle;
-		outcome->finding = FOUND_NO_PLACE;
-		outcome->status = STATUS_NOT_READY;
-		brief_wait_ends = clock_earlier(brief_wait_ends, clock_now() + STARTING_MS);
-		if (waiter) {
-			waiter->pause = pause;
-			if (!waiter_pause(waiter, outcome, pause))
-				return;
-		} else if (clock_now() < brief_wait_ends) {
-			clock_sleep(clock_earlier(pause, BRIEF_PAUSE_MS));
-		} else {
-			return;
-		}
-	}
+	wait_for_job(outcome, request->job, waiter, has_place_or_says_why, &search);
 }

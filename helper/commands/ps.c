@@ -55,8 +55,7 @@ static bool take(void *context, const struct node_report *report)
 		return true;
 	row.node = memory_format("%s", report->node);
 	row.command = memory_format("%s", rest);
-	listing->rows = memory_resize(listing->rows, listing->count + 1, sizeof(row));
-	listing->rows[listing->count++] = row;
+	*ARRAY_ADD(listing->rows, listing->count) = row;
 	return true;
 }
 
@@ -103,11 +102,9 @@ enum status ps_run(struct invocation *call, struct error *err)
 
 	struct listing listing = { .places = &found->places,
 				   .rows = memory_resize(NULL, 1, sizeof(struct row)) };
-	const struct fan_out fan_out = { .found = found,
-					 .elsewhere = invocation_elsewhere(call),
-					 .action = FAN_OUT_PS,
-					 .take = take,
-					 .context = &listing };
+	const struct fan_out fan_out = {
+		.found = found, .action = FAN_OUT_PS, .take = take, .context = &listing
+	};
 	const enum status status = fan_out_run(&fan_out, err);
 	AUTO_LIST struct list cells = { 0 };
 	const struct table table = { columns, COUNT_OF(columns), &cells };
@@ -119,10 +116,7 @@ enum status ps_run(struct invocation *call, struct error *err)
 		free(listing.rows[i].command);
 	}
 	free(listing.rows);
-	if (status != STATUS_OK && cells.count == 0)
-		return status;
-
-	const enum status printed = invocation_print(table_text(&table, as_json), err);
-
-	return status == STATUS_OK ? printed : status;
+	if (status == STATUS_OK || cells.count > 0)
+		table_write(call->out, &table, as_json);
+	return status;
 }

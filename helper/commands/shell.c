@@ -8,6 +8,7 @@
 
 #include "common/proto/exec.h"
 #include "common/util/child.h"
+#include "common/util/clock.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
@@ -16,8 +17,6 @@
 #include "ending.h"
 #include "exec_all.h"
 #include "helper/connect/ssh_client.h"
-
-#define SSH_FAILED 255
 
 /* A terminal's Ctrl-C reaches the shell too. csh, which alone sets $shell, has no trap. */
 #define OUTLAST_CTRL_C "test -n \"$shell\" || trap : INT QUIT; "
@@ -60,20 +59,32 @@ static void add_command(struct ssh_client *client, const struct options *options
 
 enum status shell_run(struct invocation *call, struct error *err)
 {
-	__attribute__((cleanup(ssh_client_free))) struct ssh_client client = { 0 };
 	const struct outcome *found = &call->found;
 	const struct options *options = &call->options;
 	struct route route;
 
-	if (!invocation_find_place(call, err))
-		return found->status;
 	if (options->given[OPTION_ALL])
 		return exec_all(call, err);
+	if (!invocation_find_place(call, err))
+		return found->status;
 
 	const int connection = invocation_open_route(call, &route, err);
+	AUTO_FREE char *known_host = connection < 0 ? NULL : ssh_client_known_host(err);
 
-	if (connection < 0 || ssh_client_prepare(&client, connection, err) < 0)
+	if (!known_host)
 		return STATUS_FAILED;
+
+	AUTO_SSH_CLIENT struct ssh_client client;
+	/*
+	 * After a terminal, ssh says that the connection has closed. The log level that hides this
+	 * hides a refusal too, and only a client with MUNGE can ask the server for that.
+	 */
+	const bool is_quiet = options->given[OPTION_TTY] && call->cluster.uses_munge;
+
+	if (ssh_client_prepare(&client, connection, known_host, err) < 0)
+		return STATUS_FAILED;
+	if (is_quiet)
+		list_add(&client.argv, "-oLogLevel=ERROR");
 	/* The locale is for the user's terminal. Any other command has the job's, as under --all. */
 	list_add(&client.argv, "-oSendEnv=COLORTERM%s",
 		 !options->command || options->given[OPTION_TTY] ? " LANG LC_*" : "");
@@ -90,10 +101,11 @@ enum status shell_run(struct invocation *call, struct error *err)
 		error_set(err, "cannot start ssh: %s; see ulimit -u", strerror(errno));
 		return STATUS_FAILED;
 	}
+	ssh_client_hand_over(&client, ssh, NEVER);
 
 	const int status = child_wait(ssh);
 
-	if (status == SSH_FAILED)
-		ending_tell_of_job(call);
+	if (status == SSH_FAILED && !ending_tell_of_job(call) && is_quiet)
+		ending_tell_of_refusal(&route);
 	_exit(status);
 }

@@ -180,15 +180,6 @@ static char *const *frames_of(const struct group *group)
 	return frames->items ? frames->items + frames->count - group->frame_count : NULL;
 }
 
-static void write_line(FILE *out, int indent, const char *label, const char *text)
-{
-	const size_t size = strlen(text) * strlen("\\xff") + 1;
-	AUTO_FREE char *escaped = memory_resize(NULL, size, 1);
-
-	text_escape(escaped, size, text);
-	fprintf(out, "%*s%s%s\n", indent, "", label, escaped);
-}
-
 /* As in "1 rank: 5 (gpu08)" or "4 children of ranks 0-3". */
 static char *heading_of(const struct group *group, bool job_has_one_node)
 {
@@ -218,15 +209,15 @@ static void write_text(FILE *out, const struct group *group, bool job_has_one_no
 {
 	const struct stack *first = group->first;
 	AUTO_FREE char *heading = heading_of(group, job_has_one_node);
-	const int indent = first->is_child ? 2 : 0;
+	const char *indent = first->is_child ? "  " : "";
 
-	write_line(out, indent, "", heading);
+	table_write_line(out, "%s%s", indent, heading);
 	if (first->error)
-		write_line(out, indent + 4, "not read: ", first->error);
+		table_write_line(out, "%s    not read: %s", indent, first->error);
 	if (first->state)
-		write_line(out, indent + 4, "state: ", first->state);
+		table_write_line(out, "%s    state: %s", indent, first->state);
 	for (size_t i = 0; i < group->frame_count; i++)
-		write_line(out, indent + 4, "", frames_of(group)[i]);
+		table_write_line(out, "%s    %s", indent, frames_of(group)[i]);
 }
 
 static void write_json_strings(FILE *out, const char *key, char *const *texts, size_t count)
@@ -297,26 +288,12 @@ static void write_all_text(FILE *out, const struct groups *ranks, const struct g
 	}
 }
 
-char *stack_groups_text(const struct stack *stacks, size_t count, bool as_json)
+void stack_groups_write(FILE *out, const struct stack *stacks, size_t count, bool as_json)
 {
-	char *text = NULL;
-	size_t length;
-	FILE *out = open_memstream(&text, &length);
-
-	if (!out)
-		return NULL;
-
 	struct groups ranks = make_groups(stacks, count, false);
 	struct groups children = make_groups(stacks, count, true);
 
 	(as_json ? write_all_json : write_all_text)(out, &ranks, &children);
 	free_groups(&ranks);
 	free_groups(&children);
-
-	const bool is_whole = !ferror(out);
-
-	if (fclose(out) == 0 && is_whole)
-		return text;
-	free(text);
-	return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <stdio.h>
 
 #include "common/util/list.h"
 
@@ -19,7 +20,5 @@ struct stack {
 /*
  * Each distinct stack once, the smallest group first. A child's is left out if it is the same as
  * its rank's; else it is put under the last group that has one of its ranks, and splits none.
- *
- * The text is the caller's to free; NULL if memory runs out.
  */
-char *stack_groups_text(const struct stack *stacks, size_t count, bool as_json);
+void stack_groups_write(FILE *out, const struct stack *stacks, size_t count, bool as_json);

@@ -144,7 +144,6 @@ enum status stacks_run(struct invocation *call, struct error *err)
 	char *const words[] = { given[OPTION_NATIVE] ? NODE_STACKS_NATIVE : NODE_STACKS_PYTHON,
 				only_rank, NULL };
 	const struct fan_out fan_out = { .found = found,
-					 .elsewhere = invocation_elsewhere(call),
 					 .action = FAN_OUT_STACKS,
 					 .command = words,
 					 .take = take,
@@ -165,12 +164,9 @@ enum status stacks_run(struct invocation *call, struct error *err)
 	status = judge(&stacks, status, err);
 	/* The fan-out has named these in `err` already. */
 	add_missing(&stacks, &census, &silent);
-
-	const enum status printed = invocation_print(
-		stack_groups_text(stacks.items, stacks.count, given[OPTION_JSON]), err);
-
+	stack_groups_write(call->out, stacks.items, stacks.count, given[OPTION_JSON]);
 	for (size_t i = 0; i < stacks.count; i++)
 		list_free(&stacks.items[i].frames);
 	free(stacks.items);
-	return status == STATUS_OK ? printed : status;
+	return status;
 }

@@ -15,6 +15,16 @@ static bool scan(char **text, uint32_t *number)
 	return *text && text_to_number(strsep(text, " "), number);
 }
 
+static bool is_first(const struct census *census, const struct counted_rank *rank)
+{
+	for (size_t i = 0; i < census->first_count; i++)
+		if (census->firsts[i].step == rank->step &&
+		    census->firsts[i].world == rank->world &&
+		    census->firsts[i].is_task == rank->is_task)
+			return false;
+	return true;
+}
+
 void census_add(struct census *census, const char *node, uint32_t rank, const char *text)
 {
 	AUTO_FREE char *copy = memory_format("%s", text);
@@ -26,6 +36,8 @@ void census_add(struct census *census, const char *node, uint32_t rank, const ch
 	    !scan(&rest, &counted.world) || !scan(&rest, &is_task))
 		return;
 	counted.is_task = is_task;
+	if (is_first(census, &counted))
+		*ARRAY_ADD(census->firsts, census->first_count) = counted;
 	counted.node = memory_format("%s", node);
 	*ARRAY_ADD(census->items, census->count) = counted;
 }
@@ -34,18 +46,27 @@ void census_add(struct census *census, const char *node, uint32_t rank, const ch
 static const struct counted_rank *launched_beside(const struct census *census,
 						  const struct counted_rank *task)
 {
-	for (size_t i = 0; task->is_task && i < census->count; i++)
-		if (!census->items[i].is_task && census->items[i].step == task->step)
-			return &census->items[i];
+	for (size_t i = 0; task->is_task && i < census->first_count; i++)
+		if (!census->firsts[i].is_task && census->firsts[i].step == task->step)
+			return &census->firsts[i];
 	return NULL;
 }
 
-bool census_is_idle_launcher(const struct census *census, const struct counted_rank *rank)
+void census_drop_idle_launchers(struct census *census)
 {
-	const struct counted_rank *launched = launched_beside(census, rank);
+	size_t kept = 0;
 
-	return launched && launched->world != RANK_NONE && launched->world != rank->world &&
-	       rank->rank < launched->world;
+	for (size_t i = 0; i < census->count; i++) {
+		const struct counted_rank *rank = &census->items[i];
+		const struct counted_rank *launched = launched_beside(census, rank);
+
+		if (launched && launched->world != RANK_NONE && launched->world != rank->world &&
+		    rank->rank < launched->world)
+			free(rank->node);
+		else
+			census->items[kept++] = *rank;
+	}
+	census->count = kept;
 }
 
 /* A launcher's world may span steps, and nothing but its size tells it from another. */
@@ -56,7 +77,7 @@ static bool is_in_world_of(const struct counted_rank *first, const struct counte
 
 static bool is_first_of_world(const struct census *census, const struct counted_rank *rank)
 {
-	for (const struct counted_rank *other = census->items; other < rank; other++)
+	for (const struct counted_rank *other = census->firsts; other < rank; other++)
 		if (other->is_task == rank->is_task && is_in_world_of(rank, other))
 			return false;
 	return rank->world <= WORLD_MAX && !launched_beside(census, rank);
@@ -80,8 +101,8 @@ int census_find_missing(struct census *census, bool only_tasks, struct error *er
 {
 	AUTO_FREE char *text = NULL;
 
-	for (size_t i = 0; i < census->count; i++) {
-		const struct counted_rank *first = &census->items[i];
+	for (size_t i = 0; i < census->first_count; i++) {
+		const struct counted_rank *first = &census->firsts[i];
 		const size_t before = census->missing_count;
 
 		if ((first->is_task || !only_tasks) && is_first_of_world(census, first))
@@ -111,5 +132,6 @@ void census_free(struct census *census)
 	for (size_t i = 0; i < census->count; i++)
 		free(census->items[i].node);
 	free(census->items);
+	free(census->firsts);
 	free(census->missing);
 }

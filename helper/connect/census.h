@@ -19,6 +19,9 @@ struct census {
 		bool is_task;	    /* else a launcher has numbered it */
 	} * items;
 	size_t count;
+	/* A copy of the first rank with each step, world and `is_task`. A job has few of them. */
+	struct counted_rank *firsts;
+	size_t first_count;
 	uint32_t *missing; /* once census_find_missing() has run */
 	size_t missing_count;
 };
@@ -26,8 +29,8 @@ struct census {
 /* `text` is that of a NODE_RANK line. */
 void census_add(struct census *census, const char *node, uint32_t rank, const char *text);
 
-/* Whether it is a launcher that has no ranks now, and its task's number is one of theirs. */
-bool census_is_idle_launcher(const struct census *census, const struct counted_rank *rank);
+/* Drops each launcher that has no ranks now, if its task's number is one of its ranks'. */
+void census_drop_idle_launchers(struct census *census);
 
 /*
  * Returns -1, and names them, if a world lacks ranks. With `only_tasks` it passes over launchers'

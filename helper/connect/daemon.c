@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/slurm/cluster.h"
 #include "common/util/child.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
@@ -27,13 +27,13 @@ static bool detach(void)
 }
 
 /* Closes `*listener`, which is -1 if the daemon gets no name. Returns the channel to it, or -1. */
-static int start(enum daemon_kind kind, const struct attachment *attachment, int *listener)
+static int start(enum daemon_kind kind, const struct destination *to, int *listener)
 {
 	struct worker middle;
 
 	if (worker_start(&middle, NULL, listener, 1) == 0) {
 		if (fork() == 0 && detach())
-			step_daemon_run(kind, attachment, middle.channel, *listener);
+			step_daemon_run(kind, to, middle.channel, *listener);
 		_exit(EXIT_SUCCESS);
 	}
 	fd_close(listener);
@@ -45,8 +45,8 @@ static int start(enum daemon_kind kind, const struct attachment *attachment, int
 /* False, with errno, if no answer came. */
 static bool receive(struct daemon_answer *answer, int *fd, int daemon)
 {
-	if (daemon < 0 || fd_wait(daemon, POLLIN, clock_now() + ANSWER_MS) < 0 ||
-	    local_receive(daemon, answer, sizeof(*answer), fd, 1) < 0)
+	if (daemon < 0 ||
+	    local_await(daemon, answer, sizeof(*answer), fd, 1, clock_now() + ANSWER_MS) < 0)
 		return false;
 	answer->line.text[sizeof(answer->line.text) - 1] = '\0';
 	answer->failure.text[sizeof(answer->failure.text) - 1] = '\0';
@@ -54,15 +54,15 @@ static bool receive(struct daemon_answer *answer, int *fd, int daemon)
 }
 
 int daemon_ask(struct daemon_reply *reply, enum daemon_kind kind, enum daemon_use use,
-	       const struct attachment *attachment, struct error *err)
+	       const struct destination *to, struct error *err)
 {
-	const struct destination *to = attachment->destination;
+	const char *cluster = cluster_elsewhere();
 	struct daemon_answer answer;
 	struct local_name name;
 	/* A name that is cut short could be another node's, so it is not used. */
 	const bool has_name = snprintf(name.text, sizeof(name.text), "devssh-%s/%u/%s/%u/%u/%s",
 				       kind == DAEMON_TUNNEL ? "tunnel" : "attach", getuid(),
-				       attachment->cluster->name, to->job, to->restart,
+				       cluster ? cluster : "", to->job, to->restart,
 				       to->node) < (int)sizeof(name.text);
 
 	/* Whoever gets the name starts the step. A daemon may be just starting, or just ending. */
@@ -72,7 +72,7 @@ int daemon_ask(struct daemon_reply *reply, enum daemon_kind kind, enum daemon_us
 		const bool starts = may_start && (listener >= 0 || !has_name || use == DAEMON_NEW);
 		/* Connect without blocking, or a stranger who has the name could make us wait. */
 		AUTO_CLOSE int daemon =
-			starts	 ? start(kind, attachment, &listener) :
+			starts	 ? start(kind, to, &listener) :
 			has_name ? local_connect(name.text, SOCK_SEQPACKET | SOCK_NONBLOCK, NULL) :
 				   -1;
 

@@ -25,4 +25,4 @@ enum daemon_use {
 
 /* Returns 0, or -1 with `err` filled in. */
 int daemon_ask(struct daemon_reply *reply, enum daemon_kind kind, enum daemon_use use,
-	       const struct attachment *attachment, struct error *err);
+	       const struct destination *destination, struct error *err);

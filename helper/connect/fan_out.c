@@ -203,8 +203,8 @@ static void wake_step(const struct run *run)
 	if (!scancel || run->own_step == STEP_NONE)
 		return;
 	list_add_all(&argv, (char *const[]){ scancel, "--signal=CONT", NULL });
-	if (run->fan_out->elsewhere)
-		list_add(&argv, "--clusters=%s", run->fan_out->elsewhere);
+	if (cluster_elsewhere())
+		list_add(&argv, "--clusters=%s", cluster_elsewhere());
 	list_add(&argv, "%u.%u", run->fan_out->found->destination.job, run->own_step);
 
 	const struct child child = { .argv = argv.items, .fds = { -1, -1, -1 }, .fd_count = 3 };
@@ -260,7 +260,6 @@ static int start(struct run *run, const struct rank_step *step, struct error *er
 	const struct step_text ranks_step = step_text(step->id);
 	const struct launcher_request request = {
 		.job = fan_out->found->destination.job,
-		.cluster = fan_out->elsewhere,
 		.nodes = step->nodes,
 		.left_out = &left_out,
 		.name = NODE_STEP_NAME,
@@ -368,4 +367,14 @@ enum status fan_out_run(const struct fan_out *fan_out, struct error *err)
 		status = STATUS_FAILED;
 	free(step.nodes);
 	return name_missing(fan_out, census, status, err);
+}
+
+enum status fan_out_count_ranks(struct census *census, const struct outcome *found,
+				struct error *err)
+{
+	const struct fan_out fan_out = { .found = found,
+					 .action = FAN_OUT_RANKS,
+					 .census = census };
+
+	return fan_out_run(&fan_out, err);
 }

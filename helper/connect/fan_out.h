@@ -16,7 +16,6 @@ struct node_report {
 
 struct fan_out {
 	const struct outcome *found; /* its places narrow what is asked */
-	const char *elsewhere;
 	enum fan_out_action { FAN_OUT_PS, FAN_OUT_RANKS, FAN_OUT_EXEC, FAN_OUT_STACKS } action;
 	char *const *command; /* the verb's words */
 	/* Returns false to end it all early. It may be NULL. */
@@ -32,3 +31,7 @@ struct fan_out {
  * fail a command or stacks too; ps only names them.
  */
 enum status fan_out_run(const struct fan_out *fan_out, struct error *err);
+
+/* The same, to ask for the ranks alone. */
+enum status fan_out_count_ranks(struct census *census, const struct outcome *found,
+				struct error *err);

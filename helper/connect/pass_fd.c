@@ -5,6 +5,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/util/local.h"
+
 int pass_fd_check(struct error *err)
 {
 	int domain = AF_UNSPEC;
@@ -20,22 +22,8 @@ int pass_fd_check(struct error *err)
 
 int pass_fd_send(int fd, struct error *err)
 {
-	union {
-		struct cmsghdr header;
-		char space[CMSG_SPACE(sizeof(int))];
-	} control = { .space = { 0 } };
-	/* ssh takes exactly one byte with it. */
-	struct iovec byte = { &(char){ 0 }, 1 };
-	const struct msghdr message = { .msg_iov = &byte,
-					.msg_iovlen = 1,
-					.msg_control = &control,
-					.msg_controllen = sizeof(control) };
-
-	control.header.cmsg_level = SOL_SOCKET;
-	control.header.cmsg_type = SCM_RIGHTS;
-	control.header.cmsg_len = CMSG_LEN(sizeof(int));
-	memcpy(control.space + CMSG_LEN(0), &fd, sizeof(int));
-	if (TEMP_FAILURE_RETRY(sendmsg(STDOUT_FILENO, &message, MSG_NOSIGNAL)) < 0)
+	/* ssh reads one byte of any value, with the descriptor, and closes the socket. */
+	if (local_send(STDOUT_FILENO, "", 0, &fd, 1) < 0)
 		return error_set(err, "cannot hand the connection to ssh: %s; try again",
 				 strerror(errno));
 	return 0;

@@ -1,7 +1,6 @@
 #include "rank.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/slurm/cluster_nodes.h"
 #include "common/util/memory.h"
@@ -9,37 +8,6 @@
 #include "common/util/words.h"
 #include "fan_out.h"
 #include "helper/find/rank_step.h"
-
-struct search {
-	const struct outcome *found;
-	struct places places; /* of the last that fits */
-	uint16_t port;
-	struct list fitting; /* their whole names */
-	uint32_t *ranks;
-	size_t count;
-};
-
-static enum status ask_nodes(struct census *census, const struct outcome *found,
-			     const char *elsewhere, struct error *err)
-{
-	const struct fan_out fan_out = {
-		.found = found, .elsewhere = elsewhere, .action = FAN_OUT_RANKS, .census = census
-	};
-
-	return fan_out_run(&fan_out, err);
-}
-
-static void take(struct search *search, const struct counted_rank *rank)
-{
-	*ARRAY_ADD(search->ranks, search->count) = rank->rank;
-	if (rank->rank != search->places.rank)
-		return;
-	search->places.step = rank->step;
-	search->port = (uint16_t)rank->held_port;
-	text_copy(search->places.node, sizeof(search->places.node), rank->node);
-	list_add(&search->fitting, "%s.%s.%s.rank%u%s", search->found->label.text, rank->node,
-		 places_step_word(rank->step).text, rank->rank, rank->held_port ? " (held)" : "");
-}
 
 static bool is_missing(const struct census *census, uint32_t rank)
 {
@@ -49,19 +17,34 @@ static bool is_missing(const struct census *census, uint32_t rank)
 	return false;
 }
 
-static enum status judge(struct search *search, const struct census *census, enum status status,
-			 struct error *err)
+/* `status` and `err` are the fan-out's. On STATUS_OK, `chosen` is the one rank that fits. */
+static enum status choose(const struct counted_rank **chosen, const struct outcome *found,
+			  const struct census *census, enum status status, struct error *err)
 {
-	const struct outcome *found = search->found;
-	AUTO_FREE char *fitting = words_join(&search->fitting, ", ");
-	AUTO_FREE char *ranks = cluster_ranges(search->ranks, search->count);
+	AUTO_LIST struct list names = { 0 };
+	AUTO_FREE uint32_t *numbers = memory_resize(NULL, census->count, sizeof(*numbers));
+
+	for (size_t i = 0; i < census->count; i++) {
+		const struct counted_rank *rank = &census->items[i];
+
+		numbers[i] = rank->rank;
+		if (rank->rank != found->places.rank)
+			continue;
+		*chosen = rank;
+		list_add(&names, "%s.%s.%s.rank%u%s", found->label.text, rank->node,
+			 places_step_word(rank->step).text, rank->rank,
+			 rank->held_port ? " (held)" : "");
+	}
+
+	AUTO_FREE char *fitting = words_join(&names, ", ");
+	AUTO_FREE char *ranks = cluster_ranges(numbers, census->count);
 
 	/* A silent node is no failure here: that is when users most need the other nodes' ranks. */
-	if (search->fitting.count == 1)
+	if (names.count == 1)
 		return STATUS_OK;
-	if (search->fitting.count > 1) {
+	if (names.count > 1) {
 		error_set(err, "job %s has %zu of rank %u; use one of these names: %.600s",
-			  found->label.text, search->fitting.count, found->places.rank, fitting);
+			  found->label.text, names.count, found->places.rank, fitting);
 		return STATUS_AMBIGUOUS;
 	}
 	if (status != STATUS_OK)
@@ -80,81 +63,65 @@ static enum status judge(struct search *search, const struct census *census, enu
 	return STATUS_NO_JOB;
 }
 
-static void look_at_node(struct outcome *found, const struct search *search)
+static void look_at_node(struct outcome *found, const struct counted_rank *rank)
 {
-	struct specifier there = { .places = search->places };
-
-	specifier_set_id(&there, found->destination.job);
-	lookup_once(found, &there);
-	if (!search->port || !lookup_runs(found->finding))
+	found->places.step = rank->step;
+	lookup_on_node(found, rank->node);
+	if (!rank->held_port || !lookup_runs(found->finding))
 		return;
 	found->finding = FOUND_SERVER;
 	found->status = STATUS_OK;
 	found->is_held_rank = true;
-	found->server = (struct comment_tag){ .port = search->port };
-	text_copy(found->server.node, sizeof(found->server.node), search->places.node);
+	found->server = (struct comment_tag){ .port = (uint16_t)rank->held_port };
+	text_copy(found->server.node, sizeof(found->server.node), rank->node);
 }
 
-void rank_locate(struct outcome *found, const char *elsewhere)
+void rank_locate(struct outcome *found)
 {
-	struct search search = { .found = found, .places = found->places };
 	AUTO_CENSUS struct census census = { 0 };
-	const enum status status = ask_nodes(&census, found, elsewhere, &found->message);
+	const struct counted_rank *chosen = NULL;
+	const enum status status = fan_out_count_ranks(&census, found, &found->message);
 
-	for (size_t i = 0; i < census.count; i++)
-		if (!census_is_idle_launcher(&census, &census.items[i]))
-			take(&search, &census.items[i]);
-	found->status = judge(&search, &census, status, &found->message);
-	if (found->status == STATUS_OK)
-		look_at_node(found, &search);
+	census_drop_idle_launchers(&census);
+	found->status = choose(&chosen, found, &census, status, &found->message);
+	if (found->status == STATUS_OK && chosen)
+		look_at_node(found, chosen);
 	else
 		found->finding = FOUND_NO_PLACE;
-	list_free(&search.fitting);
-	free(search.ranks);
 }
 
-static bool is_unique(const struct census *census, const struct counted_rank *rank)
+static int by_rank(const void *one, const void *other)
 {
-	for (const struct counted_rank *other = census->items;
-	     other < census->items + census->count; other++)
-		if (other != rank && other->rank == rank->rank &&
-		    !census_is_idle_launcher(census, other))
-			return false;
-	return true;
+	const struct counted_rank *first = one;
+	const struct counted_rank *second = other;
+
+	return (first->rank > second->rank) - (first->rank < second->rank);
 }
 
-static int by_version(const void *one, const void *other)
-{
-	return strverscmp(*(char *const *)one, *(char *const *)other);
-}
-
-char *rank_list_places(const struct outcome *found, const char *name, const char *elsewhere,
-		       struct error *err)
+int rank_list_places(FILE *out, const struct outcome *found, const char *name, struct error *err)
 {
 	AUTO_CENSUS struct census census = { 0 };
 	AUTO_LIST struct list places = { 0 };
-	char *text = NULL;
 
 	if (rank_step_add_places(&places, found, err) < 0)
-		return NULL;
-
-	const size_t others = places.count;
-
+		return -1;
+	for (size_t i = 0; i < places.count; i++)
+		fprintf(out, "%s.%s\n", name, places.items[i]);
 	/* The ranks of a node that cannot be asked are left out. */
-	ask_nodes(&census, found, elsewhere, &(struct error){ 0 });
+	fan_out_count_ranks(&census, found, &(struct error){ 0 });
+	census_drop_idle_launchers(&census);
+	if (census.count > 0)
+		qsort(census.items, census.count, sizeof(*census.items), by_rank);
 	for (size_t i = 0; i < census.count; i++) {
 		const struct counted_rank *rank = &census.items[i];
 
-		if (census_is_idle_launcher(&census, rank))
-			continue;
-		if (is_unique(&census, rank))
-			list_add(&places, "rank%u", rank->rank);
+		/* A number that several ranks have needs its node and step. */
+		if ((i > 0 && rank[-1].rank == rank->rank) ||
+		    (i + 1 < census.count && rank[1].rank == rank->rank))
+			fprintf(out, "%s.%s.%s.rank%u\n", name, rank->node,
+				places_step_word(rank->step).text, rank->rank);
 		else
-			list_add(&places, "%s.%s.rank%u", rank->node,
-				 places_step_word(rank->step).text, rank->rank);
+			fprintf(out, "%s.rank%u\n", name, rank->rank);
 	}
-	qsort(places.items + others, places.count - others, sizeof(*places.items), by_version);
-	for (size_t i = 0; i < places.count; i++)
-		memory_append(&text, "%s.%s\n", name, places.items[i]);
-	return text;
+	return 0;
 }

@@ -4,30 +4,38 @@
 #include <stdbool.h>
 
 #include "common/auth/hello.h"
-#include "common/slurm/cluster.h"
 #include "common/util/error.h"
+#include "common/util/list.h"
 #include "endpoint.h"
 #include "helper/find/lookup.h"
-#include "step_daemon.h"
 
+/* The caller sets `found` and `purpose`, and leaves the rest as 0. */
 struct route {
+	const struct outcome *found;
+	struct purpose purpose;
 	enum route_kind { ROUTE_PUBLISHED, ROUTE_ATTACHED, ROUTE_TUNNEL } kind;
 	struct endpoint endpoint; /* unless it is a tunnel */
 	uint16_t client_port;	  /* from which the hello was said */
+	uint16_t closed_port;	  /* the last that could not be reached; it is not tried twice */
 	struct error obstacle;	  /* what stopped the way before it */
 };
 
+/* These return a socket that is ready for its purpose, or -1 with `err` filled in. */
+int route_open(struct route *route, struct error *err);
+
+/* Only to a server that runs already. */
+int route_open_existing(struct route *route, struct error *err);
+
+/* These two spend no step. They give no reason for a failure, which is any negative result. */
+
+/* Only by the published port, as nc would go. */
+int route_open_published(struct route *route);
+
+/* One more connection, for `purpose`, by the way that `route` took. */
+int route_open_again(struct route route, struct purpose purpose);
+
 /*
- * Returns a socket that is ready for its purpose, or -1 with `err` filled in. `elsewhere` is
- * the cluster's name, unless it is this host's own.
+ * Adds the lines with which the server answers a purpose that is no session. Returns -1, with
+ * errno, unless the server hung up after them.
  */
-int route_open(struct route *route, const struct outcome *found, struct purpose purpose,
-	       const struct cluster *cluster, const char *elsewhere, struct error *err);
-
-/* The same, but to a server that runs already, or none. */
-int route_open_existing(const struct outcome *found, struct purpose purpose,
-			const struct cluster *cluster, const char *elsewhere, struct error *err);
-
-/* One more connection by the way that route_open() took. It spends no step. */
-int route_open_again(const struct route *route, const struct attachment *attachment,
-		     struct purpose purpose, struct error *err);
+int route_read_answer(struct list *lines, int fd);

@@ -2,10 +2,8 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -19,34 +17,15 @@
 #include "config.h"
 #include "helper/base/ciphers.h"
 #include "helper/base/program.h"
-#include "helper/base/status.h"
 #include "pass_fd.h"
 
-/* The child: it gives `connection` to the first caller, and keeps the known hosts' file open for
- * ssh. */
-static _Noreturn void hold(int listener, int connection, pid_t parent)
+char *ssh_client_known_host(struct error *err)
 {
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (getppid() != parent)
-		_exit(STATUS_OK);
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		close(fd);
-	while (connection >= 0 && fd_wait(listener, POLLIN, NEVER) == 0) {
-		AUTO_CLOSE int caller = local_accept(listener, NULL);
+	struct owner owner;
+	AUTO_FREE char *key =
+		owner_look_up(&owner, err) < 0 ? NULL : host_key_public(owner.home, err);
 
-		if (caller >= 0 && local_send(caller, "", 0, &connection, 1) == 0)
-			fd_close(&connection);
-	}
-	for (;;)
-		pause();
-}
-
-static int open_known_hosts(const struct owner *owner, struct error *err)
-{
-	AUTO_FREE char *key = host_key_public(owner->home, err);
-	AUTO_FREE char *line = memory_format(SSH_CLIENT_HOST " %s\n", key ? key : "");
-
-	return key ? fd_from_bytes(line, strlen(line)) : -1;
+	return key ? memory_format(SSH_CLIENT_HOST " %s\n", key) : NULL;
 }
 
 /* Words reach the ProxyCommand in variables, so that neither ssh nor a shell reads them as code. */
@@ -62,38 +41,29 @@ static void make_environment(struct list *environment)
 	variables_set(environment, "DEVSSH_RESOLVER", program);
 }
 
-int ssh_client_prepare(struct ssh_client *client, int connection, struct error *err)
+int ssh_client_prepare(struct ssh_client *client, int connection, const char *known_host,
+		       struct error *err)
 {
 	static char *const fixed[] = { SSH_PATH,
 				       "-F/dev/null",
 				       "-oProxyUseFdpass=yes",
-				       "-oStrictHostKeyChecking=yes",
 				       "-oCheckHostIP=no",
 				       "-oUpdateHostKeys=no",
-				       "-oUserKnownHostsFile=/dev/null",
+				       "-oGlobalKnownHostsFile=/dev/null",
 				       "-c",
 				       SSH_CIPHERS,
 				       NULL };
 	const struct local_name name = local_random_name();
-	const pid_t parent = getpid();
-	AUTO_CLOSE int owned = connection;
-	struct owner owner;
-	AUTO_CLOSE int known_hosts =
-		owner_look_up(&owner, err) < 0 ? -1 : open_known_hosts(&owner, err);
 
-	if (known_hosts < 0)
-		return -1;
-
-	AUTO_CLOSE int listener = local_listen(name.text, SOCK_SEQPACKET);
-	const pid_t holder = listener < 0 ? -1 : fork();
-
-	if (holder < 0)
-		return error_set(err, "cannot start ssh: %s; see ulimit -u and -n",
-				 strerror(errno));
-	if (holder == 0)
-		hold(listener, owned, parent);
+	*client =
+		(struct ssh_client){ .connection = connection,
+				     .listener = local_listen(name.text, SOCK_SEQPACKET),
+				     .known_hosts = fd_from_bytes(known_host, strlen(known_host)) };
+	if (client->listener < 0 || client->known_hosts < 0)
+		return error_set(err, "cannot start ssh: %s; see ulimit -n", strerror(errno));
 	list_add_all(&client->argv, fixed);
-	list_add(&client->argv, "-oGlobalKnownHostsFile=/proc/%d/fd/%d", holder, known_hosts);
+	list_add(&client->argv, "-oStrictHostKeyChecking=%s", *known_host ? "yes" : "accept-new");
+	list_add(&client->argv, "-oUserKnownHostsFile=%s", fd_path(client->known_hosts).text);
 	list_add(
 		&client->argv,
 		"-oProxyCommand=/bin/sh -c 'LD_LIBRARY_PATH=$DEVSSH_LIBRARIES exec \"$DEVSSH_RESOLVER\" --" SSH_CLIENT_OPTION
@@ -103,10 +73,25 @@ int ssh_client_prepare(struct ssh_client *client, int connection, struct error *
 	return 0;
 }
 
+void ssh_client_hand_over(struct ssh_client *client, pid_t ssh, int64_t deadline)
+{
+	while (client->connection >= 0 && clock_now() < deadline && !program_has_ended(ssh, 0)) {
+		fd_wait(client->listener, POLLIN, clock_now() + LOOK_AGAIN_MS);
+
+		AUTO_CLOSE int caller = local_accept(client->listener, NULL);
+
+		if (caller >= 0 && local_send(caller, "", 0, &client->connection, 1) == 0)
+			fd_close(&client->connection);
+	}
+}
+
 void ssh_client_free(struct ssh_client *client)
 {
 	list_free(&client->argv);
 	list_free(&client->environment);
+	fd_close(&client->connection);
+	fd_close(&client->listener);
+	fd_close(&client->known_hosts);
 }
 
 int ssh_client_fetch(const char *name, struct error *err)

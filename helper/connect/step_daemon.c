@@ -66,13 +66,12 @@ static void serve(const struct launcher *launcher, bool is_tunnel, int starter, 
 	mux_free(&mux);
 }
 
-static int start(struct launcher *launcher, bool is_tunnel, const struct attachment *attachment,
+static int start(struct launcher *launcher, bool is_tunnel, const struct destination *destination,
 		 struct error *err)
 {
 	const struct launcher_request request = {
-		.job = attachment->destination->job,
-		.cluster = attachment->elsewhere,
-		.nodes = attachment->destination->node,
+		.job = destination->job,
+		.nodes = destination->node,
 		.name = ATTACH_STEP_NAME,
 		.verb = is_tunnel ? "tunnel" : "serve",
 		.gpus = is_tunnel ? LAUNCHER_NO_GPUS : LAUNCHER_ALL_GPUS,
@@ -87,13 +86,13 @@ static int start(struct launcher *launcher, bool is_tunnel, const struct attachm
 					    clock_now() + LAUNCHER_ANSWER_MS, err);
 }
 
-void step_daemon_run(enum daemon_kind kind, const struct attachment *attachment, int starter,
+void step_daemon_run(enum daemon_kind kind, const struct destination *destination, int starter,
 		     int listener)
 {
 	struct daemon_answer failed = { 0 };
 	struct launcher launcher;
 
-	if (start(&launcher, kind == DAEMON_TUNNEL, attachment, &failed.failure) < 0) {
+	if (start(&launcher, kind == DAEMON_TUNNEL, destination, &failed.failure) < 0) {
 		answer_caller(starter, failed, NULL);
 		return;
 	}

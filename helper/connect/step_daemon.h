@@ -2,15 +2,8 @@
 #pragma once
 
 #include "common/launcher/launcher.h"
-#include "common/slurm/cluster.h"
 #include "common/util/error.h"
 #include "helper/find/destination.h"
-
-struct attachment {
-	const struct cluster *cluster;
-	const char *elsewhere; /* the cluster's name, unless it is this host's own */
-	const struct destination *destination;
-};
 
 enum daemon_kind {
 	DAEMON_ATTACH, /* of common/proto/attach.h */
@@ -26,5 +19,5 @@ struct daemon_answer {
  * `starter` is the first caller, and `listener`, unless it is -1, brings the others. The daemon
  * keeps stderr, which libslurm's guard needs, only until srun runs.
  */
-void step_daemon_run(enum daemon_kind kind, const struct attachment *attachment, int starter,
+void step_daemon_run(enum daemon_kind kind, const struct destination *destination, int starter,
 		     int listener);

@@ -9,12 +9,12 @@
 #include "common/util/fd.h"
 #include "common/util/text.h"
 
-int tunnel_open(const struct attachment *attachment, enum daemon_use use, uint16_t port,
+int tunnel_open(const struct destination *destination, enum daemon_use use, uint16_t port,
 		struct purpose purpose, uint16_t *client_port, struct error *err)
 {
 	struct daemon_reply reply;
 
-	if (daemon_ask(&reply, DAEMON_TUNNEL, use, attachment, err) < 0)
+	if (daemon_ask(&reply, DAEMON_TUNNEL, use, destination, err) < 0)
 		return NO_WAY;
 
 	AUTO_CLOSE int channel = reply.fd;

@@ -15,5 +15,5 @@
  * far end said the hello; or returns NO_WAY or -1, with `err` filled in. `port` may be
  * TUNNEL_LAST_PORT.
  */
-int tunnel_open(const struct attachment *attachment, enum daemon_use use, uint16_t port,
+int tunnel_open(const struct destination *destination, enum daemon_use use, uint16_t port,
 		struct purpose purpose, uint16_t *client_port, struct error *err);

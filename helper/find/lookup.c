@@ -10,7 +10,9 @@
 #include "common/slurm/cluster.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/step.h"
+#include "common/slurm/step_count.h"
 #include "common/util/memory.h"
+#include "common/util/text.h"
 #include "common/util/worker.h"
 #include "output_path.h"
 
@@ -107,12 +109,20 @@ static bool is_young(const struct job *job, const struct steps *steps)
 	return job->age < YOUNG_S;
 }
 
-static bool step_may_come(const struct steps *steps, uint32_t wanted)
+/* `places` name a step that was not seen to run. */
+static bool step_may_come(const struct job *job, const struct places *places)
 {
-	for (size_t i = 0; i < steps->count; i++)
-		if (!step_is_newer(wanted, steps->items[i].id))
-			return false;
-	return wanted != STEP_NONE && !step_is_named(wanted);
+	AUTO_STEPS struct steps steps = { 0 };
+	struct error unused;
+	uint32_t used;
+
+	if (places->step == STEP_NONE || step_is_named(places->step) ||
+	    (*places->node && !cluster_lists_node(job->nodes, places->node)))
+		return false;
+	if (step_count_used(&used, job, &unused) < 0 || places->step >= used)
+		return true;
+	/* Its id is taken. The step has ended, unless it started a moment ago. */
+	return cluster_load_steps(&steps, job->id, &unused) < 0 || step_find(&steps, places->step);
 }
 
 bool lookup_lacks_server(enum finding finding)
@@ -171,9 +181,8 @@ static enum finding find_server(struct outcome *outcome, const struct job *job)
 		return FOUND_NOT_SERVED;
 	if (destination_choose(&outcome->destination, job, &steps, &outcome->places,
 			       live ? server->node : job->batch_node, err) < 0) {
-		outcome->step_may_come = step_may_come(&steps, outcome->places.step) &&
-					 (!*outcome->places.node ||
-					  cluster_lists_node(job->nodes, outcome->places.node));
+		outcome->step_may_come = !step_find(&steps, outcome->places.step) &&
+					 step_may_come(job, &outcome->places);
 		return FOUND_NO_PLACE;
 	}
 	if (live)
@@ -298,6 +307,15 @@ void lookup_once(struct outcome *outcome, const struct specifier *specifier)
 		job.phase == PHASE_RUNNING ? find_server(outcome, &job) : explain_phase(&job, err);
 	outcome->status = outcome->finding == FOUND_NO_PLACE && *rest ? STATUS_NO_JOB :
 									status_of(outcome->finding);
+}
+
+void lookup_on_node(struct outcome *outcome, const char *node)
+{
+	struct specifier there = { .places = outcome->places };
+
+	specifier_set_id(&there, outcome->destination.job);
+	text_copy(there.places.node, sizeof(there.places.node), node);
+	lookup_once(outcome, &there);
 }
 
 struct attempt {

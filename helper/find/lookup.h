@@ -23,6 +23,7 @@ enum finding {
 	FOUND_SUSPENDED,
 	FOUND_BOOTING,	     /* its nodes are powering up */
 	FOUND_STARTING,	     /* its prolog runs, or its container is being made */
+	FOUND_NO_PLACE_YET,  /* it runs, and the place may come; only wait.h finds this */
 	FOUND_NO_SERVER_YET, /* it or one of its steps is new, so a server may be on its way */
 	FOUND_NO_SERVER,
 };
@@ -39,8 +40,8 @@ struct outcome {
 	bool is_held_rank;		/* `server` holds the failed rank, so no other will do */
 	bool tag_is_due; /* the job has no tag, but is so new that one may come in a moment */
 	bool is_batch, has_several_nodes;
-	bool is_unscheduled; /* it is queued, and the scheduler has yet to look at it */
-	bool step_may_come;  /* the step that was asked for has a higher id than any that runs */
+	bool is_unscheduled;	   /* it is queued, and the scheduler has yet to look at it */
+	bool step_may_come;	   /* the job has yet to start the step that was asked for */
 	struct comment_tag server; /* if the status is STATUS_OK */
 };
 
@@ -48,6 +49,9 @@ void lookup_once(struct outcome *outcome, const struct specifier *specifier);
 
 /* The same, but a controller that is silent, or has not answered by `deadline`, is a finding. */
 void lookup_until(struct outcome *outcome, const struct specifier *specifier, int64_t deadline);
+
+/* Looks at a running job again, with that node among its places. */
+void lookup_on_node(struct outcome *outcome, const char *node);
 
 bool lookup_lacks_server(enum finding finding);
 

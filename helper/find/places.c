@@ -118,6 +118,11 @@ bool places_are_plain(const struct places *places)
 	return places_purpose(places).kind == PURPOSE_SSH && !places->container;
 }
 
+bool places_suit_all_ranks(const struct places *places)
+{
+	return !places->host && places->rank == RANK_NONE;
+}
+
 struct purpose places_purpose(const struct places *places)
 {
 	struct purpose purpose = { .kind = PURPOSE_SSH, .needs_container = places->container };

@@ -28,6 +28,9 @@ enum status places_parse(struct places *places, const char *text, const struct l
 /* Whether they name no more than a node, so that the server chooses. */
 bool places_are_plain(const struct places *places);
 
+/* Whether they name no more than a node, a step and the container. */
+bool places_suit_all_ranks(const struct places *places);
+
 /* What to ask of the server on that node. */
 struct purpose places_purpose(const struct places *places);
 

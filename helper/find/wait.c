@@ -20,6 +20,7 @@ void waiter_begin(struct waiter *waiter, uint32_t limit_seconds)
 	const int64_t now = clock_now();
 
 	*waiter = (struct waiter){
+		.is_patient = true,
 		.limit_seconds = limit_seconds,
 		.began = now,
 		.deadline = limit_seconds ? now + limit_seconds * SECOND_MS : NEVER,
@@ -39,7 +40,11 @@ void waiter_look(const struct waiter *waiter, struct outcome *outcome,
 	/* A lookup gets this long, even if the time limit comes sooner. */
 	const int64_t soonest = clock_now() + CONTROLLER_BRIEF_MS;
 
-	lookup_until(outcome, specifier, waiter->deadline > soonest ? waiter->deadline : soonest);
+	if (waiter->is_patient)
+		lookup_until(outcome, specifier,
+			     waiter->deadline > soonest ? waiter->deadline : soonest);
+	else
+		lookup_once(outcome, specifier);
 }
 
 /* An editor gives up and tries again many times while a job is queued. Its attempts must end. */
@@ -60,6 +65,11 @@ bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longes
 	int64_t now = clock_now();
 	const int64_t until = clock_earlier(now + pause, waiter->deadline);
 
+	waiter->pause = clock_back_off(pause, CONTROLLER_PAUSE_MS);
+	if (!waiter->is_patient) {
+		clock_sleep(pause);
+		return true;
+	}
 	if (now >= waiter->deadline) {
 		outcome->status = STATUS_NOT_READY;
 		error_set(&outcome->message,
@@ -79,7 +89,6 @@ bool waiter_pause(struct waiter *waiter, struct outcome *outcome, int64_t longes
 			return false;
 		}
 	}
-	waiter->pause = clock_back_off(pause, CONTROLLER_PAUSE_MS);
 	return true;
 }
 
@@ -94,78 +103,63 @@ void waiter_note(struct waiter *waiter, const char *format, ...)
 	text_print(STDERR_FILENO, PROGRAM ": %s", text);
 }
 
-/* An attach step finds a server that has not published yet, so little is lost by not waiting. */
-static int64_t patience_before_attaching(const struct outcome *outcome)
+/* How long `outcome` is waited out, or NEVER. */
+static int64_t patience(const struct outcome *outcome, const struct specifier *specifier,
+			bool is_patient)
 {
-	return outcome->tag_is_due ? ATTACH_GRACE_MS : 0;
-}
+	const enum finding finding = outcome->finding;
 
-static int64_t patience(const struct outcome *outcome, const struct specifier *specifier)
-{
-	if (outcome->finding == FOUND_STARTING || outcome->is_unscheduled)
+	/* An attach step finds a server that has not published yet, so a short wait loses little. */
+	if (lookup_lacks_server(finding) && specifier->may_attach)
+		return outcome->tag_is_due ? ATTACH_GRACE_MS : 0;
+	if (is_patient && lookup_lacks_server(finding))
 		return STARTING_MS;
-	if (specifier->may_attach)
-		return patience_before_attaching(outcome);
-	return outcome->finding == FOUND_NO_SERVER_YET ? NO_SERVER_YET_MS : 0;
+	if (is_patient)
+		return outcome->status == STATUS_NOT_READY || finding == FOUND_NO_ANSWER ? NEVER :
+											   0;
+	if (finding == FOUND_STARTING || finding == FOUND_NO_PLACE_YET || outcome->is_unscheduled)
+		return STARTING_MS;
+	return finding == FOUND_NO_SERVER_YET ? NO_SERVER_YET_MS : 0;
 }
 
-void wait_briefly(struct outcome *outcome, const struct specifier *specifier)
+static int64_t longest_pause(enum finding finding, bool is_patient)
 {
-	int64_t began = clock_now();
-	int64_t pause = GLANCE_MS;
-
-	lookup_once(outcome, specifier);
-	for (;;) {
-		const int64_t left = began + patience(outcome, specifier) - clock_now();
-
-		if (left <= 0)
-			return;
-		clock_sleep(clock_earlier(pause, left));
-		pause = clock_back_off(pause, BRIEF_PAUSE_MS);
-
-		const bool was_unscheduled = outcome->is_unscheduled;
-
-		lookup_once(outcome, specifier);
-		/* A job that has just started gets all the time that a new one does. */
-		if (was_unscheduled && !outcome->is_unscheduled) {
-			began = clock_now();
-			pause = GLANCE_MS;
-		}
-	}
+	if (!is_patient)
+		return BRIEF_PAUSE_MS;
+	return finding == FOUND_STARTING || finding == FOUND_NO_PLACE_YET || lookup_runs(finding) ?
+		       RUNNING_PAUSE_MS :
+		       CONTROLLER_PAUSE_MS;
 }
 
-void wait_patiently(struct outcome *outcome, const struct specifier *specifier,
-		    struct waiter *waiter)
+void wait_for_job(struct outcome *outcome, const struct specifier *specifier, struct waiter *waiter,
+		  bool (*has_place)(void *context), void *context)
 {
-	enum finding before = FOUND_SERVER;
-	int64_t server_due = NEVER;
-	int64_t longest;
+	const bool is_patient = waiter->is_patient;
+	enum finding last = FOUND_SERVER;
+	int64_t since = NEVER; /* when the part of the wait that has a limit began */
+	int64_t left;
 
 	do {
 		waiter_look(waiter, outcome, specifier);
+		/* A job that has just left the queue gets all the time that a new one does. */
+		if (since == NEVER || (last == FOUND_QUEUED && outcome->finding != last))
+			since = clock_now();
 
-		const enum finding finding = outcome->finding;
+		const int64_t waited = clock_now() - since;
 
-		if (finding != before)
-			waiter->pause = RETRY_FIRST_MS;
-		before = finding;
-		longest = finding == FOUND_STARTING ? RUNNING_PAUSE_MS : CONTROLLER_PAUSE_MS;
-		if (lookup_lacks_server(finding)) {
-			const int64_t grace = specifier->may_attach ?
-						      patience_before_attaching(outcome) :
-						      STARTING_MS;
-
-			server_due = clock_earlier(server_due, clock_now() + grace);
-			longest = clock_earlier(RUNNING_PAUSE_MS, server_due - clock_now());
-		} else if (outcome->step_may_come) {
-			error_set(&outcome->message, "step %u of job %s has not started",
-				  outcome->places.step, outcome->label.text);
-			server_due = NEVER;
-			longest = RUNNING_PAUSE_MS;
-		} else if (outcome->status == STATUS_NOT_READY || finding == FOUND_NO_ANSWER) {
-			server_due = NEVER;
-		} else {
-			return;
+		if (patience(outcome, specifier, is_patient) <= waited && has_place &&
+		    !has_place(context)) {
+			outcome->finding = FOUND_NO_PLACE_YET;
+			outcome->status = STATUS_NOT_READY;
 		}
-	} while (longest > 0 && waiter_pause(waiter, outcome, longest));
+		left = patience(outcome, specifier, is_patient);
+		if (left == NEVER)
+			since = NEVER;
+		else
+			left -= waited;
+		if (outcome->finding != last)
+			waiter->pause = is_patient ? RETRY_FIRST_MS : GLANCE_MS;
+		last = outcome->finding;
+	} while (left > 0 && waiter_pause(waiter, outcome,
+					  clock_earlier(left, longest_pause(last, is_patient))));
 }

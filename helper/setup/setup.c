@@ -70,55 +70,7 @@ static void add_commands(struct list *variables)
 		variables_set(variables, SLURM_BIN_VARIABLE, dirname(srun));
 }
 
-/* A stanza, and what it points to. */
-struct gathered {
-	struct stanza stanza;
-	struct owner owner;
-	char *this_host, *program;
-	struct list variables;
-};
-
-static void release(struct gathered *gathered)
-{
-	free(gathered->this_host);
-	free(gathered->program);
-	list_free(&gathered->variables);
-}
-
-#define AUTO_RELEASE __attribute__((cleanup(release)))
-
-static int gather(struct gathered *gathered, const struct cluster *cluster, const char *login,
-		  bool elsewhere, struct error *err)
-{
-	if (owner_look_up(&gathered->owner, err) < 0)
-		return -1;
-	gathered->this_host = login ? NULL : full_host_name();
-	gathered->program = program_path();
-
-	/* A login profile may have set these, and `ssh LOGIN COMMAND` reads none. */
-	add_configuration(&gathered->variables, cluster);
-	add_commands(&gathered->variables);
-
-	gathered->stanza = (struct stanza){ .cluster = cluster->name,
-					    .user = gathered->owner.name,
-					    .login = login ? login : gathered->this_host,
-					    .program = gathered->program,
-					    .elsewhere = elsewhere,
-					    .variables = gathered->variables.items };
-	return 0;
-}
-
-char *setup_ssh_config(const struct cluster *cluster, const char *login, bool elsewhere,
-		       struct error *err)
-{
-	AUTO_RELEASE struct gathered gathered = { 0 };
-
-	if (gather(&gathered, cluster, login, elsewhere, err) < 0)
-		return NULL;
-	return stanza_ssh_config(&gathered.stanza, err);
-}
-
-static char *known_host_for(const char *name, struct error *err)
+char *setup_known_hosts(const char *name, struct error *err)
 {
 	struct owner owner;
 
@@ -130,20 +82,35 @@ static char *known_host_for(const char *name, struct error *err)
 	return key ? stanza_known_host(name, key, err) : NULL;
 }
 
-char *setup_known_hosts(const struct cluster *cluster, struct error *err)
+char *setup_text(const struct setup_request *request, struct error *err)
 {
-	return known_host_for(cluster->name, err);
-}
+	const struct cluster *cluster = request->cluster;
+	AUTO_FREE char *this_host = request->login ? NULL : full_host_name();
+	AUTO_FREE char *program = program_path();
+	AUTO_LIST struct list variables = { 0 };
+	struct owner owner;
 
-char *setup_script(const struct cluster *cluster, const char *login, const char *name,
-		   const struct list *jobs, bool elsewhere, bool powershell, struct error *err)
-{
-	AUTO_RELEASE struct gathered gathered = { 0 };
-	AUTO_FREE char *known_host = known_host_for(name ? name : cluster->name, err);
-
-	if (!known_host || gather(&gathered, cluster, login, elsewhere, err) < 0)
+	if (owner_look_up(&owner, err) < 0)
 		return NULL;
-	gathered.stanza.name = name;
-	return script_make(&gathered.stanza, jobs, known_host, cluster->controller, powershell,
-			   err);
+	/* A login profile may have set these, and `ssh LOGIN COMMAND` reads none. */
+	add_configuration(&variables, cluster);
+	add_commands(&variables);
+
+	const struct stanza stanza = { .cluster = cluster->name,
+				       .user = owner.name,
+				       .login = request->login ? request->login : this_host,
+				       .program = program,
+				       .elsewhere = cluster_elsewhere(),
+				       .variables = variables.items,
+				       .name = request->name };
+
+	if (request->form == SETUP_SSH_CONFIG)
+		return stanza_ssh_config(&stanza, err);
+
+	AUTO_FREE char *known_host = setup_known_hosts(stanza_name(&stanza), err);
+
+	if (!known_host)
+		return NULL;
+	return script_make(&stanza, request->jobs, known_host, cluster->controller,
+			   request->form == SETUP_POWERSHELL, err);
 }

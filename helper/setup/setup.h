@@ -5,11 +5,17 @@
 #include "common/util/error.h"
 #include "common/util/list.h"
 
-/* These return the text to print, for the caller to free; or NULL. A NULL `login` is this host. */
-char *setup_ssh_config(const struct cluster *cluster, const char *login, bool elsewhere,
-		       struct error *err);
-char *setup_known_hosts(const struct cluster *cluster, struct error *err);
+struct setup_request {
+	enum { SETUP_SSH_CONFIG, SETUP_SH, SETUP_POWERSHELL } form;
+	const struct cluster *cluster;
+	const char *login; /* NULL for this host's own name */
+	const char *name;  /* for JOB.NAME; NULL for the cluster's own */
+	/* For a script: the names that get a Host line of their own, so that editors list them. */
+	const struct list *jobs;
+};
 
-/* `jobs` are the names that get a Host line of their own, so that editors list them. */
-char *setup_script(const struct cluster *cluster, const char *login, const char *name,
-		   const struct list *jobs, bool elsewhere, bool powershell, struct error *err);
+/* These return the text to print, for the caller to free; or NULL. */
+char *setup_text(const struct setup_request *request, struct error *err);
+
+/* `name` is the cluster's, or what stands for it. It makes the host key if there is none. */
+char *setup_known_hosts(const char *name, struct error *err);

@@ -61,10 +61,13 @@ static int take_lock(const struct submission *self, struct error *err)
 /* False if the time runs out before the controller answers. */
 static bool look(const struct submission *self)
 {
-	do
+	do {
 		waiter_look(self->waiter, self->outcome, &self->name);
-	while (self->outcome->finding == FOUND_NO_ANSWER &&
-	       waiter_pause(self->waiter, self->outcome, CONTROLLER_PAUSE_MS));
+		/* To find no job is no failure here. This is the status of any failure that
+		 * follows. */
+		self->outcome->status = STATUS_FAILED;
+	} while (self->outcome->finding == FOUND_NO_ANSWER &&
+		 waiter_pause(self->waiter, self->outcome, CONTROLLER_PAUSE_MS));
 	return self->outcome->finding != FOUND_NO_ANSWER;
 }
 
@@ -93,7 +96,7 @@ static bool wait_for_turn(struct submission *self)
 /* A script may tell sbatch to stay until its job ends, so seeing the job is as good as its exit. */
 static bool wait_for_sbatch(const struct submission *self, const struct program_run *sbatch)
 {
-	while (!program_has_ended(sbatch, clock_now() + CONTROLLER_BRIEF_MS)) {
+	while (!program_has_ended(sbatch->pid, clock_now() + CONTROLLER_BRIEF_MS)) {
 		if (!look(self))
 			return false;
 		if (self->outcome->oldest)
@@ -113,7 +116,6 @@ static bool follow(const struct submission *self, uint32_t id, const char *clust
 	if (!cluster || strcasecmp(cluster, self->request->cluster->name) == 0)
 		return true;
 	if (cluster_switch(self->request->cluster, cluster, err) < 0) {
-		self->outcome->status = STATUS_FAILED;
 		error_add_prefix(err, "sbatch sent job %u to another cluster, but ", id);
 		return false;
 	}
@@ -153,7 +155,6 @@ static int start_sbatch(struct program_run *sbatch, const struct submission *sel
 
 	if (program_start(sbatch, child, &self->outcome->message) == 0)
 		return 0;
-	self->outcome->status = STATUS_FAILED;
 	return error_add_remedy(
 		&self->outcome->message,
 		"print the stanza again with --ssh-config, in a shell that has Slurm's commands");
@@ -174,7 +175,6 @@ static bool run_sbatch(const struct submission *self, uint32_t *id)
 	if (!in_time)
 		return false;
 	if (result.status != 0 && !outcome->oldest) {
-		outcome->status = STATUS_FAILED;
 		error_set(
 			&outcome->message,
 			"cannot submit %.200s, as sbatch ended with status %d (%.400s); see that sbatch --devssh takes it",
@@ -251,10 +251,8 @@ static bool look_where_it_went(const struct submission *self)
 	if (!cluster || !request->attempts->are_recent ||
 	    strcasecmp(cluster, request->cluster->name) == 0)
 		return true;
-	if (cluster_switch(request->cluster, cluster, &self->outcome->message) == 0)
-		return look(self);
-	self->outcome->status = STATUS_FAILED;
-	return false;
+	return cluster_switch(request->cluster, cluster, &self->outcome->message) == 0 &&
+	       look(self);
 }
 
 static bool submit(struct submission *self, struct specifier *job)
@@ -262,10 +260,8 @@ static bool submit(struct submission *self, struct specifier *job)
 	const struct submit_request *request = self->request;
 	uint32_t id = 0;
 
-	if (site_check_denial(&self->outcome->message) < 0) {
-		self->outcome->status = STATUS_FAILED;
+	if (site_check_denial(&self->outcome->message) < 0)
 		return false;
-	}
 	if (request->attempts && !look_where_it_went(self))
 		return false;
 	if (self->outcome->oldest)
@@ -275,7 +271,6 @@ static bool submit(struct submission *self, struct specifier *job)
 		return false;
 	/* A saved script starts in the home, as it does by ssh, wherever the command was typed. */
 	if (request->is_saved && chdir(self->owner.home) < 0) {
-		self->outcome->status = STATUS_FAILED;
 		error_set(&self->outcome->message,
 			  "cannot enter %.200s: %s; ask the admin about your home",
 			  self->owner.home, strerror(errno));

@@ -45,6 +45,8 @@ static void tell_findings(const struct server *server, const struct client *clie
 {
 	struct target target;
 
+	if (!server->job.settings.keyless)
+		text_print(client->fd, FINDING_NEEDS_KEY);
 	choose_target(&target, &server->job, client->purpose, STARTING_MS);
 	if (*target.facts.refusal.text) {
 		text_print(client->fd, "fail %s", target.facts.refusal.text);

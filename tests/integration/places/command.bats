@@ -40,6 +40,7 @@ setup_file() {
 	run -1 as_alice devssh exec train -- tty
 	run -7 --separate-stderr as_alice devssh exec -t train -- sh -c 'read -r line; test -t 0 && test -t 1 && echo "<$line>"; exit 7' <<<'~.'
 	assert_contains "$output" '<~.>'
+	assert_equal "$stderr" ''
 	with_keyboard as_alice script --quiet --return /dev/null --command \
 		"stty rows 33 cols 111; exec devssh exec -t -C /etc train -- sh -c 'pwd; stty size; exec sleep 3603'"
 	eventually has_printed terminal $'/etc\r\n33 111'
@@ -48,6 +49,13 @@ setup_file() {
 	finish terminal
 	assert_status 130
 	is_refused 2 '--all and --tty cannot be used together' devssh exec --all -t train -- true
+}
+
+@test "exec -t still tells why a session is refused" {
+	start_job --ntasks=2 --wrap "for _ in 1 2; do
+		srun --ntasks=1 --overlap --container-image=$BUSYBOX sh -c 'echo begun; exec sleep 3600' & done; wait"
+	eventually have_begun "$job" 2
+	is_refused 255 "$job.step" devssh exec -t "$job" -- true
 }
 
 @test "exec -C runs in that directory, from the task's own if it is relative, or not at all" {
@@ -139,4 +147,6 @@ assert p["command"].endswith("\\x1b[31m\"\\xff"), p'
 	assert_contains "$(typing $'devssh exec train.node2.ho\t-- sh -c "hostname; ls /etc/slurm"')" $'node2\ncgroup.conf'
 	assert_contains "$(typing $'devssh-resolve --check train.st\t')" 'step 0, in its container'
 	assert_contains "$(typing $'devssh shell train.r\t\t\t\x15')" train.rank3
+	assert_contains "$(typing $'devssh exec -C tr\t train -- true')" 'cannot enter tr:'
+	assert_contains "$(typing $'devssh exec -C /usr tr\t-- pwd')" $'\n/usr\n'
 }

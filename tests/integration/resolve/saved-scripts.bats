@@ -231,7 +231,7 @@ pause_for() {
 	done
 }
 
-@test "a rank that a running job lacks is waited for only under --wait" {
+@test "a rank or step that a running job lacks is waited for only under --wait" {
 	save uneven '#SBATCH --nodes=2' "srun --wait=0 sh -c 'test \$SLURM_PROCID = 1 || exec sleep 3600'"
 	run -0 as_alice devssh exec uneven.rank0 -- true
 	eventually not as_alice timeout 20 devssh exec uneven.rank1 -- true
@@ -241,6 +241,19 @@ pause_for() {
 	assert_contains "$output" 'rank 1 of 2 is missing'
 	assert_lacks "$output" 'not all the ranks'
 	run -4 as_alice devssh exec --wait=1s uneven.rank9 -- true
+	run -3 as_alice timeout 20 devssh exec uneven.step700 -- true
+	assert_contains "$output" 'step 700 of job'
+	run -4 as_alice devssh exec --wait=1s uneven.step700 -- true
+}
+
+@test "a place that --all cannot take starts no job" {
+	save unwanted
+	for name in unwanted.host unwanted.rank0 '--host unwanted'; do
+		# shellcheck disable=SC2086 # it may have two words
+		run -2 as_alice devssh exec --all $name -- true
+		assert_contains "$output" '--all runs beside every rank'
+	done
+	assert_prints '' jobs_named unwanted
 }
 
 @test "nothing else submits, and a name stays text within the folder" {

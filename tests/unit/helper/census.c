@@ -56,9 +56,10 @@ START_TEST(launcher_without_workers_takes_no_number_of_theirs)
 	census_add(&census, "gpu07", 0, "0 0 4 0");
 	census_add(&census, "gpu08", 1, "0 0 2 1");
 	census_add(&census, "gpu08", 1, "1 0 2 1");
-	ck_assert(!census_is_idle_launcher(&census, &census.items[0]));
-	ck_assert(census_is_idle_launcher(&census, &census.items[1]));
-	ck_assert(!census_is_idle_launcher(&census, &census.items[2]));
+	census_drop_idle_launchers(&census);
+	ck_assert_uint_eq(census.count, 2);
+	ck_assert_str_eq(census.items[0].node, "gpu07");
+	ck_assert_uint_eq(census.items[1].step, 1);
 }
 END_TEST
 

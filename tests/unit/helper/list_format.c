@@ -17,6 +17,17 @@ static const struct {
 	{ "été", "  été   PENDING", "\"été\"", "été\n" },
 };
 
+static char *text_of(const struct listed_job *row, enum list_format format)
+{
+	char *text = NULL;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
+
+	list_format_write(out, row, 1, format);
+	fclose(out);
+	return text;
+}
+
 START_TEST(name_stays_text)
 {
 	const struct listed_job row = { .job = { .id = 7,
@@ -24,9 +35,9 @@ START_TEST(name_stays_text)
 						 .state = "PENDING",
 						 .reason = "None",
 						 .nodes = "" } };
-	AUTO_FREE char *table = list_format_text(&row, 1, FORMAT_TABLE);
-	AUTO_FREE char *json = list_format_text(&row, 1, FORMAT_JSON);
-	AUTO_FREE char *typed = list_format_text(&row, 1, FORMAT_NAMES);
+	AUTO_FREE char *table = text_of(&row, FORMAT_TABLE);
+	AUTO_FREE char *json = text_of(&row, FORMAT_JSON);
+	AUTO_FREE char *typed = text_of(&row, FORMAT_NAMES);
 
 	ASSERT_CONTAINS(table, names[_i].in_table);
 	ASSERT_CONTAINS(json, names[_i].in_json);

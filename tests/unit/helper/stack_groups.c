@@ -33,7 +33,12 @@ static char *text_of(const struct given *given, bool as_json)
 			list_add(&stacks[count].frames, "%s", strsep(&rest, "|"));
 	}
 
-	char *text = stack_groups_text(stacks, count, as_json);
+	char *text = NULL;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
+
+	stack_groups_write(out, stacks, count, as_json);
+	fclose(out);
 
 	while (count > 0)
 		list_free(&stacks[--count].frames);
