@@ -80,7 +80,6 @@ static int run(struct server *server, int job_stderr, struct error *err)
 			return -1;
 	}
 	server->job.library = open(ENTER_LIBRARY, O_RDONLY | O_CLOEXEC);
-	server->key_lock = fd_from_bytes("", 0);
 	server->job.last_program = fd_from_bytes("", 0);
 	server->job.last_ranks = fd_from_bytes("", 0);
 	server->session_steps = fd_from_bytes("", 0);

@@ -9,7 +9,7 @@
 /* Files in memory that start-up makes for every connection's sshd. */
 enum sshd_file {
 	SSHD_OPTIONS,	/* a list of arguments */
-	SSHD_KEY_FILES, /* a list: the paths of the owner's authorized_keys */
+	SSHD_KEY_FILES, /* a list: the paths of the owner's authorized_keys; also their lock */
 	SSHD_HOST_KEY,	/* a copy, so that no connection waits for the home */
 	SSHD_FILE_COUNT,
 };
@@ -27,7 +27,6 @@ struct server {
 	/* From the start. */
 	uint16_t port;
 	int session_steps;	   /* the record of session_step.c */
-	int key_lock;		   /* held by the one process that may be reading the key files */
 	int container_notes;	   /* the listener of common/proto/container_note.h, or -1 */
 	struct refusals *refusals; /* in memory that all forks share */
 	struct error *ending; /* likewise: why the server ends its sessions; empty until then */

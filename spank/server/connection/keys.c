@@ -17,6 +17,8 @@
 #include "common/util/worker.h"
 #include "spank/server/base/log.h"
 
+#define KEYS_MS 10000
+#define KEYLESS_KEYS_MS 2000
 #define IGNORING "ignoring the keys in %s: %s"
 
 static char *expand(const char *pattern, const struct owner *owner)
@@ -78,9 +80,16 @@ static int copy_guests_file(int copy, const char *path, const char *home, struct
 	return keys ? 0 : -1;
 }
 
-/* Adds a complaint for each file that is left out. */
+static void complain(enum keys_for purpose, const char *path, const char *reason)
+{
+	if (purpose == KEYS_FOR_WARNINGS)
+		log_to_job(IGNORING, path, reason);
+	else
+		text_print(STDERR_FILENO, IGNORING, path, reason);
+}
+
 static void copy_files(const int keys[KEYS_OF_COUNT], const struct server *server,
-		       struct list *complaints)
+		       enum keys_for purpose)
 {
 	const char *home = server->job.owner.home;
 	AUTO_LIST struct list files = { 0 };
@@ -89,16 +98,16 @@ static void copy_files(const int keys[KEYS_OF_COUNT], const struct server *serve
 	list_read(&files, server->sshd_files[SSHD_KEY_FILES]);
 	for (size_t i = 0; i < files.count; i++)
 		if (copy_owners_file(keys[KEYS_OF_OWNER], files.items[i], home, &err) < 0)
-			list_add(complaints, IGNORING, files.items[i], err.text);
+			complain(purpose, files.items[i], err.text);
 	if (server->keys && !server->job.settings.guest_keys)
-		list_add(complaints, IGNORING, server->keys, "this site sets guest_keys=no");
+		complain(purpose, server->keys, "this site sets guest_keys=no");
 	else if (server->keys &&
 		 copy_guests_file(keys[KEYS_OF_GUESTS], server->keys, home, &err) < 0)
-		list_add(complaints, IGNORING, server->keys, err.text);
+		complain(purpose, server->keys, err.text);
 }
 
 /* A process that waits for a hung home may be past killing, so only one at a time goes there. */
-int keys_gather(int keys[KEYS_OF_COUNT], const struct server *server, int patience_ms)
+int keys_gather(int keys[KEYS_OF_COUNT], const struct server *server, enum keys_for purpose)
 {
 	for (int i = 0; i < KEYS_OF_COUNT; i++) {
 		keys[i] = fd_from_bytes("", 0);
@@ -106,18 +115,17 @@ int keys_gather(int keys[KEYS_OF_COUNT], const struct server *server, int patien
 			return -1;
 	}
 
-	const int kept[] = { keys[KEYS_OF_OWNER], keys[KEYS_OF_GUESTS], server->key_lock,
-			     server->sshd_files[SSHD_KEY_FILES] };
-	AUTO_LIST struct list complaints = { 0 };
+	const int patience_ms = purpose == KEYS_FOR_KEYLESS_LOGIN ? KEYLESS_KEYS_MS : KEYS_MS;
+	const int kept[] = { keys[KEYS_OF_OWNER], keys[KEYS_OF_GUESTS],
+			     server->sshd_files[SSHD_KEY_FILES],
+			     purpose == KEYS_FOR_WARNINGS ? log_descriptor() : -1 };
 	struct worker reader;
 
 	if (worker_start(&reader, "devssh-keys", kept, COUNT_OF(kept)) == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		if (lockf(server->key_lock, F_LOCK, 0) < 0)
+		if (lockf(server->sshd_files[SSHD_KEY_FILES], F_LOCK, 0) < 0)
 			_exit(EXIT_FAILURE);
-		copy_files(keys, server, &complaints);
-		for (size_t i = 0; i < complaints.count; i++)
-			text_print(STDERR_FILENO, "%s", complaints.items[i]);
+		copy_files(keys, server, purpose);
 		worker_answer(&reader, NULL, 0);
 	}
 	if (!worker_finish(&reader, NULL, 0, clock_now() + patience_ms))
@@ -125,14 +133,4 @@ int keys_gather(int keys[KEYS_OF_COUNT], const struct server *server, int patien
 			   "the key files could not be read in %d s; is the home reachable?",
 			   patience_ms / 1000);
 	return 0;
-}
-
-void keys_warn(const struct server *server)
-{
-	AUTO_CLOSE int unused = fd_from_bytes("", 0);
-	AUTO_LIST struct list complaints = { 0 };
-
-	copy_files((const int[]){ unused, unused }, server, &complaints);
-	for (size_t i = 0; i < complaints.count; i++)
-		log_to_job("%s", complaints.items[i]);
 }

@@ -31,8 +31,6 @@
 /* How long sessions that must end wait for the server to say why: after a signal, or their step. */
 #define REASON_FOR_SIGNAL_MS 250
 #define REASON_FOR_STEP_MS 2000
-#define KEYS_MS 10000
-#define KEYLESS_KEYS_MS 2000 /* some clients offer a key, though they need none */
 
 /* After a login: how often to look at what gives no notice, such as the target's end. */
 #define LOOK_EVERY_MS 250
@@ -74,8 +72,8 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 		.keyless = keyless,
 		.control = control.text,
 	};
-	const int gathered =
-		keys_gather(self->keys, self->server, keyless ? KEYLESS_KEYS_MS : KEYS_MS);
+	const int gathered = keys_gather(self->keys, self->server,
+					 keyless ? KEYS_FOR_KEYLESS_LOGIN : KEYS_FOR_LOGIN);
 
 	self->watched[WATCH_SIGNALS].fd = children_adopt();
 	self->watched[WATCH_CONTROL].fd = local_listen(control.text, SOCK_SEQPACKET);
@@ -344,12 +342,11 @@ static int supervise(const struct server *server, const struct client *client, i
 
 int supervisor_start(const struct server *server, const struct client *client)
 {
-	int kept[TARGET_FD_COUNT + 9] = { [TARGET_FD_COUNT] = client->fd,
+	int kept[TARGET_FD_COUNT + 8] = { [TARGET_FD_COUNT] = client->fd,
 					  server->job.library,
 					  server->sshd_files[SSHD_OPTIONS],
 					  server->sshd_files[SSHD_KEY_FILES],
 					  server->sshd_files[SSHD_HOST_KEY],
-					  server->key_lock,
 					  server->job.last_program,
 					  server->session_steps,
 					  server->job.environment };

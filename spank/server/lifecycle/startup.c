@@ -152,7 +152,7 @@ static int announce(struct server *server, int channel)
 
 	if (is_spare(server, result))
 		return STARTUP_GAVE_UP;
-	keys_warn(server);
+	keys_gather((int[KEYS_OF_COUNT]){ 0 }, server, KEYS_FOR_WARNINGS);
 	if (result == PUBLISH_REFUSED)
 		log_to_job(
 			"job %s is ready on %s:%u, but not published, as %s; only --connect can find it: ssh %s.%s",

@@ -8,17 +8,21 @@ helpers_of_server() {
 	pids_of 'devssh-(log|keys|announce)' | wc -l
 }
 
-# The kernel holds every access, as no program ever answers it.
-hang_home() {
+# hang DIRECTORY: the kernel holds every access, as no program ever answers it.
+hang() {
 	background fuse on node1 root bash -c 'exec 9<>/dev/fuse
-		mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0,allow_other hung /home/alice
-		echo mounted; exec sleep 3600'
-	after_test mend_home
+		mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0,allow_other hung "$0"
+		echo mounted; exec sleep 3600' "$1"
+	after_test mend "$1"
 	eventually has_printed fuse mounted
 }
 
-mend_home() {
-	on node1 root umount --lazy --force --no-canonicalize /home/alice 2>/dev/null || true
+mend() {
+	on node1 root umount --lazy --force --no-canonicalize "$1" 2>/dev/null || true
+}
+
+key_reader_waits_for_lock() {
+	grep -E -- "-> POSIX .* ($(pids_of devssh-keys | paste -sd'|')) " /proc/locks
 }
 
 @test "the job's stderr is a full pipe" {
@@ -51,7 +55,7 @@ mend_home() {
 
 @test "the home hangs: strangers leave nothing behind, and the owner gets in with no key" {
 	start_served
-	hang_home
+	hang /home/alice
 	for stranger in 1 2 3; do
 		background "stranger-$stranger" as_bob nc node1 "$(job_port "$job")" <<<SSH-2.0-slow
 	done
@@ -60,7 +64,16 @@ mend_home() {
 	assert_contains "$output" 'your home, /home/alice, or the job'
 	eventually server_has_logged 'the key files could not be read in 10 s'
 	eventually assert_prints 0 helpers_of_server
-	mend_home
+	mend /home/alice
+}
+
+@test "the key files hang as the server starts: a connection's reader waits its turn, and the job gets its ready line" {
+	hang /home/alice/.ssh
+	start_served
+	background client as_alice nc node1 "$(job_port "$job")" <<<SSH-2.0-slow
+	eventually key_reader_waits_for_lock
+	eventually job_has_printed "$job" 'is ready'
+	mend /home/alice/.ssh
 }
 
 @test "with no descriptor to spare the server pauses, and then goes on" {
