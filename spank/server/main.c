@@ -96,7 +96,7 @@ static int run(struct server *server, int job_stderr, struct error *err)
 	fd_raise_limit();
 
 	/* The plugin waits for this process. The daemon must not be the task's child, or it would
-	 * upset its wait(). */
+	 * upset the task's wait(). */
 	const pid_t daemon = fork();
 
 	if (daemon < 0)

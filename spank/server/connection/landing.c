@@ -57,8 +57,6 @@ void landing_choose(struct landing *landing, struct target *target)
 	}
 	target_init(&landing->early);
 	landing->chosen_holds_until = clock_now() + CHOICE_HOLDS_MS;
-	if (target->facts.ends_with_it && !process_describe(&landing->program, target->facts.pid))
-		landing->program.pid = target->facts.pid;
 	landing->chosen.facts = target->facts;
 	landing->chosen.fds[TARGET_ENVIRONMENT] =
 		fcntl(target->fds[TARGET_ENVIRONMENT], F_DUPFD_CLOEXEC, 0);
@@ -97,7 +95,10 @@ static void check_host(const struct landing *landing, struct error *refusal)
 
 bool landing_has_ended(const struct landing *landing)
 {
-	return landing->program.pid && !process_runs(&landing->program);
+	const struct target_facts *chosen = &landing->chosen.facts;
+
+	return chosen->ends_with_it &&
+	       !process_runs(&(struct process){ .pid = chosen->pid, .start = chosen->start });
 }
 
 static void check_place(const struct landing *landing, struct error *refusal)

@@ -5,7 +5,6 @@
 
 #include "client.h"
 #include "common/proto/target.h"
-#include "spank/job/process/processes.h"
 #include "spank/server/base/server.h"
 
 struct landing {
@@ -13,8 +12,7 @@ struct landing {
 	const struct client *client;
 	struct target early; /* the choice at the hello */
 	int64_t early_holds_until;
-	struct target chosen;	/* the choice at the login; only its environment stays open */
-	struct process program; /* with which that place ends; pid 0 if none */
+	struct target chosen; /* the choice at the login; only its environment stays open */
 	int64_t chosen_holds_until;
 	int refused; /* the connection, if its login was refused; else -1 */
 };

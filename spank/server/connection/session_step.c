@@ -40,7 +40,7 @@ static void record(const struct server *server, struct attempt attempt)
 	fd_write_all(server->session_steps, &attempt, sizeof(attempt));
 }
 
-/* Its time is 0 if there was none. */
+/* `made_at` is 0 if there was no attempt. */
 static struct attempt last_attempt(const struct server *server, struct gpus gpus)
 {
 	struct attempt last = { .gpus = gpus };
@@ -79,7 +79,7 @@ static int launch(struct launcher *launcher, const struct server *server, pid_t 
 	return launcher_await(launcher, RUNNER_STEP_READY, NEVER, err);
 }
 
-/* It goes on after a login has given up on it. The launcher looks after srun once it has exited. */
+/* The attempt goes on after a login has given up on it. devssh-srun then looks after srun. */
 static void try_to_launch(const struct server *server, pid_t main_process, struct gpus gpus)
 {
 	struct attempt attempt = { .gpus = gpus };
@@ -104,7 +104,7 @@ static void start_step(const struct server *server, struct gpus gpus)
 		_exit(EXIT_SUCCESS);
 	}
 
-	/* It closes when the attempt has been recorded. */
+	/* The channel closes when the attempt has been recorded. */
 	AUTO_CLOSE int outcome = middle.channel;
 
 	if (middle.pid > 0)

@@ -28,7 +28,7 @@
 #include "time_limit.h"
 
 #define HANG_UP_MS (RUNNER_HANG_UP_MS + 100)
-/* How long sessions that must end wait for the server to say why: after a signal, or their step. */
+/* How long sessions wait for the server to say why they end: after a signal, or their step's end. */
 #define REASON_FOR_SIGNAL_MS 250
 #define REASON_FOR_STEP_MS 2000
 

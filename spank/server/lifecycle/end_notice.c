@@ -18,18 +18,23 @@
 /* Slurm is about to kill the step, so there is little time to learn why it ends. */
 #define REASON_MS 150
 
+/* False if slurmstepd has not said how the task ended, as for an attach step. */
+static bool read_wait_status(int *wait_status, const struct task *task)
+{
+	const int64_t deadline = task_has_ended(task) ? clock_now() + REASON_MS / 3 : 0;
+
+	/* Only peek: task_has_ended() needs the socket to stay readable. */
+	return fd_wait(task->ended, POLLIN, deadline) == 0 &&
+	       recv(task->ended, wait_status, sizeof(*wait_status), MSG_PEEK | MSG_DONTWAIT) ==
+		       (ssize_t)sizeof(*wait_status);
+}
+
 /* Slurm ends a job by a signal, so for a task that was killed the controller's reason comes first. */
 static struct error reason_of(const struct server *server)
 {
 	struct error reason = { 0 };
 	int wait_status = 0;
-	const bool reported =
-		fd_wait(server->job.task.ended, POLLIN,
-			clock_now() + (task_has_ended(&server->job.task) ? REASON_MS / 3 : 0)) ==
-			0 &&
-		recv(server->job.task.ended, &wait_status, sizeof(wait_status),
-		     MSG_PEEK | MSG_DONTWAIT) == (ssize_t)sizeof(wait_status) &&
-		!server->job.attach;
+	const bool reported = read_wait_status(&wait_status, &server->job.task);
 	const int status = child_exit_status(wait_status);
 	AUTO_CLOSE int memory_events = cgroup_open_memory_events();
 

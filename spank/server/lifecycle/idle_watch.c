@@ -72,8 +72,9 @@ static int64_t deadline_of(const struct watch *watch)
 }
 
 /*
- * Other nodes show work only between two readings, so their time runs from the first. That waits for
- * a quarter of the idle time, so that a job whose work comes in bursts spends no step after each.
+ * Other nodes show work only between two readings, so their idle time runs from the first reading.
+ * That reading waits for a quarter of the idle time, so that a job which works in bursts does not
+ * spend a step after each burst.
  */
 static int64_t next_question(const struct watch *watch)
 {

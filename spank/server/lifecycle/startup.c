@@ -176,7 +176,7 @@ int startup_start(struct startup *startup, struct server *server, struct error *
 	const int kept[] = { server->job_stdout, log_descriptor(), server->job.environment };
 
 	if (worker_start(&startup->worker, "devssh-announce", kept, COUNT_OF(kept)) == 0) {
-		/* It must not outlive the server, and publish a port that is closed. */
+		/* The worker must not outlive the server, and publish a port that is closed. */
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		setpgid(0, 0);
 		_exit(announce(server, startup->worker.channel));
@@ -218,8 +218,8 @@ int64_t startup_restore_tag(struct startup *startup, struct server *server)
 }
 
 /*
- * If so the tag may stay, as no resolver believes it. Step 0 outside a batch script, which would
- * set ENVIRONMENT, is the whole of an srun's job.
+ * When the job ends with its server, the tag may stay, since no resolver believes it. Step 0 is the
+ * whole of an srun's job, unless a batch script runs it; sbatch sets ENVIRONMENT.
  */
 static bool ends_with_job(const struct server *server)
 {
@@ -235,7 +235,7 @@ void startup_withdraw(struct startup *startup, struct server *server, int64_t la
 {
 	const int64_t seconds_ago = (clock_now() - last_login) / 1000;
 
-	/* Kill its process group, which may hold sshd -T or ssh-keygen. */
+	/* Kill the start-up worker's process group, which may hold sshd -T or ssh-keygen. */
 	if (startup->worker.pid > 0 && kill(-startup->worker.pid, SIGKILL) < 0)
 		kill(startup->worker.pid, SIGKILL);
 	worker_stop(&startup->publisher);

@@ -21,7 +21,7 @@ struct startup {
 
 int startup_start(struct startup *startup, struct server *server, struct error *err);
 
-/* Lets it say that the job is ready. */
+/* Lets the worker say that the job is ready. */
 void startup_tell_task_began(const struct startup *startup, bool in_container);
 
 /* Fills in the server's last fields, unless the worker has ended instead. */
@@ -30,5 +30,5 @@ void startup_receive(struct startup *startup, struct server *server);
 /* Has a worker put a doubted tag back, if it has gone. Returns when to call again. */
 int64_t startup_restore_tag(struct startup *startup, struct server *server);
 
-/* Stops both, and starts a short-lived worker that removes the tag. `last_login` may be 0. */
+/* Stops both workers, and starts a short-lived one that removes the tag. `last_login` may be 0. */
 void startup_withdraw(struct startup *startup, struct server *server, int64_t last_login);
