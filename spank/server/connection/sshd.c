@@ -105,6 +105,7 @@ int sshd_prepare(struct server *server, struct error *err)
 	AUTO_FREE char *uses_pam = setting(output, "usepam");
 	AUTO_FREE char *key_files = setting(output, "authorizedkeysfile");
 	AUTO_FREE char *probe_seconds = setting(output, "clientaliveinterval");
+	AUTO_FREE char *agent_path = setting(output, "agentsocketpath");
 
 	/* Without PAM nothing would call the library, and sessions would stay on the host. */
 	if (strcmp(uses_pam, "yes") != 0)
@@ -112,6 +113,12 @@ int sshd_prepare(struct server *server, struct error *err)
 			err,
 			"%s was built without PAM; ask the admin to name one that has it in the sshd= setting",
 			server->job.settings.sshd);
+	/*
+	 * An sshd that has this setting opens each directory above the agent's socket, which the
+	 * placeholder home does not allow. With this value it does as older ones, for library/agent.c.
+	 */
+	if (*agent_path)
+		list_add(&options, "-oAgentSocketPath=shared:/tmp");
 	text_to_number(probe_seconds, &server->probe_seconds);
 	keys_add_files(&files, key_files, &server->job.owner);
 	server->sshd_files[SSHD_OPTIONS] = list_write(options.items);

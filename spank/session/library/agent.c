@@ -33,9 +33,10 @@
 
 static struct sockaddr_un real = { .sun_family = AF_UNIX };
 
-/* The directory that sshd believes it has made. Only what is in there is for the agent. */
-static char pretended[sizeof(real.sun_path)] = ENTRY_PLACEHOLDER "/";
+/* The last directory that sshd believes it has made. The socket in there is the agent's. */
+static char pretended[sizeof(real.sun_path)];
 
+/* sshd makes and removes directories only for the agent's socket, so it need not really do so. */
 static bool is_sshd(void)
 {
 	return entry.has_target && !entry.in_session;
@@ -43,29 +44,28 @@ static bool is_sshd(void)
 
 static bool is_for_agent(const char *path)
 {
-	return is_sshd() && text_after(path, pretended);
+	return is_sshd() && *pretended && text_after(path, pretended);
 }
 
-/* In /tmp, sshd makes a directory for nothing else. */
-static bool pretend_to_make(const char *path)
+/* OpenSSH 10.1 calls this for the home. Some builds have a mkdtemp() of their own that calls it. */
+STAND_IN int mkdir(const char *path, mode_t mode)
 {
-	if (!is_sshd() || !text_after(path, "/tmp/ssh-"))
-		return false;
+	if (!is_sshd())
+		return mkdirat(AT_FDCWD, path, mode);
 	snprintf(pretended, sizeof(pretended), "%s/", path);
-	return true;
+	return 0;
 }
 
 STAND_IN char *mkdtemp(char *template)
 {
 	char *(*const next)(char *) = (char *(*)(char *))dlsym(RTLD_NEXT, "mkdtemp");
 
-	return pretend_to_make(template) ? template : next(template);
+	return is_sshd() && mkdir(template, 0700) == 0 ? template : next(template);
 }
 
-/* Some builds of sshd have a mkdtemp() of their own, which calls this. */
-STAND_IN int mkdir(const char *path, mode_t mode)
+STAND_IN int rmdir(const char *path)
 {
-	return is_for_agent(path) || pretend_to_make(path) ? 0 : mkdirat(AT_FDCWD, path, mode);
+	return is_sshd() ? 0 : unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
 }
 
 /* An sshd that was killed has left its socket behind. */
