@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/util/fd.h"
@@ -49,15 +48,7 @@ int target_send(int fd, const struct target *target)
 
 int target_offer(const struct target *target)
 {
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return -1;
-
-	AUTO_CLOSE int writer = ends[0];
-	AUTO_CLOSE int reader = ends[1];
-
-	return target_send(writer, target) < 0 ? -1 : fd_take(&reader);
+	return local_offer(&target->facts, sizeof(target->facts), target->fds, TARGET_FD_COUNT);
 }
 
 int target_receive(int fd, struct target *target)

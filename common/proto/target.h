@@ -10,12 +10,11 @@
 #include "common/util/error.h"
 
 /* sshd's whole environment, but for LD_PRELOAD. */
-#define ENTER_CONNECTION "DEVSSH_CONNECTION" /* set while ENTER_CONNECTION_FD holds the client */
+#define ENTER_CONNECTION "DEVSSH_CONNECTION" /* set while stdin is a local_offer() of the client */
 #define ENTER_CONTROL "DEVSSH_CONTROL"	     /* the socket on which to ask for the target */
 #define ENTER_USER "DEVSSH_USER"
 #define ENTER_KEYLESS "DEVSSH_KEYLESS" /* set if the client needs no key */
 #define ENTER_PROVED "DEVSSH_PROVED"   /* set if the client has proved to be the owner */
-#define ENTER_CONNECTION_FD 3
 
 #define ENTER_LIBRARY PKGLIBEXECDIR "/libdevssh-enter.so"
 
@@ -25,8 +24,8 @@
  */
 #define ENTER_AT_ONCE "DEVSSH_AT_ONCE"
 #define ENTER_AT_LOOKUP "lookup"
-/* If set, that program's name. A script that starts the program then stays on the host. */
-#define ENTER_ONLY "DEVSSH_ONLY"
+/* If set, a function that the program links. A script that starts it then stays on the host. */
+#define ENTER_IF_LINKED "DEVSSH_IF_LINKED"
 enum { ENTER_STDIN_FD = 3, ENTER_STDOUT_FD, ENTER_TARGET_FD };
 
 /* The command that sshd is given for the sftp subsystem. */

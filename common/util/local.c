@@ -126,6 +126,19 @@ int local_send(int fd, const void *data, size_t length, const int *fds, size_t f
 	return TEMP_FAILURE_RETRY(sendmsg(fd, &message, MSG_NOSIGNAL)) < 0 ? -1 : 0;
 }
 
+int local_offer(const void *data, size_t length, const int *fds, size_t fd_count)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		return -1;
+
+	AUTO_CLOSE int writer = ends[0];
+	AUTO_CLOSE int reader = ends[1];
+
+	return local_send(writer, data, length, fds, fd_count) < 0 ? -1 : fd_take(&reader);
+}
+
 int local_receive(int fd, void *data, size_t length, int *fds, size_t fd_count)
 {
 	struct header header = { 0 };

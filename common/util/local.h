@@ -30,6 +30,9 @@ int local_connect(const char *name, int type, pid_t *peer);
  */
 int local_send(int fd, const void *data, size_t length, const int *fds, size_t fd_count);
 
+/* Returns a socket that holds one such message, for a child to inherit and receive; or -1. */
+int local_offer(const void *data, size_t length, const int *fds, size_t fd_count);
+
 /*
  * Receives one message of exactly `length` bytes. End of file is ECONNRESET. A message of another
  * version or size, as after an upgrade, is EPROTO. On failure `data` and `fds` are untouched.

@@ -89,7 +89,7 @@ static int prepare_eu_stack(struct launch *launch, struct target *target)
 	launch->fds[ENTER_TARGET_FD] = target_offer(target);
 	setenv("LD_PRELOAD", ENTER_LIBRARY, 1);
 	setenv(ENTER_AT_ONCE, "1", 1);
-	setenv(ENTER_ONLY, "eu-stack", 1);
+	setenv(ENTER_IF_LINKED, "dwfl_begin", 1);
 	return launch->fds[ENTER_TARGET_FD] < 0 ? -1 : 0;
 }
 

@@ -9,6 +9,7 @@
 #include "common/auth/host_key.h"
 #include "common/util/child.h"
 #include "common/util/fd.h"
+#include "common/util/local.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
@@ -115,7 +116,8 @@ int sshd_prepare(struct server *server, struct error *err)
 			server->job.settings.sshd);
 	/*
 	 * An sshd that has this setting opens each directory above the agent's socket, which the
-	 * placeholder home does not allow. With this value it does as older ones, for library/agent.c.
+	 * placeholder home does not allow. With this value it does as older ones, for
+	 * library/agent.c.
 	 */
 	if (*agent_path)
 		list_add(&options, "-oAgentSocketPath=shared:/tmp");
@@ -130,7 +132,11 @@ pid_t sshd_start(const struct server *server, const struct sshd_client *client, 
 {
 	AUTO_LIST struct list argv = { 0 };
 	AUTO_LIST struct list environment = { 0 };
+	/* Only the library takes the client out of this message: no library, no connection. */
+	AUTO_CLOSE int offer = local_offer("", 0, &client->connection, 1);
 
+	if (offer < 0)
+		return error_set(err, "cannot pass the connection to sshd: %s", strerror(errno));
 	add_arguments(&argv, server, client->keyless);
 	list_add(&argv, "-ie");
 	list_add(&argv, "-oAuthorizedKeysFile=%s %s", fd_path(client->keys[KEYS_OF_OWNER]).text,
@@ -145,12 +151,11 @@ pid_t sshd_start(const struct server *server, const struct sshd_client *client, 
 	variables_set(&environment, ENTER_PROVED, client->proved ? "1" : NULL);
 	variables_set(&environment, ENTER_KEYLESS, client->keyless ? "1" : NULL);
 
-	/* Only the library puts the client on sshd's stdin: no library, no connection. */
 	const struct child sshd = {
 		.argv = argv.items,
 		.environment = environment.items,
-		.fds = { -1, -1, STDERR_FILENO, [ENTER_CONNECTION_FD] = client->connection },
-		.fd_count = ENTER_CONNECTION_FD + 1,
+		.fds = { offer, -1, STDERR_FILENO },
+		.fd_count = STDERR_FILENO + 1,
 		.own_session = true,
 	};
 

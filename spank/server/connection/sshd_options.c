@@ -21,7 +21,7 @@ static const char *const fixed[] = {
 	"ChallengeResponseAuthentication=no",
 	"KbdInteractiveAuthentication=no",
 	"HostbasedAuthentication=no",
-	/* sshd would look for these in the placeholder home, which is in a shared /tmp. */
+	/* sshd would look for these in the placeholder home, and not in the user's. */
 	"PermitUserEnvironment=no",
 	"PermitUserRC=no",
 	/* keys.c has checked the files; sshd sees only a copy. */

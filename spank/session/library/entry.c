@@ -37,17 +37,10 @@ static void copy_variable(char *out, size_t size, const char *name)
 		text_copy(out, size, value);
 }
 
-/*
- * The site's sshd= may name a script, which could drop the library and must not get the client.
- * From OpenSSH 9.8, sshd itself need not link PAM: it execs sshd-session, which does.
- */
-static bool is_sshd(void)
+/* Tells the program that we are meant for from a script that starts it, and from its tools. */
+static bool links(const char *function)
 {
-	char path[PATH_MAX] = "";
-
-	return dlsym(RTLD_NEXT, "pam_start") ||
-	       (readlink("/proc/self/exe", path, sizeof(path) - 1) > 0 &&
-		strstr(basename(path), "sshd"));
+	return dlsym(RTLD_NEXT, function);
 }
 
 static void take_streams(int input, int output)
@@ -104,6 +97,22 @@ static void enter_at_once(void)
 	take_streams(ENTER_STDIN_FD, ENTER_STDOUT_FD);
 }
 
+/*
+ * The client goes only to the program whose PAM we replace. The site's sshd= may name a script,
+ * which could drop the library; and from OpenSSH 9.8, sshd leaves all the work to sshd-session.
+ */
+static void take_connection(void)
+{
+	int connection;
+
+	if (!getenv(ENTER_CONNECTION) || !links("pam_start"))
+		return;
+	if (local_receive(STDIN_FILENO, NULL, 0, &connection, 1) < 0)
+		give_up("lost the connection before sshd began");
+	take_streams(connection, connection);
+	unsetenv(ENTER_CONNECTION);
+}
+
 /* Runs again each time that sshd re-executes itself. */
 __attribute__((constructor)) static void begin(void)
 {
@@ -117,16 +126,14 @@ __attribute__((constructor)) static void begin(void)
 		 local_random_name().text);
 
 	const char *at_once = getenv(ENTER_AT_ONCE);
-	const char *only = getenv(ENTER_ONLY);
+	const char *function = getenv(ENTER_IF_LINKED);
 
-	if (at_once && (!only || strcmp(only, program_invocation_short_name) == 0)) {
-		entry.enters_at_lookup = strcmp(at_once, ENTER_AT_LOOKUP) == 0;
-		if (!entry.enters_at_lookup)
-			enter_at_once();
-	} else if (getenv(ENTER_CONNECTION) && is_sshd()) {
-		take_streams(ENTER_CONNECTION_FD, ENTER_CONNECTION_FD);
-		unsetenv(ENTER_CONNECTION);
-	}
+	if (!at_once || (function && !links(function)))
+		take_connection();
+	else if (strcmp(at_once, ENTER_AT_LOOKUP) == 0)
+		entry.enters_at_lookup = true;
+	else
+		enter_at_once();
 }
 
 void entry_see_lookup(void)

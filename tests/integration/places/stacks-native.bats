@@ -88,7 +88,8 @@ nothing_is_left() {
 	eventually have_begun "$job" 1
 	for tool in eu-stack gdb; do
 		use_tools
-		printf '%s\n' '#!/bin/sh' "exec /usr/bin/$tool \"\$@\"" | install /dev/stdin "$TOOLS/$tool"
+		ln -sf "/usr/bin/$tool" "$TOOLS/versioned"
+		printf '%s\n' '#!/bin/sh' "exec $TOOLS/versioned \"\$@\"" | install /dev/stdin "$TOOLS/$tool"
 		waits_for_ever 0
 	done
 }
