@@ -41,7 +41,12 @@ static bool is_private(const struct stat *st)
 /* Fails with EEXIST if the name is someone else's, and with ESTALE if it has just been removed. */
 static int lock(const char *path)
 {
-	if (mkdirat(AT_FDCWD, path, 0700) < 0 && errno != EEXIST)
+	/* As it binds the agent's socket, sshd has a umask that would leave us unable to enter. */
+	const mode_t old_mask = umask(0);
+	const int made = mkdirat(AT_FDCWD, path, 0700);
+
+	umask(old_mask);
+	if (made < 0 && errno != EEXIST)
 		return -1;
 
 	AUTO_CLOSE int fd = open(path, OPEN_FLAGS);
