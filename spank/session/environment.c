@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "common/proto/exec.h"
-#include "common/proto/lend.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
@@ -152,24 +151,11 @@ static bool takes_from_sshd(const struct list *environment, const char *name, bo
 	return strcmp(name, "MAIL") != 0 && fnmatch(EXEC_VARIABLES, name, 0) != 0;
 }
 
-/* The pid stays, since the server has set it for this session. */
-static void drop_other_session(struct list *environment)
-{
-	const char *pid = variables_get(environment, JOB_VARIABLES_PID);
-	AUTO_FREE char *kept = pid ? memory_format("%s", pid) : NULL;
-
-	job_variables_drop_session(environment);
-	variables_set(environment, JOB_VARIABLES_PID, kept);
-}
-
 void environment_for_session(struct list *environment, char *const *from_sshd)
 {
 	const bool forwards_x11 = has_any(from_sshd, "DISPLAY=");
 	AUTO_LIST struct list job = { 0 };
 
-	/* The job may have been submitted from another's session. */
-	if (variables_get(environment, HOOK_DIRECTORY))
-		drop_other_session(environment);
 	drop_submit_host(environment);
 	drop_rank(environment);
 	if (environment->items)

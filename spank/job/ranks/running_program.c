@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/proto/lend.h"
 #include "common/util/clock.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
@@ -178,6 +179,9 @@ void running_program_follow(struct target *target, const struct job_context *job
 		return;
 	if (target->facts.start != 0)
 		follow_environment(&environment, target, job);
+	/* The job may have been submitted from a session of another job. */
+	if (variables_get(&environment, HOOK_DIRECTORY))
+		job_variables_drop_session(&environment);
 
 	const pid_t pid = running_pid(&target->facts, job);
 	AUTO_FREE char *text = memory_format("%d", pid);
