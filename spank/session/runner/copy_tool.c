@@ -14,31 +14,23 @@
 #include "spank/job/debugger.h"
 #include "spank/job/process/processes.h"
 
-/* Returns a socket from which the library can read the caller's place. */
-static int offer_place(const struct job_context *job, struct command_request *request)
+/* tmux's panes are like sessions, so it needs more of its place than a copy does. */
+static void prepare_tmux(struct list *argv, const struct job_context *job,
+			 struct command_request *request)
 {
+	struct list *environment = &request->environment;
 	struct target *place = &request->place;
 
-	if (request->kind == TOOL_TMUX) {
-		/* Its panes are like sessions. */
-		place->fds[TARGET_ENVIRONMENT] = list_write(request->environment.items);
-		place->facts.may_trace = debugger_gets_capability(job, place);
-		place->facts.shared = choose_target_directory(place, job);
-		place->facts.tmux_caller = process_inner_pid(request->caller);
-	} else {
-		/* A copy has no use for the container's process ids. */
-		fd_close(&place->fds[TARGET_PID]);
-	}
-	return target_offer(place);
-}
-
-/* Images seldom name a locale, and tmux would then draw all but ASCII as underscores. */
-static bool needs_utf8_option(const struct command_request *request)
-{
-	const struct list *environment = &request->environment;
-
-	return request->kind == TOOL_TMUX && !variables_get(environment, "LC_ALL") &&
-	       !variables_get(environment, "LC_CTYPE") && !variables_get(environment, "LANG");
+	place->fds[TARGET_ENVIRONMENT] = list_write(environment->items);
+	place->facts.may_trace = debugger_gets_capability(job, place);
+	place->facts.shared = choose_target_directory(place, job);
+	place->facts.tmux_caller = process_inner_pid(request->caller);
+	/* For the user's own terminfo. Once tmux has moved, it takes the session's variables back. */
+	variables_set(environment, "HOME", job->owner.home);
+	/* Images seldom name a locale, and tmux would then draw all but ASCII as underscores. */
+	if (!variables_get(environment, "LC_ALL") && !variables_get(environment, "LC_CTYPE") &&
+	    !variables_get(environment, "LANG"))
+		list_add(argv, "-u");
 }
 
 /* The caller frees it. Distributions keep sftp-server outside PATH. */
@@ -57,23 +49,25 @@ pid_t copy_tool_start(const struct job_context *job, struct command_request *req
 	const char *name = request->argv.items[0];
 	AUTO_FREE char *program = find_on_host(name);
 	AUTO_LIST struct list argv = { 0 };
-	AUTO_CLOSE int place = offer_place(job, request);
 
 	if (!program)
 		return error_set(err,
 				 "neither the image nor the node has %s; install it in the image%s",
 				 name, request->kind == TOOL_COPY ? ", or use sftp" : "");
+	list_add(&argv, "%s", name);
+	if (request->kind == TOOL_TMUX)
+		prepare_tmux(&argv, job, request);
+	else
+		/* A copy has no use for the container's process ids. */
+		fd_close(&request->place.fds[TARGET_PID]);
+	list_add_all(&argv, request->argv.items + 1);
+
+	AUTO_CLOSE int place = target_offer(&request->place);
+
 	if (place < 0)
 		return error_set(err, "cannot bring %s into the container: %s", name,
 				 strerror(errno));
-	list_add(&argv, "%s", name);
-	if (needs_utf8_option(request))
-		list_add(&argv, "-u");
-	list_add_all(&argv, request->argv.items + 1);
 	variables_drop(&request->environment, of_the_image);
-	/* For the user's own terminfo. Once tmux has moved, it takes the session's variables back. */
-	if (request->kind == TOOL_TMUX)
-		variables_set(&request->environment, "HOME", job->owner.home);
 	variables_set(&request->environment, "LD_PRELOAD", fd_path(job->library).text);
 	variables_set(&request->environment, ENTER_USER, job->owner.name);
 	variables_set(&request->environment, ENTER_AT_ONCE,

@@ -132,47 +132,35 @@ static int attend(pid_t program, enum tool_kind kind, int caller)
 	return status;
 }
 
-static int run(const struct job_context *job, const struct runner_setup *setup,
-	       struct command_request *request, int caller)
+/* Serves one request, and returns the wait status of its program. */
+static int run(const struct job_context *job, const struct runner_setup *setup, int caller,
+	       pid_t caller_pid)
 {
 	AUTO_CLOSE int memory_events = cgroup_open_memory_events();
 	const uint32_t kills = oom_kills(memory_events);
+	struct command_request request;
 	struct error err;
+	pid_t program = -1;
 
 	oom_go_first();
+	if (run_receive(&request, caller, caller_pid, &err) == 0)
+		program = start(job, setup, &request, &err);
 
-	const pid_t program = start(job, setup, request, &err);
-	AUTO_CLOSE int errors = fd_take(&request->fds[LEND_STDERR]);
+	AUTO_CLOSE int errors = fd_take(&request.fds[LEND_STDERR]);
 
 	/* This process must survive the kill, to say how the program ended. */
 	oom_stand_back(getpid());
-	run_close(request);
+	run_close(&request);
 	if (program < 0) {
 		text_print(errors, "devssh: %s", err.text);
 		return W_EXITCODE(LEND_CANNOT_RUN, 0);
 	}
 
-	const int status = attend(program, request->kind, caller);
+	const int status = attend(program, request.kind, caller);
 
 	if (child_exit_status(status) == 128 + SIGKILL && oom_kills(memory_events) > kills)
 		text_print(errors, "devssh: " OOM_NOTICE_TO_COMMAND);
 	return status;
-}
-
-static void serve(const struct job_context *job, const struct runner_setup *setup, int caller,
-		  pid_t caller_pid)
-{
-	struct command_request request;
-	struct error err;
-	int status = W_EXITCODE(LEND_CANNOT_RUN, 0);
-
-	if (run_receive(&request, caller, caller_pid, &err) < 0)
-		text_print(request.fds[LEND_STDERR], "devssh: %s", err.text);
-	else
-		status = run(job, setup, &request, caller);
-	run_close(&request);
-	batch_script_forget();
-	local_send(caller, &status, sizeof(status), NULL, 0);
 }
 
 void run_accept(const struct job_context *job, const struct runner_setup *setup, int listener)
@@ -181,8 +169,12 @@ void run_accept(const struct job_context *job, const struct runner_setup *setup,
 	AUTO_CLOSE int caller = local_accept(listener, &caller_pid);
 	const int kept[] = { caller, job->library, job->environment };
 
-	if (caller >= 0 && worker_start(NULL, "devssh-command", kept, COUNT_OF(kept)) == 0) {
-		serve(job, setup, caller, caller_pid);
-		_exit(EXIT_SUCCESS);
-	}
+	if (caller < 0 || worker_start(NULL, "devssh-command", kept, COUNT_OF(kept)) != 0)
+		return;
+
+	const int status = run(job, setup, caller, caller_pid);
+
+	batch_script_forget();
+	local_send(caller, &status, sizeof(status), NULL, 0);
+	_exit(EXIT_SUCCESS);
 }
