@@ -32,8 +32,7 @@ static int join_each(const struct target *target, bool *one_uid)
 	AUTO_FREE char *map = fd_read_path(self, "uid_map", UID_MAP_MAX, NULL);
 	const char *count = map ? strrchr(map, ' ') : NULL;
 
-	/* A user namespace with no mounts of its own is only what target_make_user_namespace()
-	 * made. */
+	/* A user namespace with no mounts of its own is from target_make_user_namespace(). */
 	*one_uid = target->fds[TARGET_MOUNT] >= 0 &&
 		   (!count || (strcmp(count, " 1\n") == 0 && strchr(map, '\n') > count));
 	return 0;

@@ -1,8 +1,8 @@
 /*
  * The directory that all of a job's sessions in one place share, whichever server they came by: for
- * the sockets of tmux and of forwarded agents. It is in that place's /tmp. Each connection that
- * uses it holds a shared lock on it, and the last one removes it. A lent sbatch may have one to
- * itself.
+ * the sockets of tmux and of forwarded agents, and for X11's cookies if the home cannot be written.
+ * It is in that place's /tmp. Each connection that uses it holds a shared lock on it, and the last
+ * one removes it. A lent sbatch may have one to itself.
  */
 #pragma once
 

@@ -12,7 +12,7 @@
 #include "common/util/list.h"
 #include "common/util/stand_in.h"
 #include "common/util/text.h"
-#include "tools.h"
+#include "entry.h"
 
 #define SESSION_LOST 255
 
@@ -24,8 +24,8 @@ static void give_up_terminal(void)
 	signal(SIGHUP, SIG_DFL);
 }
 
-void command_run(const char *shell, char *const *argv, char *const *environment,
-		 const char *command)
+void command_run(const char *program, const char *shell, const char *command,
+		 char *const *environment)
 {
 	struct list request = { 0 };
 
@@ -33,14 +33,17 @@ void command_run(const char *shell, char *const *argv, char *const *environment,
 		list_add(&request, RUNNER_SFTP);
 	} else {
 		list_add(&request, RUNNER_SHELL);
-		list_add(&request, "%s", shell);
-		list_add_all(&request, argv);
+		list_add(&request, "%s", program);
+		/* Never a login shell, as the job has its environment already. */
+		list_add(&request, "%s", basename(shell));
+		if (command)
+			list_add_all(&request, (char *const[]){ "-c", (char *)command, NULL });
 	}
 	prctl(PR_SET_NAME, "devssh-wait");
 	if (isatty(STDIN_FILENO))
 		give_up_terminal();
 
-	const int channel = lend_client_request(tools_socket(), request.items, environment);
+	const int channel = lend_client_request(entry.runner.text, request.items, environment);
 
 	if (channel < 0) {
 		text_print(STDERR_FILENO, "devssh: cannot start the session: %s; connect again",

@@ -4,6 +4,9 @@
  */
 #pragma once
 
-/* `command` is the client's: NULL for a shell, and ENTER_SFTP for sftp. */
-_Noreturn void command_run(const char *shell, char *const *argv, char *const *environment,
-			   const char *command);
+/*
+ * Runs `program` under the name of `shell`. `command` is the client's: NULL for an interactive
+ * shell, and ENTER_SFTP for sftp.
+ */
+_Noreturn void command_run(const char *program, const char *shell, const char *command,
+			   char *const *environment);

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <netdb.h>
 #include <pwd.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -87,7 +86,7 @@ static void enter_at_once(void)
 		give_up(err.text);
 	target_close(&entry.target);
 	if (facts->tmux_caller) {
-		/* It compares these with its socket's owner, which is root under remap-root. */
+		/* tmux compares these with its socket's owner, which is root under remap-root. */
 		entry.uid = (uid_t)syscall(SYS_getuid);
 		entry.gid = (gid_t)syscall(SYS_getgid);
 		tmux_offer_terminals(&entry.environment, &facts->shared);
@@ -122,8 +121,6 @@ __attribute__((constructor)) static void begin(void)
 	entry.may_be_keyless = getenv(ENTER_KEYLESS);
 	copy_variable(entry.user, sizeof(entry.user), ENTER_USER);
 	copy_variable(entry.control.text, sizeof(entry.control.text), ENTER_CONTROL);
-	snprintf(entry.x11_cookies, sizeof(entry.x11_cookies), "/tmp/%.24s.xauth",
-		 local_random_name().text);
 
 	const char *at_once = getenv(ENTER_AT_ONCE);
 	const char *function = getenv(ENTER_IF_LINKED);
@@ -162,6 +159,11 @@ int entry_fetch_target(struct error *err)
 	entry.has_target = true;
 	entry.supervisor = fd_take(&control);
 	return 0;
+}
+
+void entry_tell_supervisor(enum library_message message, int fd)
+{
+	local_send(entry.supervisor, &message, sizeof(message), &fd, 1);
 }
 
 static bool home_hangs(void)
@@ -205,8 +207,15 @@ int entry_enter(struct error *err)
 		return error_set(err, "cannot enter its directory: %s", strerror(errno));
 	if (!getcwd(entry.directory, sizeof(entry.directory)))
 		text_copy(entry.directory, sizeof(entry.directory), "/");
-	tools_open(target, entry.supervisor);
+	if (target->facts.in_container)
+		tools_open();
 	target_close(target);
+	entry.runner = local_random_name();
+
+	/* The runner cannot make this socket, since it is outside the container's network. */
+	AUTO_CLOSE int listener = local_listen(entry.runner.text, SOCK_SEQPACKET);
+
+	entry_tell_supervisor(LIBRARY_LENDS, listener);
 	entry.entered = true;
 	return 0;
 }
@@ -219,18 +228,12 @@ bool entry_share_directory(void)
 		*entry.shared.path = '\0';
 		return false;
 	}
-
-	const enum library_message message =
-		tools_share(fd) ? LIBRARY_LENDS_TO_ALL : LIBRARY_SHARES;
-
-	local_send(entry.supervisor, &message, sizeof(message), &fd, 1);
+	entry_tell_supervisor(tools_share(fd) ? LIBRARY_LENDS_TO_ALL : LIBRARY_SHARES, fd);
 	return true;
 }
 
 void entry_begin_session(void)
 {
-	const enum library_message message =
-		isatty(STDIN_FILENO) ? LIBRARY_TERMINAL : LIBRARY_SESSION;
 	AUTO_CLOSE int environment = -1;
 	struct session_facts facts;
 	struct list fresh = { 0 };
@@ -245,7 +248,7 @@ void entry_begin_session(void)
 	AUTO_CLOSE int answer = ends[0];
 
 	entry_share_directory();
-	local_send(entry.supervisor, &message, sizeof(message), &ends[1], 1);
+	entry_tell_supervisor(isatty(STDIN_FILENO) ? LIBRARY_TERMINAL : LIBRARY_SESSION, ends[1]);
 	close(ends[1]);
 	if (local_await(answer, &facts, sizeof(facts), &environment, 1, clock_now() + LANDING_MS) <
 	    0)

@@ -29,7 +29,6 @@ struct entry {
 	struct local_name control;
 	bool is_proved, may_be_keyless;
 	bool enters_at_lookup; /* this is sftp-server, and has yet to move */
-	char x11_cookies[40];  /* for a home that cannot be written */
 
 	/* From authentication on. */
 	bool keyless;
@@ -42,6 +41,7 @@ struct entry {
 	bool entered;
 	char directory[PATH_MAX]; /* the task's */
 	bool home_hangs;
+	struct local_name runner;	 /* the socket of common/proto/lend.h */
 	struct session_directory shared; /* empty if there is none */
 	struct session_facts session;
 	bool in_session; /* this process is about to become a shell, or is sftp */
@@ -58,7 +58,9 @@ void entry_see_lookup(void);
 /* Asks the supervisor where to land. */
 int entry_fetch_target(struct error *err);
 
-/* Moves this process there. After a failure it is half way, and must exit. */
+void entry_tell_supervisor(enum library_message message, int fd);
+
+/* Moves this process to its target. After a failure it is half way, and must exit. */
 int entry_enter(struct error *err);
 
 /* Has the supervisor hold the session directory, and sets `shared`. False if there is none. */

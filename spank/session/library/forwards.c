@@ -189,9 +189,7 @@ STAND_IN int accept(int listener, __SOCKADDR_ARG address, socklen_t *length)
 	return -1;
 }
 
-/* Returns true, with the refusal set, if that socket's connect() was not made. It forgets the
- * socket.
- */
+/* Forgets the socket. Returns true, with the refusal set, if its connect() was not made. */
 static bool take_unmade(int fd)
 {
 	for (size_t i = 0; i < unmade_count; i++) {
@@ -220,8 +218,11 @@ static bool may_connect(const struct sockaddr *address)
 	const enum verdict verdict =
 		is_guarded_destination(&server) ? judge_server(&server, NULL) : ALLOWED;
 
-	/* Nobody listens, but anyone might a moment later. The client hears only of the last
-	 * address. */
+	/*
+	 * A port with no listener is refused, since anyone might take it a moment later. sshd
+	 * reports only the last address that it tried, so the reason must name a user who has the
+	 * other one.
+	 */
 	if (verdict == NO_SOCKET && !is_taken_on_localhost(server.port))
 		error_set(&refusal, "%s", strerror(ECONNREFUSED));
 	return verdict == ALLOWED;

@@ -1,5 +1,5 @@
 /* What a session is told on its stderr as it starts. */
 #pragma once
 
-/* `command` is NULL for a shell, and ENTER_SFTP for sftp. */
+/* `command` is NULL for an interactive shell. */
 void greeting_print(const char *command);

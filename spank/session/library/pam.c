@@ -22,11 +22,6 @@ struct pam_handle {
 	struct pam_conv conversation;
 };
 
-static bool is_owner(const struct pam_handle *handle)
-{
-	return entry_names_owner(handle->user);
-}
-
 int pam_start(const char *service, const char *user, const struct pam_conv *conversation,
 	      struct pam_handle **handle)
 {
@@ -57,7 +52,7 @@ int pam_get_item(const struct pam_handle *handle, int type, const void **item)
 
 int pam_authenticate(struct pam_handle *handle, int flags)
 {
-	entry.keyless = entry.may_be_keyless && is_owner(handle);
+	entry.keyless = entry.may_be_keyless && entry_names_owner(handle->user);
 	return entry.keyless ? PAM_SUCCESS : PAM_AUTH_ERR;
 }
 
@@ -83,7 +78,7 @@ int pam_acct_mgmt(struct pam_handle *handle, int flags)
 {
 	struct error err;
 
-	if (!is_owner(handle))
+	if (!entry_names_owner(handle->user))
 		return PAM_PERM_DENIED;
 	if (entry_fetch_target(&err) == 0)
 		return PAM_SUCCESS;
@@ -110,8 +105,8 @@ char **pam_getenvlist(struct pam_handle *handle)
 
 	entry_begin_session();
 	variables_set(&variables, "HOME", entry_home());
-	if (entry.home_hangs || access(entry_home(), W_OK) < 0)
-		variables_set(&variables, "XAUTHORITY", entry.x11_cookies);
+	if (*entry.shared.path && (entry.home_hangs || access(entry_home(), W_OK) < 0))
+		list_add(&variables, "XAUTHORITY=%s/xauthority", entry.shared.path);
 	return variables.items;
 }
 
@@ -122,7 +117,6 @@ int pam_setcred(struct pam_handle *handle, int flags)
 
 int pam_close_session(struct pam_handle *handle, int flags)
 {
-	unlink(entry.x11_cookies);
 	return PAM_SUCCESS;
 }
 
@@ -134,12 +128,11 @@ int pam_chauthtok(struct pam_handle *handle, int flags)
 /* sshd tells PAM which key logged in, just before it opens the session. */
 int pam_putenv(struct pam_handle *handle, const char *variable)
 {
-	const enum library_message message = LIBRARY_KEY;
 	const char *key = text_after(variable, "SSH_AUTH_INFO_0=publickey ");
 	AUTO_CLOSE int file = key ? fd_from_bytes(key, strlen(key)) : -1;
 
 	if (key && entry.has_target)
-		local_send(entry.supervisor, &message, sizeof(message), &file, 1);
+		entry_tell_supervisor(LIBRARY_KEY, file);
 	return PAM_SUCCESS;
 }
 

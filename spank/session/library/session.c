@@ -48,7 +48,7 @@ STAND_IN int chdir(const char *path)
 	return 0;
 }
 
-/* A lent tmux suspends itself so. The user's shell waits for its caller, which stops it in turn. */
+/* A lent tmux suspends itself by this call. The shell waits for tmux's caller, so that must stop. */
 STAND_IN int kill(pid_t pid, int number)
 {
 	const pid_t caller = entry.target.facts.tmux_caller;
@@ -105,7 +105,6 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 	const char *command = argv[1] ? obey_exec(&from_sshd, argv[2]) : NULL;
 	AUTO_FREE char *shell = shell_choose(entry.target.facts.shell, environment);
 	AUTO_FREE char *hooks = tools_shell_hooks();
-	AUTO_LIST struct list arguments = { 0 };
 
 	if (!command && isatty(STDIN_FILENO))
 		real_chdir(entry.directory);
@@ -115,15 +114,14 @@ STAND_IN int execve(const char *path, char *const argv[], char *const envp[])
 	/* With no directory of its own, tmux would turn to /tmp, and find another job's server. */
 	variables_set(environment, "TMUX_TMPDIR",
 		      *entry.shared.path ? entry.shared.path : "/dev/null");
-	tools_offer(&entry.target, environment);
+	tools_offer(environment);
 	variables_set(environment, "SHELL", shell);
 	name_directory(environment);
 	count_shell_level(environment);
-	shell_arguments(&arguments, shell, command);
 
 	const char *program = hooks && access(shell, X_OK) == 0 ?
 				      shell_hooks_install(environment, hooks, command) :
 				      shell;
 
-	command_run(program, arguments.items, environment->items, command);
+	command_run(program, shell, command, environment->items);
 }

@@ -29,12 +29,3 @@ char *shell_choose(const char *users_shell, const struct list *environment)
 		shell = find("bash", environment);
 	return shell ? shell : memory_format("/bin/sh");
 }
-
-void shell_arguments(struct list *argv, const char *shell, const char *command)
-{
-	list_add(argv, "%s", basename(shell));
-	if (!command)
-		return;
-	list_add(argv, "-c");
-	list_add(argv, "%s", command);
-}

@@ -6,17 +6,13 @@
  */
 #pragma once
 
-#include "common/proto/target.h"
 #include "common/util/list.h"
 
-/* Call it before entering. */
+/* Call it before entering a container. */
 void tools_look_on_host(void);
 
-/* Call it once inside. Without it, or if it fails, sessions just borrow nothing. */
-void tools_open(const struct target *target, int control);
-
-/* The name of the socket of common/proto/lend.h. */
-const char *tools_socket(void);
+/* Call it once inside a container. If it fails, sessions just borrow nothing. */
+void tools_open(void);
 
 /*
  * tmux gives a pane the PATH of whichever connection asked for it, and the pane outlasts that one.
@@ -25,8 +21,8 @@ const char *tools_socket(void);
  */
 bool tools_share(int session_directory);
 
-/* Puts them within reach of a session. */
-void tools_offer(const struct target *target, struct list *environment);
+/* Puts the programs in the PATH of a session in a container. */
+void tools_offer(struct list *environment);
 
 /* The directory of the shells' hooks, for the caller to free; or NULL if they cannot run here. */
 char *tools_shell_hooks(void);
