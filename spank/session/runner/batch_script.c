@@ -60,10 +60,10 @@ static char *path_on_host(const char *word, bool doubtful, const struct command_
 			  uint32_t job)
 {
 	const pid_t pid = request->caller;
-	const char *descriptor = text_after(word, "/dev/fd/");
 
-	if (descriptor)
-		return memory_format("/proc/%d/fd/%s", pid, descriptor);
+	/* These are how bash and zsh name the pipe of <(...). */
+	if (text_after(word, "/dev/fd/") || text_after(word, "/proc/self/fd/"))
+		return memory_format("/proc/%d/fd/%s", pid, basename(word));
 
 	AUTO_CLOSE int file = open_inside(word, &request->place);
 

@@ -56,6 +56,8 @@ runs_as() {
 @test "a script may come from stdin or a pipe" {
 	runs_as '<typed>' '-J typed <train.sh'
 	runs_as '<piped><a>' '-J piped <(cat train.sh) a'
+	# This is the name that zsh gives such a pipe.
+	runs_as '<piped>' '-J piped /proc/self/fd/11 11< <(cat train.sh)'
 }
 
 @test "a missing or bad script gets sbatch's own complaint" {
