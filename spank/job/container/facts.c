@@ -12,9 +12,6 @@
 #include "spank/job/process/processes.h"
 #include "spank/job/process/programs.h"
 
-#define NEW_MS 1000
-#define SCRIPT_START_MS 500 /* and a batch script, before it has run its first command */
-
 enum look facts_root(pid_t pid)
 {
 	AUTO_CLOSE int root = process_open(pid, "root", O_PATH);
@@ -74,11 +71,12 @@ static enum look program_of(pid_t pid)
 	return mount == mount_of(pid, "root") ? LOOK_OTHER : LOOK_HOSTS;
 }
 
-static bool is_idle(const struct process *process)
+static bool is_idle_init(const struct process *process)
 {
 	AUTO_PROCESSES struct processes below = processes_below(process->pid);
 
-	return below.count == 0 && process_age_ms(process) > NEW_MS;
+	return below.count == 0 && process_age_ms(process) > TASK_LAUNCH_MS &&
+	       process_inner_pid(process->pid) == 1;
 }
 
 /* Looks at no more than the decision needs, since a job may have thousands of processes. */
@@ -91,13 +89,14 @@ struct process_facts facts_of(const struct process *process)
 	if (facts.root == LOOK_OTHER)
 		facts.program = program_of(process->pid);
 	if (facts.program == LOOK_HOSTS)
-		facts.is_idle = is_idle(process);
+		facts.is_idle_init = is_idle_init(process);
 	return facts;
 }
 
-bool facts_may_start_a_step(const struct process *process)
+bool facts_may_bring_container(const struct process *process, enum containment place)
 {
-	if (programs_named(process->name) == PROGRAM_BATCH_SCRIPT)
-		return process_age_ms(process) < SCRIPT_START_MS;
+	/* A runtime that has just ended may have left a container behind. */
+	if (place == CONTAINMENT_UNKNOWN)
+		return process_runs(process) || containment_is_runtime(process->name);
 	return process_age_ms(process) < TASK_LAUNCH_MS && programs_is_srun(process);
 }

@@ -9,5 +9,5 @@ struct process_facts facts_of(const struct process *process);
 enum look facts_root(pid_t pid);
 enum look facts_root_mount(pid_t pid);
 
-/* True for a new srun or batch script, whose container may be on its way. */
-bool facts_may_start_a_step(const struct process *process);
+/* True if the process's place is unknown, or if it is a new srun, whose step has yet to show. */
+bool facts_may_bring_container(const struct process *process, enum containment place);

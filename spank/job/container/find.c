@@ -12,6 +12,9 @@
 #include "spank/job/process/programs.h"
 #include "spank/job/process/snapshot.h"
 
+/* How long a batch script may take to run its first command. */
+#define SCRIPT_START_MS 500
+
 static bool has_step(const struct found *found, uint32_t step)
 {
 	for (size_t i = 0; i < found->count; i++)
@@ -49,6 +52,7 @@ static bool came_from_a_session(const struct list *environment)
 /* What holds for all of a step. A job may have thousands of processes, but has few steps. */
 struct step_facts {
 	uint32_t step;
+	const struct job_process *new_script; /* a batch script that has only just begun, or NULL */
 	bool is_left_out;
 	bool has_task_before_exec; /* while Pyxis makes a container, helpers of its own run in it */
 	struct sign variable;
@@ -59,7 +63,7 @@ static struct step_facts look_at_step(uint32_t step, const struct job_processes 
 {
 	AUTO_LIST struct list environment = { 0 };
 	struct step_facts facts = { .step = step };
-	pid_t first = 0;
+	const struct job_process *first = NULL;
 	pid_t first_hidden = 0;
 
 	for (size_t i = 0; i < in_job->count; i++) {
@@ -72,11 +76,15 @@ static struct step_facts look_at_step(uint32_t step, const struct job_processes 
 		if (member->is_hidden && !first_hidden)
 			first_hidden = member->process.pid;
 		else if (!member->is_hidden && !first)
-			first = member->process.pid;
+			first = member;
 	}
-	/* hidepid hides a task until its exec. */
-	facts.has_task_before_exec |= first_hidden && first_hidden < first;
-	snapshot_environment(&environment, first);
+	if (first) {
+		/* hidepid hides a task until its exec. */
+		facts.has_task_before_exec |= first_hidden && first_hidden < first->process.pid;
+		snapshot_environment(&environment, first->process.pid);
+		if (step == STEP_BATCH && process_age_ms(&first->process) < SCRIPT_START_MS)
+			facts.new_script = first;
+	}
 	facts.variable = signs_in_environment(environment.items);
 	facts.is_left_out = purpose.kind == PURPOSE_STEP ? step != purpose.step :
 							   came_from_a_session(&environment);
@@ -113,9 +121,7 @@ static void sort_in(struct found *found, struct job_process *closed,
 		add_container(found, member);
 	else if (place == CONTAINMENT_UNKNOWN && facts.root_mount == LOOK_OTHER)
 		*closed = *member;
-	else if (place == CONTAINMENT_UNKNOWN ?
-			 process_runs(&member->process) || containment_is_runtime(facts.name) :
-			 facts_may_start_a_step(&member->process))
+	else if (facts_may_bring_container(&member->process, place))
 		found->unknown = *member;
 	if (place == ON_HOST)
 		add_host_process(found, member, own_step);
@@ -139,13 +145,13 @@ struct found find_containers(const struct job_context *job, struct purpose purpo
 			continue;
 		if (*step.variable.text)
 			found.variable = step.variable;
-		if (step.has_task_before_exec)
+		if (step.has_task_before_exec || member == step.new_script)
 			found.unknown = *member;
-		else
+		if (!step.has_task_before_exec)
 			sort_in(&found, &closed, member, job->step);
 	}
-	/* A hidden container counts, or a session might land in another. A runtime's helper is
-	 * none. */
+	/* A hidden container counts, or a session might land in another. A runtime's helper does
+	 * not. */
 	if (closed.process.pid && !(found.unknown.process.pid && found.unknown.step == closed.step))
 		add_container(&found, &closed);
 	return found;

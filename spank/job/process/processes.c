@@ -170,7 +170,9 @@ char process_state(pid_t pid)
 {
 	struct process now;
 
-	return process_describe(&now, pid) ? now.state : '\0';
+	if (!process_describe(&now, pid))
+		return '\0';
+	return now.state;
 }
 
 bool process_runs(const struct process *process)

@@ -193,8 +193,7 @@ int ranks_find_program(struct job_process *program, const struct job_process *ra
 
 		if (place == IN_CONTAINER && (!oldest || process->start < oldest->start))
 			oldest = process;
-		else if (place == CONTAINMENT_UNKNOWN ? process_runs(process) :
-							facts_may_start_a_step(process))
+		else if (facts_may_bring_container(process, place))
 			unknown = process;
 	}
 	if (oldest)
