@@ -23,6 +23,14 @@ const char *variables_get(const struct list *list, const char *name)
 	return NULL;
 }
 
+uint32_t variables_number(const struct list *list, const char *name, uint32_t otherwise)
+{
+	const char *text = variables_get(list, name);
+	uint32_t number;
+
+	return text && text_to_number(text, &number) ? number : otherwise;
+}
+
 /* In one pass: removing them one by one would take quadratic time. */
 static void remove_matches(struct list *list, const char *(*match)(const char *, const char *),
 			   const char *pattern)

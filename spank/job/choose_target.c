@@ -60,11 +60,8 @@ static void land_beside(struct target *target, const struct job_context *job,
 				  step_text(member->step).text, strerror(errno));
 		return;
 	}
-	if (!snapshot_settled_environment(&environment, &member->process)) {
-		list_read(&environment, job->environment);
-		snapshot_image_environment(&environment, target);
-	}
-	target->fds[TARGET_ENVIRONMENT] = list_write(environment.items);
+	snapshot_settled_environment(&environment, &member->process);
+	snapshot_keep_environment(target, &environment, job->environment);
 	snapshot_name_program(target, &member->process);
 	target->facts.step = member->step;
 	target->facts.ends_with_it = ends_with_it;

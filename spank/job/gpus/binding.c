@@ -10,14 +10,6 @@
 
 #define NOT_KNOWN 0 /* as positions: Slurm binds every task to at least one GPU */
 
-static uint32_t number_in(const struct list *environment, const char *name)
-{
-	const char *text = variables_get(environment, name);
-	uint32_t number;
-
-	return text && text_to_number(text, &number) ? number : 0;
-}
-
 /* A variable that is not set lists none. */
 static bool set_in(uint64_t *set, const struct list *environment, const char *name)
 {
@@ -117,9 +109,9 @@ struct gpus binding_gpus(const struct binding_facts *facts)
 {
 	const struct list *environment = facts->environment;
 	const bool has_all = step_is_named(facts->step);
-	const uint32_t on_node = number_in(environment, "SLURM_GPUS_ON_NODE");
+	const uint32_t on_node = variables_number(environment, "SLURM_GPUS_ON_NODE", 0);
 	struct gpus gpus = { .step = facts->step,
-			     .local_id = number_in(environment, "SLURM_LOCALID") };
+			     .local_id = variables_number(environment, "SLURM_LOCALID", 0) };
 	uint64_t listed;
 
 	if (!set_in(&listed, environment, has_all ? "SLURM_JOB_GPUS" : "SLURM_STEP_GPUS"))

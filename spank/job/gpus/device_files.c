@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,24 +16,12 @@
 #define BUSES "proc/driver/nvidia/gpus"
 #define INFORMATION_MAX 4096
 
-struct path {
-	char text[sizeof(PREFIX "4294967295")];
-};
-
-static struct path path_of(uint32_t number)
-{
-	struct path path;
-
-	snprintf(path.text, sizeof(path.text), PREFIX "%u", number);
-	return path;
-}
-
 static bool is_under(int root, uint32_t number)
 {
-	const struct path path = path_of(number);
+	AUTO_FREE char *path = memory_format("." PREFIX "%u", number);
 	struct stat st;
 
-	return fstatat(root, path.text + 1, &st, AT_SYMLINK_NOFOLLOW) == 0;
+	return fstatat(root, path, &st, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 /* The driver has a directory for each GPU, whose name is its address on the bus. */
@@ -74,9 +61,9 @@ uint64_t device_files_allowed(const struct device_files *files)
 	uint64_t allowed = 0;
 
 	for (unsigned int i = 0; i < files->count; i++) {
-		const struct path path = path_of(files->numbers[i]);
+		AUTO_FREE char *path = memory_format(PREFIX "%u", files->numbers[i]);
 
-		if (access(path.text, R_OK | W_OK) == 0)
+		if (access(path, R_OK | W_OK) == 0)
 			allowed |= (uint64_t)1 << i;
 	}
 	return allowed;

@@ -226,12 +226,10 @@ static struct gpus own_gpus(const struct job_context *job)
 
 static bool is_own_task(const struct slurm_task *task, struct gpus ours)
 {
-	const char *text = variables_get(&task->environment, "SLURM_LOCALID");
-	uint32_t local_id;
+	const uint32_t local_id = variables_number(&task->environment, "SLURM_LOCALID", RANK_NONE);
 
 	return task->step == ours.step &&
-	       (step_is_named(task->step) ||
-		(text && text_to_number(text, &local_id) && local_id == ours.local_id));
+	       (step_is_named(task->step) || (local_id != RANK_NONE && local_id == ours.local_id));
 }
 
 struct gpus gpus_of_target(const struct job_context *job, const struct target *target)

@@ -44,11 +44,8 @@ static char *translate(const char *value, struct gpus its, struct gpus ours)
 				return NULL;
 			position = gpus_text(gpus_positions(our_visible, device));
 		}
-
-		AUTO_FREE char *before = result;
-
-		result = memory_format("%s%s%s%s", before, *before ? "," : "", position.text,
-				       tile ? tile : entry);
+		memory_append(&result, "%s%s%s", *result ? "," : "", position.text,
+			      tile ? tile : entry);
 	}
 	return memory_format("%s", result);
 }

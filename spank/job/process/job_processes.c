@@ -50,12 +50,11 @@ static void add_pid(struct job_processes *in_job, pid_t pid, uint32_t step)
 static void add_cgroup(struct job_processes *in_job, const char *directory, uint32_t step)
 {
 	AUTO_FREE char *path = memory_format("%s/cgroup.procs", directory);
-	struct pids pids = { 0 };
+	AUTO_PIDS struct pids pids = { 0 };
 
 	process_read_pids(&pids, path);
 	for (size_t i = 0; i < pids.count; i++)
 		add_pid(in_job, pids.items[i], step);
-	free(pids.items);
 }
 
 /* A cgroup also lists processes that /proc hides, or that have another uid, as under Podman. */
@@ -90,16 +89,14 @@ static bool step_of_task(uint32_t *step, const struct process *task, uint32_t jo
 	AUTO_FREE char *label = memory_format(STEPD_TITLE "%u.", job);
 	AUTO_FREE char *title = process_read(task->parent, "cmdline");
 	AUTO_LIST struct list environment = { 0 };
-	uint32_t its_job;
 
 	if (title && text_after(title, STEPD_TITLE))
 		return step_after(step, title, label);
 	snapshot_environment(&environment, task->pid);
 
-	const char *job_text = variables_get(&environment, "SLURM_JOB_ID");
 	const char *step_id = variables_get(&environment, "SLURM_STEP_ID");
 
-	return job_text && text_to_number(job_text, &its_job) && its_job == job &&
+	return variables_number(&environment, "SLURM_JOB_ID", 0) == job &&
 	       step_parse(step, step_id ? step_id : "batch");
 }
 
@@ -107,19 +104,16 @@ static bool step_of_task(uint32_t *step, const struct process *task, uint32_t jo
 static bool describe_server(struct job_process *member, uint32_t job)
 {
 	AUTO_LIST struct list argv = { 0 };
-	uint32_t its_job;
 
 	process_read_list(&argv, member->process.pid, "cmdline");
 
-	const char *job_text = variables_get(&argv, "--job");
 	const char *its_step = variables_get(&argv, "--step");
-	const char *rank =
-		variables_get(&argv, "--devssh-hold") ? variables_get(&argv, "--task") : NULL;
 
-	member->is_server = job_text && its_step && text_to_number(job_text, &its_job) &&
-			    its_job == job && step_parse(&member->step, its_step);
-	if (!rank || !text_to_number(rank, &member->holds))
-		member->holds = RANK_NONE;
+	member->is_server = variables_number(&argv, "--job", 0) == job && its_step &&
+			    step_parse(&member->step, its_step);
+	member->holds = variables_get(&argv, "--devssh-hold") ?
+				variables_number(&argv, "--task", RANK_NONE) :
+				RANK_NONE;
 	member->is_attach_server = member->is_server && variables_get(&argv, "--" ATTACH_OPTION);
 	return member->is_server;
 }
@@ -213,10 +207,4 @@ struct job_processes job_processes_list(uint32_t job)
 	}
 	in_job.count = kept;
 	return in_job;
-}
-
-void job_processes_free(struct job_processes *in_job)
-{
-	free(in_job->items);
-	*in_job = (struct job_processes){ 0 };
 }

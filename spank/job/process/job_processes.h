@@ -4,7 +4,7 @@
 #include "own_program.h"
 #include "processes.h"
 
-#define AUTO_JOB_PROCESSES __attribute__((cleanup(job_processes_free)))
+#define AUTO_JOB_PROCESSES AUTO_FREE /* `items` is the first member */
 
 struct job_process {
 	struct process process; /* first, for process_by_age() */
@@ -28,5 +28,3 @@ struct job_processes job_processes_list_all(uint32_t job);
 
 /* The job's own processes and its servers: no session, and nothing else of devssh's. */
 struct job_processes job_processes_list(uint32_t job);
-
-void job_processes_free(struct job_processes *in_job);

@@ -260,7 +260,7 @@ void process_read_pids(struct pids *pids, const char *path)
 static bool add_children(struct processes *processes, pid_t parent)
 {
 	AUTO_FREE char *pattern = memory_format("/proc/%d/task/*/children", parent);
-	struct pids children = { 0 };
+	AUTO_PIDS struct pids children = { 0 };
 	glob_t lists;
 
 	if (glob(pattern, GLOB_NOSORT, NULL, &lists) != 0)
@@ -269,7 +269,6 @@ static bool add_children(struct processes *processes, pid_t parent)
 		process_read_pids(&children, lists.gl_pathv[i]);
 	for (size_t i = 0; i < children.count; i++)
 		add(processes, children.items[i]);
-	free(children.items);
 	globfree(&lists);
 	return true;
 }
@@ -295,12 +294,6 @@ struct processes processes_below(pid_t ancestor)
 	for (size_t i = 0; i < below.count; i++)
 		add_children(&below, below.items[i].pid);
 	return sorted(below);
-}
-
-void processes_free(struct processes *processes)
-{
-	free(processes->items);
-	*processes = (struct processes){ 0 };
 }
 
 const struct process *processes_find(const struct processes *processes, pid_t pid)

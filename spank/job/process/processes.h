@@ -8,8 +8,11 @@
 #include <sys/types.h>
 
 #include "common/util/list.h"
+#include "common/util/memory.h"
 
-#define AUTO_PROCESSES __attribute__((cleanup(processes_free)))
+/* Each struct begins with its `items`. */
+#define AUTO_PROCESSES AUTO_FREE
+#define AUTO_PIDS AUTO_FREE
 
 struct process {
 	pid_t pid, parent, session;
@@ -30,7 +33,7 @@ struct processes {
 };
 
 struct pids {
-	pid_t *items; /* the caller frees them */
+	pid_t *items;
 	size_t count;
 };
 
@@ -65,8 +68,6 @@ pid_t process_inner_pid(pid_t pid);
 struct processes processes_list(void);
 
 struct processes processes_below(pid_t ancestor);
-
-void processes_free(struct processes *processes);
 
 /* NULL if there is none. */
 const struct process *processes_find(const struct processes *processes, pid_t pid);

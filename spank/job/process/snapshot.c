@@ -168,18 +168,17 @@ bool snapshot_environment(struct list *environment, pid_t pid)
 	AUTO_FREE char *bytes = memory_resize(NULL, LIST_BYTES_MAX, 1);
 	/* One read, so that an exec cannot come between two halves. */
 	const ssize_t length = fd < 0 ? -1 : read(fd, bytes, LIST_BYTES_MAX);
+	const char *end = bytes + (length > 0 ? length : 0);
 
-	list_free(environment);
-	if (length <= 0 || bytes[length - 1] != '\0')
+	if (length <= 0 || end[-1] != '\0')
 		return false;
-	for (const char *item = bytes; item < bytes + length; item += strlen(item) + 1) {
-		/* What setproctitle() leaves: a title, then blanks or NULs. */
-		if (!strchr(item, '=') || *item == ' ') {
-			list_free(environment);
+	/* What setproctitle() leaves: a title, then blanks or NULs. */
+	for (const char *item = bytes; item < end; item += strlen(item) + 1)
+		if (!strchr(item, '=') || *item == ' ')
 			return false;
-		}
+	list_free(environment);
+	for (const char *item = bytes; item < end; item += strlen(item) + 1)
 		list_add(environment, "%s", item);
-	}
 	return true;
 }
 
@@ -191,22 +190,19 @@ static bool is_in_exec(const struct process *process)
 	return read(fd, &(char){ 0 }, 1) == 0 && process_runs(process);
 }
 
-bool snapshot_settled_environment(struct list *environment, const struct process *process)
+void snapshot_settled_environment(struct list *environment, const struct process *process)
 {
 	const int64_t deadline = clock_now() + EXEC_MS;
 
 	if (snapshot_environment(environment, process->pid))
-		return true;
+		return;
 	while (is_in_exec(process) && clock_now() < deadline)
 		clock_sleep(1);
-	return snapshot_environment(environment, process->pid);
+	snapshot_environment(environment, process->pid);
 }
 
-void snapshot_image_environment(struct list *environment, const struct target *target)
+static void add_image_environment(struct list *environment, const struct target *target)
 {
-	if (!target->facts.in_container)
-		return;
-
 	AUTO_FREE char *text =
 		fd_read_path(target->fds[TARGET_ROOT], "etc/environment", LIST_BYTES_MAX, NULL);
 
@@ -223,4 +219,14 @@ void snapshot_image_environment(struct list *environment, const struct target *t
 		if (value && *name != '#')
 			variables_set(environment, name, value);
 	}
+}
+
+void snapshot_keep_environment(struct target *target, struct list *environment, int job_environment)
+{
+	if (environment->count == 0) {
+		list_read(environment, job_environment);
+		if (target->facts.in_container)
+			add_image_environment(environment, target);
+	}
+	target->fds[TARGET_ENVIRONMENT] = list_write(environment->items);
 }

@@ -24,11 +24,15 @@ void snapshot_refuse_hidden(struct target *target);
 /* Notes whose environment the target has, for running_program.h. */
 void snapshot_name_program(struct target *target, const struct process *process);
 
-/* Reads its environment. Returns false if that is empty, unreadable, or has been written over. */
+/* Replaces `environment` with its own, unless that is empty, unreadable, or written over. */
 bool snapshot_environment(struct list *environment, pid_t pid);
 
 /* The same, but for a process that is in the middle of an exec it waits a moment. */
-bool snapshot_settled_environment(struct list *environment, const struct process *process);
+void snapshot_settled_environment(struct list *environment, const struct process *process);
 
-/* For a process whose own environment is lost: adds what its image's /etc/environment sets. */
-void snapshot_image_environment(struct list *environment, const struct target *target);
+/*
+ * Gives the target `environment`. If that is empty, since the process's own was lost, it first gets
+ * the job's variables, and those of the image's /etc/environment.
+ */
+void snapshot_keep_environment(struct target *target, struct list *environment,
+			       int job_environment);

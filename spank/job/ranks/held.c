@@ -44,6 +44,7 @@ static bool replaces(struct held_notes now, struct held_notes last)
 bool held_note(const struct job_context *job, struct held_notes *last)
 {
 	AUTO_PROCESSES struct processes all = processes_below(job->task.pid);
+	AUTO_RANK_CHOICE struct rank_choice choice = { 0 };
 	AUTO_LIST struct list notes = { 0 };
 	struct held_notes now = { 0 };
 	struct process task;
@@ -53,20 +54,18 @@ bool held_note(const struct job_context *job, struct held_notes *last)
 		return false;
 	*ARRAY_ADD(all.items, all.count) = task;
 	qsort(all.items, all.count, sizeof(*all.items), process_by_age);
-
-	AUTO_FREE struct rank_facts *facts = memory_resize(NULL, all.count, sizeof(*facts));
-	AUTO_FREE struct rank_number *numbers = memory_resize(NULL, all.count, sizeof(*numbers));
-
 	for (size_t i = 0; i < all.count; i++)
-		facts[i] = launchers_read(&all.items[i]);
+		rank_choice_add(&choice, &all.items[i], launchers_read(all.items[i].pid));
 	/* The task may have cleared its environment. */
-	facts[0].numbers[BY_SRUN].rank = job->task.number;
-	rank_choice_make(numbers, facts, all.count);
+	choice.items[0].facts.numbers[BY_SRUN].rank = job->task.number;
+	rank_choice_make(&choice);
 	for (size_t i = 0; i < all.count; i++) {
-		if (numbers[i].rank == RANK_NONE)
+		const struct rank_number number = choice.items[i].chosen;
+
+		if (number.rank == RANK_NONE)
 			continue;
-		runs |= add_note(&notes, &all.items[i], numbers[i]);
-		now = (struct held_notes){ numbers[i].by, now.count + 1, all.items[i].start };
+		runs |= add_note(&notes, &all.items[i], number);
+		now = (struct held_notes){ number.by, now.count + 1, all.items[i].start };
 	}
 	if ((runs || now.by != BY_SRUN) && replaces(now, *last)) {
 		list_rewrite(&notes, job->last_ranks);
@@ -78,7 +77,14 @@ bool held_note(const struct job_context *job, struct held_notes *last)
 void held_send(int asker, const struct job_context *job)
 {
 	if (target_send(asker, &job->task.target) == 0)
-		local_send(asker, &job->task.number, sizeof(job->task.number), &job->last_ranks, 1);
+		local_send(asker, NULL, 0, &job->last_ranks, 1);
+}
+
+static uint32_t noted_number(const char *text)
+{
+	uint32_t number;
+
+	return text_to_number(text, &number) ? number : RANK_NONE;
 }
 
 static void read_notes(struct held_task *task, int file)
@@ -90,11 +96,9 @@ static void read_notes(struct held_task *task, int file)
 		struct held_rank *rank = ARRAY_ADD(task->ranks, task->count);
 		char *const *note = notes.items + i;
 
-		*rank = (struct held_rank){
-			.number = { (uint32_t)strtoul(note[NOTE_RANK], NULL, 10), RANK_NONE,
-				    (uint32_t)strtoul(note[NOTE_WORLD], NULL, 10),
-				    (enum numbered_by)strtoul(note[NOTE_BY], NULL, 10) }
-		};
+		*rank = (struct held_rank){ .number = { noted_number(note[NOTE_RANK]), RANK_NONE,
+							noted_number(note[NOTE_WORLD]),
+							noted_number(note[NOTE_BY]) } };
 		text_copy(rank->program, sizeof(rank->program), note[NOTE_PROGRAM]);
 		text_copy(rank->directory, sizeof(rank->directory), note[NOTE_DIRECTORY]);
 		for (i += NOTE_ENVIRONMENT; i < notes.count && *notes.items[i]; i++)
@@ -109,14 +113,14 @@ struct held_task held_ask(const struct job_process *server)
 	AUTO_CLOSE int fd = server_question_ask(&answer, server->process.pid);
 	AUTO_CLOSE int notes = -1;
 	struct held_task task = { .port = answer.port };
-	struct rank_number own = { server->holds, RANK_NONE, RANK_NONE, BY_SRUN };
+	const struct rank_number own = { server->holds, RANK_NONE, RANK_NONE, BY_SRUN };
 
 	target_init(&task.target);
 	if (!answer.is_holding || !answer.port)
 		return task;
 	if (local_await(fd, &task.target.facts, sizeof(task.target.facts), task.target.fds,
 			TARGET_FD_COUNT, deadline) < 0 ||
-	    local_await(fd, &own.rank, sizeof(own.rank), &notes, 1, deadline) < 0)
+	    local_await(fd, NULL, 0, &notes, 1, deadline) < 0)
 		error_set(
 			&task.target.facts.refusal,
 			"its task is held by a server that does not share it; connect to this rank by its name");
@@ -132,11 +136,10 @@ struct held_task held_ask(const struct job_process *server)
 
 uint32_t held_first_rank(const struct job_context *job)
 {
-	AUTO_HELD struct held_task task = { 0 };
+	AUTO_LIST struct list notes = { 0 };
 
-	target_init(&task.target);
-	read_notes(&task, job->last_ranks);
-	return task.count > 0 ? task.ranks->number.rank : job->task.number;
+	list_read(&notes, job->last_ranks);
+	return notes.count > 0 ? noted_number(notes.items[NOTE_RANK]) : job->task.number;
 }
 
 void held_free(struct held_task *task)

@@ -20,13 +20,12 @@ struct rank_number {
 };
 
 struct rank_facts {
-	pid_t pid, parent;
 	struct rank_number numbers[BY_COUNT]; /* for Lightning, `rank` is its node's number */
 	uint32_t nodes;			      /* of its job */
 	char node[256];			      /* as its environment has it; may be empty */
 };
 
-/* `environment` holds `length` bytes of NUL-terminated strings. No system calls. */
-struct rank_facts launchers_parse(const char *environment, size_t length);
+/* No system calls. */
+struct rank_facts launchers_parse(const struct list *environment);
 
-struct rank_facts launchers_read(const struct process *process);
+struct rank_facts launchers_read(pid_t pid);

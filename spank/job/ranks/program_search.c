@@ -132,14 +132,13 @@ static void find(struct seen_process *found, const struct process *process, bool
 	AUTO_SEEN struct seen_process below = { 0 };
 	AUTO_SEEN struct seen_process own = { .process = *process,
 					      .is_script = program_search_is_script(process) };
-	const struct pids children = children_of(process->pid, &own.waits);
+	AUTO_PIDS struct pids children = children_of(process->pid, &own.waits);
 	/* A program that has written over its environment may have a child that has not. */
 	const bool is_intact =
 		snapshot_environment(&own.environment, process->pid) || search->kind == SEARCH_PID;
 
 	find_among(&below, &children, search);
 	own.has_workers = children.count > 1 && run_one_file(process->pid, below.process.pid);
-	free(children.items);
 	if (below.process.pid && (!is_intact || wrapper_of(&own, &below)))
 		take(found, &below);
 	/* A fork, such as a subshell or a data loader, shows only what its parent began with. */

@@ -3,15 +3,6 @@
 #include "common/slurm/step.h"
 #include "common/util/memory.h"
 
-#define NOBODY SIZE_MAX
-
-struct choice {
-	const struct rank_facts *processes;
-	const size_t *parents; /* indexes, or NOBODY */
-	size_t count;
-	struct rank_number *numbers;
-};
-
 /* The children of one process that have a rank by one launcher. */
 struct ranked_children {
 	size_t count, first;
@@ -19,12 +10,13 @@ struct ranked_children {
 	bool differ;
 };
 
-static struct rank_number number_of(const struct choice *choice, size_t index, enum numbered_by by)
+static struct rank_number number_of(const struct rank_choice *choice, size_t index,
+				    enum numbered_by by)
 {
-	return choice->processes[index].numbers[by];
+	return choice->items[index].facts.numbers[by];
 }
 
-static struct ranked_children children_of(const struct choice *choice, size_t parent,
+static struct ranked_children children_of(const struct rank_choice *choice, size_t parent,
 					  enum numbered_by by)
 {
 	const struct rank_number inherited = number_of(choice, parent, by);
@@ -33,7 +25,7 @@ static struct ranked_children children_of(const struct choice *choice, size_t pa
 	for (size_t i = parent + 1; i < choice->count; i++) {
 		const struct rank_number its = number_of(choice, i, by);
 
-		if (choice->parents[i] != parent || its.rank == RANK_NONE)
+		if (choice->items[i].parent != parent || its.rank == RANK_NONE)
 			continue;
 		if (children.count++ == 0)
 			children.first = i;
@@ -44,25 +36,25 @@ static struct ranked_children children_of(const struct choice *choice, size_t pa
 	return children;
 }
 
-static bool descends(const struct choice *choice, size_t index, size_t ancestor)
+static bool descends(const struct rank_choice *choice, size_t index, size_t ancestor)
 {
-	while (index != NOBODY && index > ancestor)
-		index = choice->parents[index];
+	while (index != NO_PARENT && index > ancestor)
+		index = choice->items[index].parent;
 	return index == ancestor;
 }
 
 /* Of several children with one number, the oldest is the rank, and the others are helpers. */
-static bool is_numbered_child(const struct choice *choice, size_t index, size_t parent,
+static bool is_numbered_child(const struct rank_choice *choice, size_t index, size_t parent,
 			      enum numbered_by by)
 {
 	const struct rank_number its = number_of(choice, index, by);
 
-	if (choice->parents[index] != parent || its.rank == RANK_NONE)
+	if (choice->items[index].parent != parent || its.rank == RANK_NONE)
 		return false;
 	for (size_t i = parent + 1; i < index; i++) {
 		const struct rank_number other = number_of(choice, i, by);
 
-		if (choice->parents[i] == parent && other.rank == its.rank &&
+		if (choice->items[i].parent == parent && other.rank == its.rank &&
 		    (by != BY_LIGHTNING || other.local_rank == its.local_rank))
 			return false;
 	}
@@ -70,10 +62,11 @@ static bool is_numbered_child(const struct choice *choice, size_t index, size_t 
 }
 
 /* Numbers `parent` and its children as Lightning does. False if they are not Lightning's. */
-static bool choose_lightning(const struct choice *choice, size_t parent, struct rank_number outer)
+static bool choose_lightning(const struct rank_choice *choice, size_t parent,
+			     struct rank_number outer)
 {
 	const uint32_t inherited = number_of(choice, parent, BY_LIGHTNING).local_rank;
-	size_t first = NOBODY;
+	size_t first = 0;
 	uint32_t highest = 0;
 
 	for (size_t i = choice->count; --i > parent;) {
@@ -91,7 +84,7 @@ static bool choose_lightning(const struct choice *choice, size_t parent, struct 
 		return false;
 
 	struct rank_number number = number_of(choice, first, BY_LIGHTNING);
-	const uint32_t nodes = choice->processes[first].nodes;
+	const uint32_t nodes = choice->items[first].facts.nodes;
 	/* The last rank may have died, or the job may have spare nodes, so each is a lower bound. */
 	const uint32_t share =
 		number.world != RANK_NONE && number.rank < nodes ? number.world / nodes : 0;
@@ -101,20 +94,20 @@ static bool choose_lightning(const struct choice *choice, size_t parent, struct 
 		number.local_rank = number_of(choice, i, BY_LIGHTNING).local_rank;
 		number.rank = lowest + number.local_rank;
 		if (number.local_rank > 0 && is_numbered_child(choice, i, parent, BY_LIGHTNING))
-			choice->numbers[i] = number;
+			choice->items[i].chosen = number;
 	}
 	/* A script that starts the ranks itself starts local rank 0 too, and first. */
-	choice->numbers[number_of(choice, first, BY_LIGHTNING).local_rank == 0 ? first : parent] =
-		(struct rank_number){ lowest, 0, number.world, BY_LIGHTNING };
+	choice->items[number_of(choice, first, BY_LIGHTNING).local_rank == 0 ? first : parent]
+		.chosen = (struct rank_number){ lowest, 0, number.world, BY_LIGHTNING };
 	return true;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): each call goes down to a younger process. */
-static void choose(const struct choice *choice, size_t top, struct rank_number number,
+static void choose(const struct rank_choice *choice, size_t top, struct rank_number number,
 		   enum numbered_by next);
 
 /* A rank with no local rank is a script's doing. It may be a node's number, for a launcher. */
-static void choose_child(const struct choice *choice, size_t child, struct rank_number its,
+static void choose_child(const struct rank_choice *choice, size_t child, struct rank_number its,
 			 struct rank_number outer)
 {
 	const enum numbered_by by = its.by;
@@ -128,7 +121,7 @@ static void choose_child(const struct choice *choice, size_t child, struct rank_
 }
 
 /* False if `parent` is no such launcher. */
-static bool choose_children(const struct choice *choice, size_t parent, enum numbered_by by,
+static bool choose_children(const struct rank_choice *choice, size_t parent, enum numbered_by by,
 			    struct rank_number outer)
 {
 	const struct ranked_children children = children_of(choice, parent, by);
@@ -139,7 +132,7 @@ static bool choose_children(const struct choice *choice, size_t parent, enum num
 	if (children.count > 1 && !children.differ) {
 		const struct rank_number its = number_of(choice, children.first, by);
 
-		choice->numbers[parent] = its.rank == outer.rank ? outer : its;
+		choice->items[parent].chosen = its.rank == outer.rank ? outer : its;
 		return true;
 	}
 	for (size_t i = children.first; i < choice->count; i++)
@@ -149,7 +142,7 @@ static bool choose_children(const struct choice *choice, size_t parent, enum num
 }
 
 /* Gives `top` the number, unless it runs one of the launchers from `next` on. */
-static void choose(const struct choice *choice, size_t top, struct rank_number number,
+static void choose(const struct rank_choice *choice, size_t top, struct rank_number number,
 		   enum numbered_by next)
 {
 	for (size_t i = top; i < choice->count && next < BY_LIGHTNING; i++) {
@@ -162,16 +155,16 @@ static void choose(const struct choice *choice, size_t top, struct rank_number n
 			if (choose_children(choice, i, by, number))
 				return;
 	}
-	choice->numbers[top] = number;
+	choice->items[top].chosen = number;
 }
 /* NOLINTEND(misc-no-recursion) */
 
 /* Ancestors count too: Hydra gives its ranks the SLURM_PROCID of the script that ran mpiexec. */
-static bool is_task(const struct choice *choice, size_t index)
+static bool is_task(const struct rank_choice *choice, size_t index)
 {
 	const uint32_t task = number_of(choice, index, BY_SRUN).rank;
 
-	for (size_t i = choice->parents[index]; i != NOBODY; i = choice->parents[i])
+	for (size_t i = choice->items[index].parent; i != NO_PARENT; i = choice->items[i].parent)
 		if (number_of(choice, i, BY_SRUN).rank != RANK_NONE)
 			return false;
 	for (size_t i = 0; i < index; i++)
@@ -180,19 +173,23 @@ static bool is_task(const struct choice *choice, size_t index)
 	return task != RANK_NONE;
 }
 
-void rank_choice_make(struct rank_number *numbers, const struct rank_facts *processes, size_t count)
+struct rank_candidate *rank_choice_add(struct rank_choice *choice, const struct process *process,
+				       struct rank_facts facts)
 {
-	AUTO_FREE size_t *parents = memory_resize(NULL, count + 1, sizeof(*parents));
-	const struct choice choice = { processes, parents, count, numbers };
+	struct rank_candidate *added = ARRAY_ADD(choice->items, choice->count);
 
-	for (size_t i = 0; i < count; i++) {
-		numbers[i] = (struct rank_number){ RANK_NONE, RANK_NONE, RANK_NONE, BY_SRUN };
-		parents[i] = NOBODY;
-		for (size_t j = i; j-- > 0 && parents[i] == NOBODY;)
-			if (processes[j].pid == processes[i].parent)
-				parents[i] = j;
-	}
-	for (size_t i = 0; i < count; i++)
-		if (is_task(&choice, i))
-			choose(&choice, i, number_of(&choice, i, BY_SRUN), BY_SRUN + 1);
+	*added = (struct rank_candidate){
+		process->pid, NO_PARENT, facts, { RANK_NONE, RANK_NONE, RANK_NONE, BY_SRUN }
+	};
+	for (size_t i = choice->count - 1; i-- > 0 && added->parent == NO_PARENT;)
+		if (choice->items[i].pid == process->parent)
+			added->parent = i;
+	return added;
+}
+
+void rank_choice_make(const struct rank_choice *choice)
+{
+	for (size_t i = 0; i < choice->count; i++)
+		if (is_task(choice, i))
+			choose(choice, i, number_of(choice, i, BY_SRUN), BY_SRUN + 1);
 }

@@ -8,6 +8,23 @@
 
 #include "launchers.h"
 
-/* `processes` are oldest first. Fills in a number for each, whose rank may be RANK_NONE. */
-void rank_choice_make(struct rank_number *numbers, const struct rank_facts *processes,
-		      size_t count);
+#define AUTO_RANK_CHOICE AUTO_FREE /* `items` is the first member */
+#define NO_PARENT SIZE_MAX
+
+/* Starts out as { 0 }. */
+struct rank_choice {
+	struct rank_candidate {
+		pid_t pid;
+		size_t parent; /* an index into `items`, or NO_PARENT */
+		struct rank_facts facts;
+		struct rank_number chosen; /* its rank is RANK_NONE if it is none */
+	} * items;
+	size_t count;
+};
+
+/* Add the oldest first. The result is valid until the next is added. */
+struct rank_candidate *rank_choice_add(struct rank_choice *choice, const struct process *process,
+				       struct rank_facts facts);
+
+/* Fills in each `chosen`. */
+void rank_choice_make(const struct rank_choice *choice);

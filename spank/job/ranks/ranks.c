@@ -1,6 +1,5 @@
 #include "ranks.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/util/memory.h"
@@ -11,28 +10,18 @@
 #include "spank/job/container/facts.h"
 #include "spank/job/process/programs.h"
 
-static bool has_parent_among(const struct rank_facts *facts, size_t index)
+/* Several slurmds may share a machine. Only the top process tells: mpirun passes the name on. */
+static bool is_of_other_node(const struct rank_candidate *candidate, const char *node)
 {
-	for (size_t i = index; i-- > 0;)
-		if (facts[i].pid == facts[index].parent)
-			return true;
-	return false;
-}
-
-/* Several slurmds may share a machine. Only the top process tells: mpirun passes its node's name
- * on. */
-static bool is_of_other_node(const struct rank_facts *facts, size_t index, const char *node)
-{
-	return *facts[index].node && strcmp(facts[index].node, node) != 0 &&
-	       !has_parent_among(facts, index);
+	return candidate->parent == NO_PARENT && *candidate->facts.node &&
+	       strcmp(candidate->facts.node, node) != 0;
 }
 
 /* slurmstepd's own children, as opposed to a daemon that has left its parent. */
-static bool is_unknown_task(const struct rank_facts *facts, size_t index,
-			    const struct process *process)
+static bool is_unknown_task(const struct rank_candidate *candidate, const struct process *process)
 {
-	return facts[index].numbers[BY_SRUN].rank == RANK_NONE &&
-	       process->session != process->pid && !has_parent_among(facts, index);
+	return candidate->parent == NO_PARENT && process->session != process->pid &&
+	       candidate->facts.numbers[BY_SRUN].rank == RANK_NONE;
 }
 
 static void set_number(struct ranked_process *item, struct rank_number number)
@@ -45,7 +34,8 @@ static void set_number(struct ranked_process *item, struct rank_number number)
 	item->by = number.by;
 }
 
-static void add_held(struct ranks *ranks, const struct job_process *server)
+static void add_held(struct ranks *ranks, struct rank_choice *choice,
+		     const struct job_process *server)
 {
 	AUTO_HELD struct held_task task = held_ask(server);
 
@@ -57,63 +47,50 @@ static void add_held(struct ranks *ranks, const struct job_process *server)
 		       sizeof(task.ranks[i].program));
 		set_number(item, task.ranks[i].number);
 	}
-}
-
-static bool is_held_task(const struct ranks *held, uint32_t task)
-{
-	for (size_t i = 0; i < held->count; i++)
-		if (held->items[i].member.holds == task)
-			return true;
-	return false;
-}
-
-/* Numbers the `count` processes at `items`, all of one step. */
-static void number_step(struct ranked_process *items, struct rank_facts *facts, size_t count,
-			const struct ranks *held)
-{
-	AUTO_FREE struct rank_number *numbers = memory_resize(NULL, count + 1, sizeof(*numbers));
-
-	for (size_t i = 0; i < count; i++) {
-		items[i].is_unknown = is_unknown_task(facts, i, &items[i].member.process);
-		/* What a failed task has left behind does not take its place. */
-		if (is_held_task(held, facts[i].numbers[BY_SRUN].rank))
-			facts[i].numbers[BY_SRUN].rank = RANK_NONE;
-	}
-	rank_choice_make(numbers, facts, count);
-	for (size_t i = 0; i < count; i++)
-		if (numbers[i].rank != RANK_NONE &&
-		    !programs_is_mpi_daemon(&items[i].member.process))
-			set_number(&items[i], numbers[i]);
+	/* What a failed task has left behind does not take its place. */
+	for (size_t i = 0; task.count > 0 && i < choice->count; i++)
+		if (choice->items[i].facts.numbers[BY_SRUN].rank == server->holds)
+			choice->items[i].facts.numbers[BY_SRUN].rank = RANK_NONE;
 }
 
 static void add_step(struct ranks *ranks, const struct job_processes *in_job, uint32_t step,
 		     const char *node, bool has_ranks)
 {
-	AUTO_FREE struct rank_facts *facts = memory_resize(NULL, in_job->count, sizeof(*facts));
-	AUTO_RANKS struct ranks held = { 0 };
-	size_t count = 0;
+	AUTO_RANK_CHOICE struct rank_choice choice = { 0 };
+	const size_t first = ranks->count;
 
 	for (size_t i = 0; i < in_job->count; i++) {
 		const struct job_process *member = &in_job->items[i];
+		const struct process *process = &member->process;
 
-		if (member->step != step)
+		if (member->step != step || member->is_server)
 			continue;
-		if (member->is_server) {
-			if (has_ranks && member->holds != RANK_NONE)
-				add_held(&held, member);
-			continue;
-		}
-		facts[count] = launchers_read(&member->process);
-		if (is_of_other_node(facts, count, node))
-			continue;
-		*ARRAY_ADD(ranks->items, ranks->count) =
-			(struct ranked_process){ .member = *member, .rank = RANK_NONE };
-		count++;
+
+		const struct rank_candidate *added =
+			rank_choice_add(&choice, process, launchers_read(process->pid));
+
+		if (is_of_other_node(added, node))
+			choice.count--;
+		else
+			*ARRAY_ADD(ranks->items, ranks->count) = (struct ranked_process){
+				.member = *member,
+				.rank = RANK_NONE,
+				.is_unknown = has_ranks && is_unknown_task(added, process)
+			};
 	}
-	if (has_ranks && count > 0)
-		number_step(ranks->items + ranks->count - count, facts, count, &held);
-	for (size_t i = 0; i < held.count; i++)
-		*ARRAY_ADD(ranks->items, ranks->count) = held.items[i];
+	if (!has_ranks)
+		return;
+	for (size_t i = 0; i < in_job->count; i++) {
+		const struct job_process *member = &in_job->items[i];
+
+		if (member->step == step && member->is_server && member->holds != RANK_NONE)
+			add_held(ranks, &choice, member);
+	}
+	rank_choice_make(&choice);
+	for (size_t i = 0; i < choice.count; i++)
+		if (choice.items[i].chosen.rank != RANK_NONE &&
+		    !programs_is_mpi_daemon(&ranks->items[first + i].member.process))
+			set_number(&ranks->items[first + i], choice.items[i].chosen);
 }
 
 /* Beside steps, a script is no rank. Nor is an srun or a lone command for which it has set RANK. */
@@ -157,12 +134,6 @@ struct ranks ranks_list(const struct job_context *job, uint32_t step)
 			keep_launched(ranks.items + before, ranks.count - before);
 	}
 	return ranks;
-}
-
-void ranks_free(struct ranks *ranks)
-{
-	free(ranks->items);
-	*ranks = (struct ranks){ 0 };
 }
 
 static enum containment place_of_process(const struct process *process)

@@ -6,7 +6,7 @@
 #include "spank/job/process/job_context.h"
 #include "spank/job/process/job_processes.h"
 
-#define AUTO_RANKS __attribute__((cleanup(ranks_free)))
+#define AUTO_RANKS AUTO_FREE /* `items` is the first member */
 
 struct ranks {
 	struct ranked_process {
@@ -26,7 +26,6 @@ struct ranks {
  * the job's script: mpirun starts its own node's ranks there, and the others in a step.
  */
 struct ranks ranks_list(const struct job_context *job, uint32_t step);
-void ranks_free(struct ranks *ranks);
 
 /*
  * The process beside which a session for that rank stands: itself or, if it has started a

@@ -33,22 +33,13 @@ struct open_files {
 	bool has_tcp, has_uncounted_socket, has_device;
 };
 
-static bool is_exec_all(const struct job_process *member)
-{
-	AUTO_LIST struct list argv = { 0 };
-
-	if (member->own == OWN_NODE)
-		process_read_list(&argv, member->process.pid, "cmdline");
-	return argv.count > 1 && strcmp(argv.items[1], "exec") == 0;
-}
-
-static bool is_launchers_srun(pid_t pid)
+static bool has_argument(pid_t pid, const char *word)
 {
 	AUTO_LIST struct list argv = { 0 };
 
 	process_read_list(&argv, pid, "cmdline");
 	for (size_t i = 1; i < argv.count; i++)
-		if (strcmp(argv.items[i], NODE_PROGRAM) == 0)
+		if (strcmp(argv.items[i], word) == 0)
 			return true;
 	return false;
 }
@@ -65,12 +56,14 @@ static bool writes_to_journal(const struct job_processes *in_job, pid_t pid)
 	return false;
 }
 
+/* What has NODE_PROGRAM among its arguments is the srun of one of our steps. */
 static bool is_ours(const struct job_processes *in_job, const struct job_process *member)
 {
 	const pid_t pid = member->process.pid;
 
 	return member->own != OWN_NONE ||
-	       (member->is_below_own && (writes_to_journal(in_job, pid) || is_launchers_srun(pid)));
+	       (member->is_below_own &&
+		(writes_to_journal(in_job, pid) || has_argument(pid, NODE_PROGRAM)));
 }
 
 /* The kernel tells this of any process, even one that /proc hides. */
@@ -180,9 +173,12 @@ static void add_processes(struct reading *reading, const struct job_processes *i
 	AUTO_FREE bool *adopts = memory_resize(NULL, in_job->count + 1, sizeof(*adopts));
 
 	for (size_t i = 0; i < in_job->count; i++) {
-		ours[i] = is_ours(in_job, &in_job->items[i]);
+		const struct job_process *member = &in_job->items[i];
+
+		ours[i] = is_ours(in_job, member);
 		adopts[i] = false;
-		reading->usage.runs_exec_all |= is_exec_all(&in_job->items[i]);
+		if (member->own == OWN_NODE && has_argument(member->process.pid, "exec"))
+			reading->usage.runs_exec_all = true;
 	}
 	for (size_t i = 0; i < in_job->count; i++) {
 		const struct job_process *member = &in_job->items[i];

@@ -39,18 +39,6 @@ static void snapshot_closed_task(struct task *task)
 		snapshot_refuse_hidden(&task->target);
 }
 
-/* Leaves `environment` alone if the task has written over its own. */
-static bool refresh_environment(struct list *environment, pid_t pid)
-{
-	struct list fresh = { 0 };
-
-	if (!snapshot_environment(&fresh, pid))
-		return false;
-	list_free(environment);
-	*environment = fresh;
-	return true;
-}
-
 /* Leaves `target` alone if the task has ended, or has made itself unreadable. */
 static bool refresh_place(struct target *target, pid_t pid)
 {
@@ -81,7 +69,7 @@ void task_snapshot(struct task *task, int job_environment)
 
 		process_describe(&before, task->pid);
 
-		const bool is_intact = refresh_environment(&environment, task->pid);
+		const bool is_intact = snapshot_environment(&environment, task->pid);
 
 		placed = refresh_place(&task->target, task->pid) || placed;
 		process_describe(&after, task->pid);
@@ -100,11 +88,7 @@ void task_snapshot(struct task *task, int job_environment)
 	}
 	if (!placed)
 		snapshot_closed_task(task);
-	if (environment.count == 0) {
-		list_read(&environment, job_environment);
-		snapshot_image_environment(&environment, &task->target);
-	}
-	task->target.fds[TARGET_ENVIRONMENT] = list_write(environment.items);
+	snapshot_keep_environment(&task->target, &environment, job_environment);
 	/* By the name that it had then, since the task may be the next program by now. */
 	if (task->target.facts.pid == task->pid && before.pid && process_runs(&before))
 		snapshot_name_program(&task->target, &before);

@@ -108,38 +108,34 @@ static const struct recorded {
 	{ { 1, "", NULL } },
 };
 
-static struct rank_facts facts_of_record(const struct recorded *recorded, pid_t pid)
+static void add_record(struct rank_choice *choice, const struct recorded *recorded)
 {
-	AUTO_FREE char *bytes = memory_format("%s", recorded->environment);
-	const size_t length = strlen(bytes) + 1;
+	const struct process process = { .pid = 10 + (pid_t)choice->count,
+					 .parent = recorded->parent };
+	AUTO_FREE char *text = memory_format("%s", recorded->environment);
+	AUTO_LIST struct list environment = { 0 };
 
-	for (char *rest = bytes; rest;)
-		strsep(&rest, " ");
-
-	struct rank_facts facts = launchers_parse(bytes, length);
-
-	facts.pid = pid;
-	facts.parent = recorded->parent;
-	return facts;
+	for (char *rest = text; rest;)
+		list_add(&environment, "%s", strsep(&rest, " "));
+	rank_choice_add(choice, &process, launchers_parse(&environment));
 }
 
 START_TEST(ranks_are_tasks_or_a_launchers_children)
 {
 	const struct recorded *row = rows[_i];
-	struct rank_facts facts[PROCESSES_MAX] = { 0 };
-	struct rank_number numbers[PROCESSES_MAX];
-	size_t count = 0;
+	AUTO_RANK_CHOICE struct rank_choice choice = { 0 };
 
-	for (; row[count].parent; count++)
-		facts[count] = facts_of_record(&row[count], 10 + (pid_t)count);
-	rank_choice_make(numbers, facts, count);
-	for (size_t i = 0; i < count; i++) {
+	while (row[choice.count].parent)
+		add_record(&choice, &row[choice.count]);
+	rank_choice_make(&choice);
+	for (size_t i = 0; i < choice.count; i++) {
+		const struct rank_number number = choice.items[i].chosen;
 		AUTO_FREE char *rank = NULL;
 
-		if (numbers[i].rank != RANK_NONE)
-			memory_append(&rank, "%u", numbers[i].rank);
-		if (numbers[i].world != RANK_NONE)
-			memory_append(&rank, "/%u", numbers[i].world);
+		if (number.rank != RANK_NONE)
+			memory_append(&rank, "%u", number.rank);
+		if (number.world != RANK_NONE)
+			memory_append(&rank, "/%u", number.world);
 		ck_assert_str_eq(rank ? rank : "none", row[i].rank ? row[i].rank : "none");
 	}
 }
