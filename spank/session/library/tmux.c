@@ -18,7 +18,7 @@
 
 #define SYSTEM_DATABASES "/etc/terminfo:/lib/terminfo:/usr/share/terminfo"
 
-/* The user's own, and then those that tmux may tell its panes that they have. */
+/* The user's own terminal, and then those that tmux may name in its panes' TERM. */
 static struct terminal {
 	const char *name;
 	char *description;
@@ -46,27 +46,21 @@ static void read_terminal(struct terminal *terminal, const char *databases)
 	}
 }
 
-/* Only for a terminal that the system lacks, since a home may be slow to answer. */
-static void read_users_terminal(struct terminal *terminal)
+void tmux_prepare(void)
 {
 	const char *home = getenv("HOME");
 	const char *one = getenv("TERMINFO");
 	const char *more = getenv("TERMINFO_DIRS");
-	AUTO_FREE char *databases = memory_format("%s:%s/.terminfo:%s", one ? one : "",
-						  home ? home : "", more ? more : "");
+	/* The user's own databases come last, since a home may be slow to answer. */
+	AUTO_FREE char *all = memory_format(SYSTEM_DATABASES ":%s:%s/.terminfo:%s", one ? one : "",
+					    home ? home : "", more ? more : "");
 
-	read_terminal(terminal, databases);
-}
-
-void tmux_prepare(void)
-{
-	/* tmux asks for these, and stops if it gets none. The C library keeps what it has loaded. */
+	/* tmux stops if it gets none of these locales. The C library keeps what it has loaded. */
 	if (!setlocale(LC_CTYPE, "en_US.UTF-8") && !setlocale(LC_CTYPE, "C.UTF-8"))
 		setlocale(LC_CTYPE, "");
 	terminals[0].name = getenv("TERM");
 	for (size_t i = 0; i < COUNT_OF(terminals); i++)
-		read_terminal(&terminals[i], SYSTEM_DATABASES);
-	read_users_terminal(&terminals[0]);
+		read_terminal(&terminals[i], i == 0 ? all : SYSTEM_DATABASES);
 }
 
 static void write_terminal(const struct terminal *terminal, const char *database)
@@ -86,7 +80,7 @@ static void write_terminal(const struct terminal *terminal, const char *database
 		rename(draft, path);
 }
 
-/* As files, since programs in the panes need them too. */
+/* The descriptions go into files, since programs in the panes need them too. */
 void tmux_offer_terminals(struct list *environment, const struct session_directory *shared)
 {
 	struct session_directory directory;

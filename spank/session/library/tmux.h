@@ -4,8 +4,8 @@
 #include "common/util/list.h"
 #include "spank/session/session_directory.h"
 
-/* Before it moves. */
+/* Call it before tmux moves: it reads the host's locale and descriptions of terminals. */
 void tmux_prepare(void);
 
-/* After: puts the host's descriptions of terminals where `environment` then finds them. */
+/* Call it afterwards: it puts those descriptions where `environment` then finds them. */
 void tmux_offer_terminals(struct list *environment, const struct session_directory *shared);

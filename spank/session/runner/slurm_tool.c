@@ -39,19 +39,18 @@ static void merge_paths(struct list *environment, const char *host_path)
 	variables_set(environment, "PATH", merged);
 }
 
-/* `srun --pty $SHELL` must name a file that other nodes have. */
-static void name_real_shell(struct command_request *request)
+/* Takes our hooks out. `srun --pty $SHELL` must name the real shell too, which other nodes have. */
+static void drop_hooks(struct command_request *request)
 {
-	const char *hooks = variables_get(&request->environment, HOOK_DIRECTORY);
 	const char *shell = variables_get(&request->environment, "SHELL");
-	const char *real = variables_get(&request->environment, HOOK_OWN "SHELL");
+	AUTO_FREE char *hook = shell ? memory_format("%s", shell) : NULL;
 
-	if (!hooks || !shell || !real || !text_after(shell, hooks))
-		return;
-	for (size_t i = 1; i < request->argv.count; i++) {
-		if (strcmp(request->argv.items[i], shell) == 0) {
+	job_variables_drop_session(&request->environment);
+	shell = variables_get(&request->environment, "SHELL");
+	for (size_t i = 1; hook && shell && i < request->argv.count; i++) {
+		if (strcmp(request->argv.items[i], hook) == 0) {
 			free(request->argv.items[i]);
-			request->argv.items[i] = memory_format("%s", real);
+			request->argv.items[i] = memory_format("%s", shell);
 		}
 	}
 }
@@ -64,7 +63,6 @@ static void bring_to_host(struct list *environment, const struct job_context *jo
 	static const char *const of_plugins[] = { "_SLURM_SPANK_OPTION_",
 						  "SLURM_SPANK__SLURM_SPANK_OPTION_", NULL };
 
-	job_variables_drop_session(environment);
 	variables_drop(environment, of_the_session);
 	variables_drop(environment, of_plugins);
 	merge_paths(environment, host_path);
@@ -131,9 +129,9 @@ pid_t slurm_tool_start(const struct job_context *job, struct command_request *re
 	enter_directory(job, request);
 	if (strcmp(name, "sbatch") == 0)
 		batch_script_find(request, job->id);
-	/* sbatch and srun pass these on to the job. */
+	/* sbatch and srun pass their limits and umask on to the job. */
 	land_take_limits(&request->place);
-	name_real_shell(request);
+	drop_hooks(request);
 	bring_to_host(&request->environment, job, host_path);
 	if (strcmp(name, "sbatch") == 0)
 		drop_task_variables(request, JOB_VARIABLES_FOR_JOB);

@@ -20,6 +20,10 @@ step_runs() {
 	assert_prints "$(printf '<%s>' "${words[@]}")" ssh_job "$job" "srun --overlap printf '<%s>' ${words[*]@Q}"
 }
 
+@test "srun is given the real shell for \$SHELL, and not the session's hook" {
+	assert_prints /bin/bash ssh_job "$job" '[[ $SHELL == /proc/* ]] && srun --overlap echo $SHELL'
+}
+
 @test "stdin, both outputs and the status carry over" {
 	run -9 --separate-stderr ssh_job "$job" 'srun --overlap sh -c "tr a-z A-Z; echo aside >&2; exit 9"' <<<text
 	assert_output TEXT
