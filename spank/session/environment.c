@@ -76,14 +76,14 @@ static const char *const of_rank[] = {
 	"OMPI_MCA_pmix=",
 	"OMPI_MCA_initial_wdir=",
 	"PRTE_LAUNCHED=",
-	/* The same of MPICH's and Intel's. */
+	/* What MPICH's and Intel's launchers tell theirs. */
 	"MPI_LOCALRANKID=",
 	"MPI_LOCALNRANKS=",
 	"HYDI_CONTROL_FD=",
 	NULL,
 };
 
-/* sshd makes these up; the task's own are better. */
+/* sshd makes up values for these, which serve only where the task has none. */
 static const char *const fallbacks[] = { "HOME", "USER", "LOGNAME", "PATH", "TZ" };
 
 static void drop_if_missing(struct list *environment, const char *name)

@@ -57,7 +57,7 @@ int namespaces_keep_capabilities(bool may_trace)
 	return may_trace ? prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_SYS_PTRACE, 0, 0) : 0;
 }
 
-/* Otherwise the container's init would adopt them, and our ancestors could not end them. */
+/* The container's init would adopt a session's orphans, and our ancestors could not end them. */
 static _Noreturn void adopt_orphans(pid_t child, int report)
 {
 	int status;

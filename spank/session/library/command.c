@@ -16,7 +16,7 @@
 
 #define SESSION_LOST 255
 
-/* A terminal controls one session at a time. Giving it up sends SIGHUP to the one who does. */
+/* A terminal controls one session at a time. Giving it up sends SIGHUP to our own group. */
 static void give_up_terminal(void)
 {
 	signal(SIGHUP, SIG_IGN);

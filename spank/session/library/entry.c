@@ -50,7 +50,7 @@ static void take_streams(int input, int output)
 	close(output);
 }
 
-/* Otherwise the first lookup would load the image's NSS modules into the host's C library. */
+/* Call it before entering, or a lookup would load the image's NSS modules into the host's libc. */
 static void load_name_service(void)
 {
 	struct addrinfo *addresses;

@@ -136,7 +136,7 @@ static void log_refusal(void)
 			   ++logged == LOGGED_MAX ? " (no more of these are logged)" : "");
 }
 
-/* sshd would make do with one address, and the owner's programs would reach the user at the other. */
+/* If another user has one address of localhost, the owner's programs might reach that user. */
 bool forwards_may_bind(const struct sockaddr *address)
 {
 	struct socket_end end;

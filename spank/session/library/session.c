@@ -64,7 +64,7 @@ static void name_directory(struct list *environment)
 	variables_set(environment, "PWD", directory);
 }
 
-/* Under ssh, a bash with none above it reads .bashrc even for a command, and no BASH_ENV. */
+/* Under ssh, a bash with no shell above it reads .bashrc even for a command, and not BASH_ENV. */
 static void count_shell_level(struct list *environment)
 {
 	const char *level = variables_get(environment, "SHLVL");

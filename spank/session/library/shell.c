@@ -21,7 +21,7 @@ char *shell_choose(const char *users_shell, const struct list *environment)
 	const char *name = basename(users_shell);
 	char *shell = NULL;
 
-	/* Such a shell bars the node's own sshd. It does not bar srun, and so not us. */
+	/* These shells keep a user out of the node's own sshd, but not out of srun or a job. */
 	if (strcmp(name, "nologin") != 0 && strcmp(name, "false") != 0)
 		shell = access(users_shell, X_OK) == 0 ? memory_format("%s", users_shell) :
 							 find(name, environment);

@@ -11,7 +11,7 @@
 	"[ ! -r \"${DEVSSH_HOOKS-}/env.bash\" ] || [ \"${devssh_began-}\" ] || "                   \
 	"DEVSSH_STARTUP=prompt . \"$DEVSSH_HOOKS/env.bash\""
 
-/* The variable by which each shell is led to its hook. No variable does that for bash and fish. */
+/* The variable that leads each shell to its hook. bash and fish have none, so SHELL wraps them. */
 static const struct {
 	const char *shell, *variable, *file;
 } ways[] = {
@@ -35,14 +35,14 @@ const char *shell_hooks_install(struct list *environment, const char *hooks, con
 
 	variables_set(environment, HOOK_DIRECTORY, hooks);
 	displace(environment, "BASH_ENV", hooks, HOOK_BASH);
-	/* Where chsh is not allowed, .bashrc starts zsh. */
+	/* Whatever the shell is: where chsh is not allowed, .bashrc starts zsh. */
 	displace(environment, "ZDOTDIR", hooks, "");
 	if (!variables_get(environment, "PROMPT_COMMAND"))
 		variables_set(environment, "PROMPT_COMMAND", PROMPT_HOOK);
 	for (size_t i = 0; i < COUNT_OF(ways); i++)
 		if (strcmp(name, ways[i].shell) == 0)
 			displace(environment, ways[i].variable, hooks, ways[i].file);
-	/* Or VS Code would take for its own the environment of a shell, prompt and all. */
+	/* Without this, VS Code's server adopts the environment of a shell, with its prompt. */
 	variables_set(environment, "VSCODE_CLI", "1");
 	if (!command || strcmp(name, "bash") != 0)
 		return variables_get(environment, "SHELL");

@@ -27,7 +27,7 @@ static pid_t start_idle_process(int tools)
 {
 	AUTO_CLOSE int here = open(".", O_PATH | O_CLOEXEC);
 
-	/* Before the fork, so that the path is good from the first moment. */
+	/* Change directory before the fork, so that /proc/PID/cwd is right from the start. */
 	if (here < 0 || fchdir(tools) < 0)
 		return -1;
 

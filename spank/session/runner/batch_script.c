@@ -13,7 +13,7 @@
 #include "spank/job/process/files.h"
 #include "spank/session/session_directory.h"
 
-/* Each request has a process of its own, so there is one at most. */
+/* Holds the link of under_name(). Each request has its own process, so one is enough. */
 static int alias_directory = -1;
 
 /* sbatch names the job after the file, which must be the name that the user gave. */

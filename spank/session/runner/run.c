@@ -97,7 +97,7 @@ static void pass_signal_on(pid_t program, enum tool_kind kind, int number)
 		kill(kind == TOOL_TMUX ? -program : program, number);
 }
 
-/* It also reaps the orphans that the program has left us, which a long session may have many of. */
+/* This also reaps the program's orphans, of which a long session may leave many. */
 static bool has_ended(pid_t program, int *status, int options)
 {
 	pid_t pid;

@@ -18,7 +18,7 @@
 
 enum { WATCH_SUPERVISOR, WATCH_SIGNALS, WATCH_LISTENER, WATCH_COUNT };
 
-/* The sessions' step has no server of its own, so this much of one comes with the set-up. */
+/* The sessions' step has no server, so the supervisor sends what we must know of the job. */
 static int set_up(struct runner_setup *setup, struct job_context *job, int supervisor)
 {
 	int fds[RUNNER_SETUP_FD_COUNT];
