@@ -109,11 +109,3 @@ int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job,
 					endpoint->port);
 	return fd_take(&fd);
 }
-
-int dial_server(const struct endpoint *endpoint, uint32_t job, struct purpose purpose,
-		const struct cluster *cluster, struct error *err)
-{
-	const int fd = dial_port(endpoint, err);
-
-	return fd < 0 ? -1 : dial_introduce(fd, endpoint, job, purpose, cluster, err);
-}

@@ -15,11 +15,10 @@ struct endpoint {
 /* TCP alone. Returns a socket, or -1 with `err` filled in. */
 int dial_port(const struct endpoint *endpoint, struct error *err);
 
-/* Returns a socket that is ready for its purpose, or -1 with `err` filled in. */
-int dial_server(const struct endpoint *endpoint, uint32_t job, struct purpose purpose,
-		const struct cluster *cluster, struct error *err);
-
-/* The same, with a socket from dial_port(). If the server hung up, errno is ECONNRESET. */
+/*
+ * Says the hello on a socket from dial_port(), and returns it, ready for its purpose; or closes it,
+ * and returns -1 with `err` filled in. If the server hung up, errno is ECONNRESET.
+ */
 int dial_introduce(int connected, const struct endpoint *endpoint, uint32_t job,
 		   struct purpose purpose, const struct cluster *cluster, struct error *err);
 

@@ -34,6 +34,14 @@ void list_add_all(struct list *list, char *const *items)
 		list_add(list, "%s", *items);
 }
 
+bool list_has(const struct list *list, const char *item)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (strcmp(list->items[i], item) == 0)
+			return true;
+	return false;
+}
+
 int list_read(struct list *list, int fd)
 {
 	size_t length;

@@ -20,6 +20,7 @@ struct list {
 void list_free(struct list *list);
 void list_add(struct list *list, const char *format, ...) PRINTF_LIKE(2, 3);
 void list_add_all(struct list *list, char *const *items);
+bool list_has(const struct list *list, const char *item);
 
 /* Adds the NUL-terminated strings in a file. Returns -1 if it cannot be read or is too big. */
 int list_read(struct list *list, int fd);

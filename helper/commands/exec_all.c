@@ -5,22 +5,19 @@
 #include <unistd.h>
 
 #include "common/proto/node.h"
-#include "common/slurm/cluster_nodes.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/words.h"
-#include "helper/connect/rank_output.h"
+#include "helper/connect/fan_out.h"
 
 /* A longer line is broken, so that output with no newlines cannot use up our memory. */
 #define LINE_BYTES_MAX ((size_t)1 << 20)
 
-struct results {
-	struct rank_outputs commands;
-	const char *unwritable; /* the name of a stream of ours that has failed */
-};
-
-/* One write for each line, which another writer to the same file cannot split. */
-static void print_line(struct results *results, uint32_t rank, struct rank_stream *line,
+/*
+ * One write for each line, which another writer to the same file cannot split. `unwritable` gets
+ * the name of a stream of ours that fails.
+ */
+static void print_line(const char **unwritable, uint32_t rank, struct rank_stream *line,
 		       bool is_stdout)
 {
 	const size_t length = line->length - (line->bytes[line->length - 1] == '\n');
@@ -30,45 +27,34 @@ static void print_line(struct results *results, uint32_t rank, struct rank_strea
 	*end++ = '\n';
 	if (fd_write_all(is_stdout ? STDOUT_FILENO : STDERR_FILENO, labelled,
 			 (size_t)(end - labelled)) < 0)
-		results->unwritable = is_stdout ? "stdout" : "stderr";
+		*unwritable = is_stdout ? "stdout" : "stderr";
 	line->length = 0;
 }
 
-static void print_whole_lines(struct results *results, struct rank_output *command, bool has_ended)
+static void print_whole_lines(const char **unwritable, struct rank_output *command, bool has_ended)
 {
 	for (size_t stream = 0; stream < RANK_STREAMS; stream++) {
 		struct rank_stream *line = &command->streams[stream];
 
 		if (line->length > 0 && (has_ended || line->length > LINE_BYTES_MAX ||
 					 line->bytes[line->length - 1] == '\n'))
-			print_line(results, command->rank, line, stream == RANK_STDOUT);
+			print_line(unwritable, command->rank, line, stream == RANK_STDOUT);
 	}
 }
 
-static bool take(void *context, const struct node_report *report)
+static bool take(void *context, const struct node_report *report, struct rank_output *command)
 {
-	struct results *results = context;
-	struct rank_output *command = rank_output_take(&results->commands, report);
+	const char **unwritable = context;
 
 	if (command)
-		print_whole_lines(results, command, report->kind == NODE_STATUS);
-	return !results->unwritable;
+		print_whole_lines(unwritable, command, report->kind == NODE_STATUS);
+	return !*unwritable;
 }
 
-/* Adds "BEFORE rank(s) LIST AFTER", if there are any. */
-static void add_fault(struct list *faults, const char *before, uint32_t *ranks, size_t count,
-		      const char *after)
+/* Returns -1 if anything went wrong. `trouble` is that of the step as a whole, or NULL. */
+static int name_faults(const struct rank_outputs *commands, const char *trouble, struct error *err)
 {
-	AUTO_FREE char *list = count > 0 ? cluster_ranges(ranks, count) : NULL;
-
-	if (list)
-		list_add(faults, "%s rank%s %.200s%s", before, count > 1 ? "s" : "", list, after);
-}
-
-/* `trouble` is that of the step as a whole, or NULL. */
-static void list_faults(struct list *faults, const struct rank_outputs *commands,
-			const char *trouble)
-{
+	AUTO_LIST struct list faults = { 0 };
 	AUTO_FREE uint32_t *failed = NULL;
 	AUTO_FREE uint32_t *lossy = NULL;
 	size_t failures = 0;
@@ -90,32 +76,18 @@ static void list_faults(struct list *faults, const struct rank_outputs *commands
 
 	AUTO_FREE char *how = memory_format(", with status %u", status);
 
-	add_fault(faults, "the command failed on", failed, failures, statuses_differ ? "" : how);
+	if (failures > 0)
+		list_add(&faults, "the command failed on %s%s",
+			 census_name_ranks(failed, failures).text, statuses_differ ? "" : how);
 	if (trouble)
-		list_add(faults, "%.400s", trouble);
-	add_fault(faults, "some output of", lossy, losses, " was lost");
-}
-
-static enum status judge(const struct results *results, enum status status,
-			 const struct outcome *found, struct error *err)
-{
-	AUTO_LIST struct list faults = { 0 };
-
-	list_faults(&faults, &results->commands, status == STATUS_OK ? NULL : err->text);
+		list_add(&faults, "%.400s", trouble);
+	if (losses > 0)
+		list_add(&faults, "some output of %s was lost",
+			 census_name_ranks(lossy, losses).text);
 
 	AUTO_FREE char *all = words_join(&faults, "; and ");
 
-	if (results->unwritable)
-		error_set(err, "cannot write to %s, so the commands were ended",
-			  results->unwritable);
-	else if (results->commands.count > 0 && faults.count > 0)
-		error_set(err, "%s", all);
-	else if (results->commands.count == 0 && status == STATUS_OK)
-		error_set(err, "job %s has no ranks there; devssh ps shows what it runs",
-			  found->label.text);
-	else
-		return status;
-	return STATUS_FAILED;
+	return faults.count > 0 ? error_set(err, "%s", all) : 0;
 }
 
 static enum status find_ranks(struct invocation *call, struct error *err)
@@ -144,7 +116,6 @@ static enum status find_ranks(struct invocation *call, struct error *err)
 
 enum status exec_all(struct invocation *call, struct error *err)
 {
-	const struct outcome *found = &call->found;
 	const char *directory = call->options.given[OPTION_DIRECTORY];
 	AUTO_LIST struct list words = { 0 };
 	enum status status = find_ranks(call, err);
@@ -155,17 +126,21 @@ enum status exec_all(struct invocation *call, struct error *err)
 		list_add(&words, NODE_EXEC_DIRECTORY "%s", directory);
 	list_add_all(&words, call->options.command);
 
-	struct results results = { 0 };
-	const struct fan_out fan_out = { .found = found,
-					 .action = FAN_OUT_EXEC,
-					 .command = words.items,
-					 .take = take,
-					 .context = &results };
+	const char *unwritable = NULL;
+	AUTO_FAN_OUT struct fan_out fan_out = { .found = &call->found,
+						.action = FAN_OUT_EXEC,
+						.command = words.items,
+						.take = take,
+						.context = &unwritable };
+	const struct rank_outputs *commands = &fan_out.outputs;
 
 	status = fan_out_run(&fan_out, err);
-	for (size_t i = 0; i < results.commands.count; i++)
-		print_whole_lines(&results, &results.commands.items[i], true);
-	status = judge(&results, status, found, err);
-	rank_output_free(&results.commands);
-	return status;
+	for (size_t i = 0; i < commands->count; i++)
+		print_whole_lines(&unwritable, &commands->items[i], true);
+	if (unwritable)
+		error_set(err, "cannot write to %s, so the commands were ended", unwritable);
+	else if (commands->count == 0 ||
+		 name_faults(commands, status == STATUS_OK ? NULL : err->text, err) == 0)
+		return status;
+	return STATUS_FAILED;
 }

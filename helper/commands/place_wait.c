@@ -135,15 +135,16 @@ static bool has_rank(struct search *search, uint32_t step)
 static bool has_all_ranks(struct search *search, const struct rank_step_summary *step)
 {
 	struct outcome *found = search->found;
-	AUTO_CENSUS struct census census = { 0 };
+	AUTO_FAN_OUT struct fan_out survey = { .found = found, .action = FAN_OUT_RANKS };
 	const uint32_t expected = *found->places.node ? 1 : step->tasks;
 
 	if (!is_survey_due(search, step->id))
 		return false;
 
-	const enum status status = fan_out_count_ranks(&census, found, &search->obstacle);
+	const enum status status = fan_out_run(&survey, &search->obstacle);
 
-	if (status == STATUS_OK && census.count >= expected && census.missing_count == 0)
+	if (status == STATUS_OK && survey.census.count >= expected &&
+	    survey.census.missing_count == 0)
 		return true;
 	error_set(&search->obstacle, "not all the ranks of step %s of job %s have started",
 		  step_text(step->id).text, found->label.text);

@@ -37,7 +37,7 @@ static bool scan(char **text, uint32_t *number)
 	return *text && text_to_number(strsep(text, " "), number) && *text;
 }
 
-static bool take(void *context, const struct node_report *report)
+static bool take(void *context, const struct node_report *report, struct rank_output *output)
 {
 	struct listing *listing = context;
 	const struct places *places = listing->places;
@@ -45,7 +45,7 @@ static bool take(void *context, const struct node_report *report)
 	AUTO_FREE char *text = memory_format("%s", report->text);
 	char *rest = text;
 
-	if (report->kind != NODE_PROCESS || !step_parse(&row.step, strsep(&rest, " ")) ||
+	if (output || report->kind != NODE_PROCESS || !step_parse(&row.step, strsep(&rest, " ")) ||
 	    !scan(&rest, &row.pid))
 		return true;
 	row.state = *strsep(&rest, " ");
@@ -102,7 +102,7 @@ enum status ps_run(struct invocation *call, struct error *err)
 
 	struct listing listing = { .places = &found->places,
 				   .rows = memory_resize(NULL, 1, sizeof(struct row)) };
-	const struct fan_out fan_out = {
+	AUTO_FAN_OUT struct fan_out fan_out = {
 		.found = found, .action = FAN_OUT_PS, .take = take, .context = &listing
 	};
 	const enum status status = fan_out_run(&fan_out, err);

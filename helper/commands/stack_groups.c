@@ -76,14 +76,6 @@ static bool has_rank(const struct group *group, uint32_t rank)
 	return false;
 }
 
-static bool has_node(const struct group *group, const char *node)
-{
-	for (size_t i = 0; i < group->nodes.count; i++)
-		if (strcmp(group->nodes.items[i], node) == 0)
-			return true;
-	return false;
-}
-
 static void add_stack(struct groups *groups, const struct stack *stack)
 {
 	size_t index = 0;
@@ -100,7 +92,7 @@ static void add_stack(struct groups *groups, const struct stack *stack)
 	group->size += stack->rank != RANK_NONE;
 	if (stack->rank != RANK_NONE && !has_rank(group, stack->rank))
 		*ARRAY_ADD(group->ranks, group->rank_count) = stack->rank;
-	if (stack->node && !has_node(group, stack->node))
+	if (stack->node && !list_has(&group->nodes, stack->node))
 		list_add(&group->nodes, "%s", stack->node);
 }
 

@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/slurm/cluster_nodes.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
-#include "helper/connect/rank_output.h"
+#include "helper/connect/fan_out.h"
 #include "stack_groups.h"
 
 struct stacks {
@@ -14,24 +13,10 @@ struct stacks {
 	size_t count;
 };
 
-static bool take(void *outputs, const struct node_report *report)
-{
-	rank_output_take(outputs, report);
-	return true;
-}
-
 static void add_unread(struct stacks *stacks, uint32_t rank, const char *node, const char *why)
 {
 	*ARRAY_ADD(stacks->items, stacks->count) =
 		(struct stack){ .rank = rank, .node = node, .error = why };
-}
-
-static bool is_among(const char *node, const struct list *nodes)
-{
-	for (size_t i = 0; i < nodes->count; i++)
-		if (strcmp(nodes->items[i], node) == 0)
-			return true;
-	return false;
 }
 
 /* The stacks point into `output`. */
@@ -74,7 +59,7 @@ static void add_outputs(struct stacks *stacks, const struct rank_outputs *output
 				   "reading it was interrupted, or hung in /proc");
 		else
 			add_unread(stacks, output->rank, output->node,
-				   is_among(output->node, silent) ?
+				   list_has(silent, output->node) ?
 					   "its node did not answer" :
 					   "its stack was lost on the way");
 	}
@@ -116,10 +101,7 @@ static enum status judge(const struct stacks *stacks, enum status status, struct
 			*ARRAY_ADD(unread, count) = stack->rank;
 	if (count == 0)
 		return status;
-
-	AUTO_FREE char *ranks = cluster_ranges(unread, count);
-
-	error_set(err, "rank%s %.200s could not be read%s%s", count > 1 ? "s" : "", ranks,
+	error_set(err, "%s could not be read%s%s", census_name_ranks(unread, count).text,
 		  status == STATUS_OK ? "" : "; and ", status == STATUS_OK ? "" : err->text);
 	return STATUS_FAILED;
 }
@@ -137,33 +119,21 @@ enum status stacks_run(struct invocation *call, struct error *err)
 		return STATUS_USAGE;
 	}
 
-	AUTO_RANK_OUTPUTS struct rank_outputs outputs = { 0 };
-	AUTO_CENSUS struct census census = { 0 };
-	AUTO_LIST struct list silent = { 0 };
 	AUTO_FREE char *only_rank = memory_format("%u", found->places.rank);
 	char *const words[] = { given[OPTION_NATIVE] ? NODE_STACKS_NATIVE : NODE_STACKS_PYTHON,
 				only_rank, NULL };
-	const struct fan_out fan_out = { .found = found,
-					 .action = FAN_OUT_STACKS,
-					 .command = words,
-					 .take = take,
-					 .context = &outputs,
-					 .silent = &silent,
-					 .census = &census };
+	AUTO_FAN_OUT struct fan_out fan_out = { .found = found,
+						.action = FAN_OUT_STACKS,
+						.command = words };
 	enum status status = fan_out_run(&fan_out, err);
 	struct stacks stacks = { 0 };
 
-	if (outputs.count == 0 && status == STATUS_OK) {
-		error_set(err, "job %s has no ranks there; devssh ps shows what it runs",
-			  found->label.text);
-		return STATUS_FAILED;
-	}
-	if (outputs.count == 0)
+	if (fan_out.outputs.count == 0)
 		return status;
-	add_outputs(&stacks, &outputs, &silent);
+	add_outputs(&stacks, &fan_out.outputs, &fan_out.silent);
 	status = judge(&stacks, status, err);
 	/* The fan-out has named these in `err` already. */
-	add_missing(&stacks, &census, &silent);
+	add_missing(&stacks, &fan_out.census, &fan_out.silent);
 	stack_groups_write(call->out, stacks.items, stacks.count, given[OPTION_JSON]);
 	for (size_t i = 0; i < stacks.count; i++)
 		list_free(&stacks.items[i].frames);

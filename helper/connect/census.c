@@ -1,5 +1,6 @@
 #include "census.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,6 +98,15 @@ static void list_missing(struct census *census, const struct counted_rank *first
 			*ARRAY_ADD(census->missing, census->missing_count) = rank;
 }
 
+struct ranks_text census_name_ranks(const uint32_t *ranks, size_t count)
+{
+	AUTO_FREE char *ranges = cluster_ranges(ranks, count);
+	struct ranks_text name;
+
+	snprintf(name.text, sizeof(name.text), "rank%s %.200s", count > 1 ? "s" : "", ranges);
+	return name;
+}
+
 int census_find_missing(struct census *census, bool only_tasks, struct error *err)
 {
 	AUTO_FREE char *text = NULL;
@@ -112,11 +122,9 @@ int census_find_missing(struct census *census, bool only_tasks, struct error *er
 
 		if (count == 0)
 			continue;
-
-		AUTO_FREE char *ranks = cluster_ranges(census->missing + before, count);
-
-		memory_append(&text, "%srank%s %.200s of %u %s missing", text ? ", and " : "",
-			      count > 1 ? "s" : "", ranks, first->world, count > 1 ? "are" : "is");
+		memory_append(&text, "%s%s of %u %s missing", text ? ", and " : "",
+			      census_name_ranks(census->missing + before, count).text, first->world,
+			      count > 1 ? "are" : "is");
 		if (first->is_task)
 			memory_append(&text, " from step %s", step_text(first->step).text);
 	}

@@ -7,8 +7,6 @@
 
 #include "common/util/error.h"
 
-#define AUTO_CENSUS __attribute__((cleanup(census_free)))
-
 /* Starts out as { 0 }. */
 struct census {
 	struct counted_rank {
@@ -37,5 +35,12 @@ void census_drop_idle_launchers(struct census *census);
  * worlds, which may have ranks in steps that were not asked.
  */
 int census_find_missing(struct census *census, bool only_tasks, struct error *err);
+
+struct ranks_text {
+	char text[208];
+};
+
+/* As in "rank 2" or "ranks 0-3,7", cut to fit. */
+struct ranks_text census_name_ranks(const uint32_t *ranks, size_t count);
 
 void census_free(struct census *census);

@@ -22,6 +22,16 @@
 #define BUFFER (256U << 10)
 #define LEAVING_MS 3000 /* for the nodes to end their commands, once they are told to */
 
+static const struct {
+	const char *verb;
+	enum rank_step_need need;
+} actions[] = {
+	[FAN_OUT_PS] = { "ps", NEEDS_NO_STEP },
+	[FAN_OUT_RANKS] = { "ranks", NEEDS_A_STEP },
+	[FAN_OUT_EXEC] = { "exec", NEEDS_ONE_STEP },
+	[FAN_OUT_STACKS] = { "stacks", NEEDS_ONE_STEP },
+};
+
 struct node {
 	int64_t heard; /* when it last spoke, or NEVER once it is done or left out */
 	uint32_t lines;
@@ -30,8 +40,7 @@ struct node {
 };
 
 struct run {
-	const struct fan_out *fan_out;
-	struct census *census;
+	struct fan_out *fan_out;
 	struct launcher launcher;
 	uint32_t own_step;  /* STEP_NONE until a node has begun */
 	struct list names;  /* of the nodes, sorted */
@@ -73,6 +82,8 @@ static void end_early(struct run *run)
 
 static void take_report(struct run *run, struct node *node, const struct node_report *report)
 {
+	struct fan_out *fan_out = run->fan_out;
+	struct rank_output *output;
 	uint32_t number = 0;
 
 	node->heard = run->waited;
@@ -93,14 +104,15 @@ static void take_report(struct run *run, struct node *node, const struct node_re
 		node->lost_lines = !text_to_number(report->text, &number) || number != node->lines;
 		break;
 	case NODE_RANK:
-		census_add(run->census, report->node, report->rank, report->text);
+		census_add(&fan_out->census, report->node, report->rank, report->text);
 		break;
 	case NODE_TROUBLE:
 		run->trouble = error_from_line(report->text);
 		error_add_prefix(&run->trouble, "on %s, ", report->node);
 		break;
 	default:
-		if (run->fan_out->take && !run->fan_out->take(run->fan_out->context, report) &&
+		output = rank_output_take(&fan_out->outputs, report);
+		if (fan_out->take && !fan_out->take(fan_out->context, report, output) &&
 		    run->patience > LEAVING_MS)
 			end_early(run);
 	}
@@ -214,32 +226,30 @@ static void wake_step(const struct run *run)
 
 static int conclude(struct run *run, bool srun_runs, struct error *err)
 {
-	AUTO_LIST struct list silent = { 0 };
+	struct list *silent = &run->fan_out->silent;
 	AUTO_LIST struct list lossy = { 0 };
 	bool is_unfinished = false;
 
 	for (size_t i = 0; i < run->names.count; i++) {
 		if (!run->nodes[i].is_done)
-			list_add(&silent, "%s", run->names.items[i]);
+			list_add(silent, "%s", run->names.items[i]);
 		if (run->nodes[i].lost_lines)
 			list_add(&lossy, "%s", run->names.items[i]);
 		is_unfinished |= run->nodes[i].heard != NEVER;
 	}
-	if (run->fan_out->silent)
-		list_add_all(run->fan_out->silent, silent.items);
 	if (is_unfinished && srun_runs)
 		wake_step(run);
 	if (is_unfinished) {
 		launcher_give_up(&run->launcher, err);
 	} else {
 		launcher_finish(&run->launcher);
-		if (silent.count > 0)
+		if (silent->count > 0)
 			launcher_explain_left_out(err);
 	}
 
-	AUTO_FREE char *names = words_join(silent.count > 0 ? &silent : &lossy, ",");
+	AUTO_FREE char *names = words_join(silent->count > 0 ? silent : &lossy, ",");
 
-	if (silent.count > 0)
+	if (silent->count > 0)
 		return error_add_prefix(err, "%.250s did not answer: ", names);
 	if (lossy.count > 0) {
 		error_set(err, "lines from %.250s were lost on the way", names);
@@ -251,10 +261,6 @@ static int conclude(struct run *run, bool srun_runs, struct error *err)
 
 static int start(struct run *run, const struct rank_step *step, struct error *err)
 {
-	static const char *const verbs[] = { [FAN_OUT_PS] = "ps",
-					     [FAN_OUT_RANKS] = "ranks",
-					     [FAN_OUT_EXEC] = "exec",
-					     [FAN_OUT_STACKS] = "stacks" };
 	const struct fan_out *fan_out = run->fan_out;
 	AUTO_LIST struct list left_out = { 0 };
 	const struct step_text ranks_step = step_text(step->id);
@@ -263,7 +269,7 @@ static int start(struct run *run, const struct rank_step *step, struct error *er
 		.nodes = step->nodes,
 		.left_out = &left_out,
 		.name = NODE_STEP_NAME,
-		.verb = verbs[fan_out->action],
+		.verb = actions[fan_out->action].verb,
 		.ranks_step = step->id == STEP_NONE ? NULL : ranks_step.text,
 		.words = fan_out->command,
 		.gpus = fan_out->action == FAN_OUT_EXEC ? LAUNCHER_ALL_GPUS : LAUNCHER_NO_GPUS,
@@ -282,12 +288,10 @@ static int start(struct run *run, const struct rank_step *step, struct error *er
 	return 0;
 }
 
-static int run_step(const struct fan_out *fan_out, const struct rank_step *step,
-		    struct census *census, struct error *err)
+static int run_step(struct fan_out *fan_out, const struct rank_step *step, struct error *err)
 {
 	AUTO_FREE char *buffer = memory_resize(NULL, BUFFER, 1);
 	struct run run = { .fan_out = fan_out,
-			   .census = census,
 			   .own_step = STEP_NONE,
 			   .patience = LAUNCHER_ANSWER_MS,
 			   .buffer = buffer };
@@ -322,11 +326,11 @@ static void note_other_steps(struct census *census, uint32_t step)
 }
 
 /* `status` and `err` are those so far. */
-static enum status name_missing(const struct fan_out *fan_out, struct census *census,
-				enum status status, struct error *err)
+static enum status name_missing(struct fan_out *fan_out, enum status status, struct error *err)
 {
 	const struct places *places = &fan_out->found->places;
 	const bool wants_one = fan_out->action != FAN_OUT_RANKS && places->rank != RANK_NONE;
+	struct census *census = &fan_out->census;
 	struct error missing;
 
 	if (*places->node || wants_one)
@@ -352,29 +356,26 @@ static enum status name_missing(const struct fan_out *fan_out, struct census *ce
 	return STATUS_FAILED;
 }
 
-enum status fan_out_run(const struct fan_out *fan_out, struct error *err)
+enum status fan_out_run(struct fan_out *fan_out, struct error *err)
 {
-	static const enum rank_step_need needs[] = { [FAN_OUT_PS] = NEEDS_NO_STEP,
-						     [FAN_OUT_RANKS] = NEEDS_A_STEP,
-						     [FAN_OUT_EXEC] = NEEDS_ONE_STEP,
-						     [FAN_OUT_STACKS] = NEEDS_ONE_STEP };
+	const enum rank_step_need need = actions[fan_out->action].need;
 	struct rank_step step = { 0 };
-	AUTO_CENSUS struct census own = { 0 };
-	struct census *census = fan_out->census ? fan_out->census : &own;
-	enum status status = rank_step_choose(&step, fan_out->found, needs[fan_out->action], err);
+	enum status status = rank_step_choose(&step, fan_out->found, need, err);
 
-	if (status == STATUS_OK && run_step(fan_out, &step, census, err) < 0)
+	if (status == STATUS_OK && run_step(fan_out, &step, err) < 0)
 		status = STATUS_FAILED;
 	free(step.nodes);
-	return name_missing(fan_out, census, status, err);
+	status = name_missing(fan_out, status, err);
+	if (status != STATUS_OK || need != NEEDS_ONE_STEP || fan_out->outputs.count > 0)
+		return status;
+	error_set(err, "job %s has no ranks there; devssh ps shows what it runs",
+		  fan_out->found->label.text);
+	return STATUS_FAILED;
 }
 
-enum status fan_out_count_ranks(struct census *census, const struct outcome *found,
-				struct error *err)
+void fan_out_free(struct fan_out *fan_out)
 {
-	const struct fan_out fan_out = { .found = found,
-					 .action = FAN_OUT_RANKS,
-					 .census = census };
-
-	return fan_out_run(&fan_out, err);
+	list_free(&fan_out->silent);
+	census_free(&fan_out->census);
+	rank_output_free(&fan_out->outputs);
 }

@@ -78,12 +78,13 @@ static void look_at_node(struct outcome *found, const struct counted_rank *rank)
 
 void rank_locate(struct outcome *found)
 {
-	AUTO_CENSUS struct census census = { 0 };
+	AUTO_FAN_OUT struct fan_out survey = { .found = found, .action = FAN_OUT_RANKS };
+	struct census *census = &survey.census;
 	const struct counted_rank *chosen = NULL;
-	const enum status status = fan_out_count_ranks(&census, found, &found->message);
+	const enum status status = fan_out_run(&survey, &found->message);
 
-	census_drop_idle_launchers(&census);
-	found->status = choose(&chosen, found, &census, status, &found->message);
+	census_drop_idle_launchers(census);
+	found->status = choose(&chosen, found, census, status, &found->message);
 	if (found->status == STATUS_OK && chosen)
 		look_at_node(found, chosen);
 	else
@@ -100,7 +101,8 @@ static int by_rank(const void *one, const void *other)
 
 int rank_list_places(FILE *out, const struct outcome *found, const char *name, struct error *err)
 {
-	AUTO_CENSUS struct census census = { 0 };
+	AUTO_FAN_OUT struct fan_out survey = { .found = found, .action = FAN_OUT_RANKS };
+	struct census *census = &survey.census;
 	AUTO_LIST struct list places = { 0 };
 
 	if (rank_step_add_places(&places, found, err) < 0)
@@ -108,16 +110,16 @@ int rank_list_places(FILE *out, const struct outcome *found, const char *name, s
 	for (size_t i = 0; i < places.count; i++)
 		fprintf(out, "%s.%s\n", name, places.items[i]);
 	/* The ranks of a node that cannot be asked are left out. */
-	fan_out_count_ranks(&census, found, &(struct error){ 0 });
-	census_drop_idle_launchers(&census);
-	if (census.count > 0)
-		qsort(census.items, census.count, sizeof(*census.items), by_rank);
-	for (size_t i = 0; i < census.count; i++) {
-		const struct counted_rank *rank = &census.items[i];
+	fan_out_run(&survey, &(struct error){ 0 });
+	census_drop_idle_launchers(census);
+	if (census->count > 0)
+		qsort(census->items, census->count, sizeof(*census->items), by_rank);
+	for (size_t i = 0; i < census->count; i++) {
+		const struct counted_rank *rank = &census->items[i];
 
 		/* A number that several ranks have needs its node and step. */
 		if ((i > 0 && rank[-1].rank == rank->rank) ||
-		    (i + 1 < census.count && rank[1].rank == rank->rank))
+		    (i + 1 < census->count && rank[1].rank == rank->rank))
 			fprintf(out, "%s.%s.%s.rank%u\n", name, rank->node,
 				places_step_word(rank->step).text, rank->rank);
 		else

@@ -54,7 +54,7 @@ struct rank_output *rank_output_take(struct rank_outputs *outputs, const struct 
 	uint32_t number;
 	const char *text = text_scan_number(report->text, &number);
 
-	if (!text || *text++ != ' ')
+	if (report->kind == NODE_PROCESS || !text || *text++ != ' ')
 		return NULL;
 
 	struct rank_output *output = find_or_add(outputs, report, number);
@@ -75,5 +75,4 @@ void rank_output_free(struct rank_outputs *outputs)
 			free(outputs->items[i].streams[stream].bytes);
 	}
 	free(outputs->items);
-	*outputs = (struct rank_outputs){ 0 };
 }

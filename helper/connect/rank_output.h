@@ -1,9 +1,18 @@
 /* The output and status of each rank's command, put together from the nodes' lines. */
 #pragma once
 
-#include "fan_out.h"
+#include <stddef.h>
 
-#define AUTO_RANK_OUTPUTS __attribute__((cleanup(rank_output_free)))
+#include "common/proto/node.h"
+
+/* One line of a node's. */
+struct node_report {
+	const char *node;
+	enum node_line kind;
+	uint32_t rank;
+	const char *text; /* ends with a NUL, and may hold more */
+	size_t length;
+};
 
 enum { RANK_STDOUT, RANK_STDERR, RANK_STREAMS };
 

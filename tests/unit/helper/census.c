@@ -2,6 +2,7 @@
 
 #include "tests/unit/unit.h"
 
+#define AUTO_CENSUS __attribute__((cleanup(census_free)))
 #define RANKS_MAX 5
 #define UNKNOWN "4294967295"
 
