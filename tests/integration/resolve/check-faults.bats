@@ -42,6 +42,14 @@ use_sshd_config() {
 	not grep -vE '^(ok |warn Yama)' <<<"$output"
 }
 
+@test "a failed login is not judged by the words that come with it" {
+	use_sshd_config 'ForceCommand echo "job: Permission denied (publickey)." >&2; false'
+	start_job
+	names 'status 1 .*sshd_config='
+	use_sshd_config 'ForceCommand echo Host key verification failed >&2; exit 255'
+	names 'status 255 .*sshd_config='
+}
+
 @test "where a login needs a key, it says how far it got" {
 	set_settings keyless=no
 	start_job
