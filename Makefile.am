@@ -304,6 +304,7 @@ libresolve_a_SOURCES = \
 	helper/base/ciphers.h \
 	helper/base/program.c helper/base/program.h \
 	helper/base/progress.c helper/base/progress.h \
+	helper/base/running.c helper/base/running.h \
 	helper/base/status.h \
 	helper/base/table.c helper/base/table.h \
 	helper/commands/check.c helper/commands/check.h \

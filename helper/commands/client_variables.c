@@ -1,20 +1,16 @@
 #include "client_variables.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/slurm/cluster.h"
-#include "common/slurm/command.h"
 #include "common/slurm/guard.h"
 #include "common/slurm/script_variables.h"
-#include "common/util/fd.h"
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
 #include "common/variables/job_variables.h"
+#include "helper/base/running.h"
 #include "helper/base/status.h"
 
 #define CONTROLLER_S 5
@@ -25,13 +21,6 @@ static bool agree(const struct list *one, const struct list *other, const char *
 	const char *second = variables_get(other, name);
 
 	return first && second && strcmp(first, second) == 0;
-}
-
-static bool runs_srun(int process)
-{
-	char path[PATH_MAX] = "";
-
-	return readlinkat(process, "exe", path, sizeof(path) - 1) > 0 && command_is(path, "srun");
 }
 
 /* Whether the batch script ran this srun. One typed in a devssh session has another session id. */
@@ -51,27 +40,13 @@ static bool is_scripts_srun(pid_t pid, const struct list *its, const struct list
  */
 static void find_script(struct list *script, const struct list *ours)
 {
-	DIR *processes = opendir("/proc");
-	uint32_t pid;
+	AUTO_FREE uint32_t *sruns = NULL;
+	const size_t count = running_find(&sruns, "srun");
 
-	if (!processes)
-		return;
-	for (const struct dirent *entry; script->count == 0 && (entry = readdir(processes));) {
-		if (!text_to_number(entry->d_name, &pid))
-			continue;
-
-		AUTO_CLOSE int process =
-			openat(dirfd(processes), entry->d_name, O_PATH | O_CLOEXEC);
-
-		if (!runs_srun(process))
-			continue;
-
-		AUTO_CLOSE int file = openat(process, "environ", O_RDONLY | O_CLOEXEC);
-
-		if (list_read(script, file) < 0 || !is_scripts_srun((pid_t)pid, script, ours))
+	for (size_t i = 0; i < count && script->count == 0; i++)
+		if (running_read_environment(script, sruns[i]) < 0 ||
+		    !is_scripts_srun((pid_t)sruns[i], script, ours))
 			list_free(script);
-	}
-	closedir(processes);
 }
 
 static int ask_controller(struct list *changes, const struct list *environment, uint32_t job,

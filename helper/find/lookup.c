@@ -26,9 +26,7 @@ static enum status status_of(enum finding finding)
 		return STATUS_OK;
 	case FOUND_ENDED:
 		return STATUS_NO_JOB;
-	case FOUND_QUEUED:
-	case FOUND_SUSPENDED:
-	case FOUND_BOOTING:
+	case FOUND_WAITING:
 	case FOUND_STARTING:
 		return STATUS_NOT_READY;
 	default:
@@ -77,12 +75,12 @@ static enum finding explain_phase(const struct job *job, struct error *err)
 	if (job->phase == PHASE_QUEUED) {
 		error_set(err, "job %s is queued (%.300s)", label.text, job->reason);
 		error_add_remedy(err, "%s", remedy_for_queued(job));
-		return FOUND_QUEUED;
+		return FOUND_WAITING;
 	}
 	if (job->phase == PHASE_SUSPENDED) {
 		error_set(err, "job %s is suspended", label.text);
 		error_add_remedy(err, "try again once it is resumed");
-		return FOUND_SUSPENDED;
+		return FOUND_WAITING;
 	}
 
 	const bool booting = strcmp(job->state, "CONFIGURING") == 0;
@@ -90,7 +88,7 @@ static enum finding explain_phase(const struct job *job, struct error *err)
 	error_set(err, "job %s is starting: %s", label.text,
 		  booting ? "its nodes are powering up" : "its prolog is still running");
 	error_add_remedy(err, "try again shortly");
-	return booting ? FOUND_BOOTING : FOUND_STARTING;
+	return booting ? FOUND_WAITING : FOUND_STARTING;
 }
 
 static bool has_attach_step(const struct steps *steps)

@@ -19,9 +19,7 @@ enum finding {
 	FOUND_NO_PLACE,	  /* the job has no such node or step */
 	FOUND_NOT_SERVED, /* the site leaves its partition out */
 	FOUND_ENDED,
-	FOUND_QUEUED,
-	FOUND_SUSPENDED,
-	FOUND_BOOTING,	     /* its nodes are powering up */
+	FOUND_WAITING,	     /* it is queued or suspended, or its nodes are powering up */
 	FOUND_STARTING,	     /* its prolog runs, or its container is being made */
 	FOUND_NO_PLACE_YET,  /* it runs, and the place may come; only wait.h finds this */
 	FOUND_NO_SERVER_YET, /* it or one of its steps is new, so a server may be on its way */

@@ -142,7 +142,7 @@ void wait_for_job(struct outcome *outcome, const struct specifier *specifier, st
 	do {
 		waiter_look(waiter, outcome, specifier);
 		/* A job that has just left the queue gets all the time that a new one does. */
-		if (since == NEVER || (last == FOUND_QUEUED && outcome->finding != last))
+		if (since == NEVER || (last == FOUND_WAITING && outcome->finding != last))
 			since = clock_now();
 
 		const int64_t waited = clock_now() - since;
