@@ -153,6 +153,8 @@ use_sshd_config() {
 
 @test "a node that lacks the home" {
 	start_plain_job
+	# The script must have opened its output, which is in the home.
+	eventually task_pid "$job"
 	cover node1 /home "$(shared_directory)"
 	names '/home/alice/.config/devssh: No such file'
 }
