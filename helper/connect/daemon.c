@@ -56,14 +56,19 @@ static bool receive(struct daemon_answer *answer, int *fd, int daemon)
 int daemon_ask(struct daemon_reply *reply, enum daemon_kind kind, enum daemon_use use,
 	       const struct destination *to, struct error *err)
 {
-	const char *cluster = cluster_elsewhere();
+	struct cluster own;
 	struct daemon_answer answer;
 	struct local_name name;
+
+	cluster_open(&own);
+
+	/* Job ids repeat across clusters, and SLURM_CONF may give one host several. */
+	const char *cluster = cluster_elsewhere() ? cluster_elsewhere() : own.name;
 	/* A name that is cut short could be another node's, so it is not used. */
-	const bool has_name = snprintf(name.text, sizeof(name.text), "devssh-%s/%u/%s/%u/%u/%s",
-				       kind == DAEMON_TUNNEL ? "tunnel" : "attach", getuid(),
-				       cluster ? cluster : "", to->job, to->restart,
-				       to->node) < (int)sizeof(name.text);
+	const bool has_name =
+		snprintf(name.text, sizeof(name.text), "devssh-%s/%u/%s/%u/%u/%s",
+			 kind == DAEMON_TUNNEL ? "tunnel" : "attach", getuid(), cluster, to->job,
+			 to->restart, to->node) < (int)sizeof(name.text);
 
 	/* Whoever gets the name starts the step. A daemon may be just starting, or just ending. */
 	for (int attempt = 1;; attempt++) {
