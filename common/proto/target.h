@@ -69,7 +69,8 @@ struct target {
 		struct session_directory shared;
 		pid_t tmux_caller; /* only for a lent tmux: the pid of its caller, as seen there */
 		pid_t pid;
-		uint64_t start;	  /* of that process; 0 if it is none of the job's */
+		uint64_t start;		 /* of that process; 0 if it is none of the job's */
+		uint64_t environment_at; /* as in struct process, when its environment was read */
 		char program[16]; /* the name of the one whose environment it is; may be empty */
 		bool program_has_ended;
 		bool ends_with_it; /* else it lasts as long as the server */

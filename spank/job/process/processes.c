@@ -32,6 +32,7 @@ enum {
 	STAT_THREADS = 17,
 	STAT_START = 19,
 	STAT_PAGES = 21,
+	STAT_ENVIRONMENT = 47,
 	STAT_COUNT
 };
 
@@ -151,6 +152,7 @@ bool process_parse(struct process *process, pid_t pid, char *text)
 		.is_exiting = (flags & FLAG_EXITING) && strcmp(fields[STAT_THREADS], "1") == 0,
 		.is_fork = flags & FLAG_FORKED,
 		.pages = strtoull(fields[STAT_PAGES], NULL, 10),
+		.environment_at = strtoull(fields[STAT_ENVIRONMENT], NULL, 10),
 		.state = fields[STAT_STATE][0],
 	};
 	text_copy(process->name, sizeof(process->name), name + 1);

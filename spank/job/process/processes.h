@@ -16,11 +16,12 @@
 
 struct process {
 	pid_t pid, parent, session;
-	uint64_t start;	       /* in clock ticks since boot */
-	uint64_t cpu;	       /* the ticks that it has used */
-	uint64_t pages;	       /* that are resident */
-	uint64_t children_cpu; /* the ticks of the children that it has reaped */
-	uint64_t major_faults; /* its own, and those children's */
+	uint64_t start;		 /* in clock ticks since boot */
+	uint64_t cpu;		 /* the ticks that it has used */
+	uint64_t pages;		 /* that are resident */
+	uint64_t environment_at; /* an address, which an exec changes */
+	uint64_t children_cpu;	 /* the ticks of the children that it has reaped */
+	uint64_t major_faults;	 /* its own, and those children's */
 	bool is_exiting;
 	bool is_fork; /* it has not called exec */
 	char state;

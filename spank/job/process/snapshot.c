@@ -159,6 +159,7 @@ void snapshot_refuse_hidden(struct target *target)
 void snapshot_name_program(struct target *target, const struct process *process)
 {
 	target->facts.start = process->start;
+	target->facts.environment_at = process->environment_at;
 	text_copy(target->facts.program, sizeof(target->facts.program), process->name);
 }
 

@@ -106,10 +106,15 @@ static int open_record(const struct job_context *job)
 	return open(fd_path(job->last_program).text, O_RDWR | O_CLOEXEC);
 }
 
-/* Whether it is the program of the snapshot, which was taken before it could change anything. */
+/*
+ * Whether it is the program of the snapshot, which was taken before it could change anything. Where
+ * addresses are not random, an exec may leave the address as it was, so a new name counts too.
+ */
 static bool is_first_program(const struct seen_process *seen, const struct target_facts *facts)
 {
-	return seen->process.pid == facts->pid && strcmp(seen->process.name, facts->program) == 0;
+	return seen->process.pid == facts->pid &&
+	       seen->process.environment_at == facts->environment_at &&
+	       strcmp(seen->process.name, facts->program) == 0;
 }
 
 static bool has_functions(const struct list *environment)

@@ -89,6 +89,8 @@ void task_snapshot(struct task *task, int job_environment)
 	if (!placed)
 		snapshot_closed_task(task);
 	snapshot_keep_environment(&task->target, &environment, job_environment);
+	/* An exec shows its name at once, but its environment only later. */
+	before.environment_at = after.environment_at;
 	/* By the name that it had then, since the task may be the next program by now. */
 	if (task->target.facts.pid == task->pid && before.pid && process_runs(&before))
 		snapshot_name_program(&task->target, &before);

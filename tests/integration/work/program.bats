@@ -48,6 +48,17 @@ stage() {
 	done
 }
 
+@test "a program that runs itself anew has its new environment" {
+	job=$(submit --wrap "srun --devssh perl -e '
+		open GATE, q($GATE); <GATE>; \$ENV{STAGE} = q(again);
+		exec qw(perl -e), q(syswrite STDOUT, qq(at again\\n); sleep 3600)'")
+	eventually job_is_ready "$job"
+	assert_prints none stage
+	release
+	reaches again
+	assert_prints again stage
+}
+
 # stage_is EXPECTED COMMAND: in a script that runs COMMAND, which comes to a `sleep`.
 stage_is() {
 	start_job --wrap "export STAGE=parent; $2; true"

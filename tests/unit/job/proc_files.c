@@ -5,7 +5,9 @@
 #include "tests/unit/unit.h"
 
 #define TIMES " 900 80 7 2 310 45 12 3 20 0 "
-#define REST " 0 123456 8617984 2048 18446744073709551615 1 1 0\n"
+#define REST                                                                                       \
+	" 0 123456 8617984 2048 18446744073709551615 1 1 140720 0 0 0 0 0 0 0 0 0 17 1 0 0 0 0 0 " \
+	"94210 94220 94230 140722 140724 140724 140730 0\n"
 
 static const struct {
 	const char *stat;
@@ -34,6 +36,7 @@ START_TEST(stat_describes_a_process)
 	ck_assert(process.parent == 40 && process.session == 39 && process.start == 123456);
 	ck_assert(process.cpu == 355 && process.children_cpu == 15 && process.major_faults == 9);
 	ck_assert_uint_eq(process.pages, 2048);
+	ck_assert_uint_eq(process.environment_at, 140724);
 	ck_assert_int_eq(process.is_fork, processes[_i].is_fork);
 	ck_assert_int_eq(process.is_exiting, processes[_i].is_exiting);
 }
