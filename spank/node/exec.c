@@ -232,8 +232,7 @@ static void reap(struct commands *all)
 	}
 }
 
-/* Finishes each command that has exited, once its output has ended or is overdue. Returns when the
- * next is due. */
+/* Finishes each exited command whose output has ended or is overdue. Returns when one is due. */
 static int64_t finish_exited(struct commands *all)
 {
 	int64_t next = NEVER;

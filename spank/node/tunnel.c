@@ -113,8 +113,8 @@ static void carry(struct far_end *end, int signals)
 		if (event == MUX_ENDED || (event == MUX_CALLED && children_read_signals(signals)))
 			break;
 		children_reap(NULL, NULL);
-		/* If the port is closed even from here, no firewall is to blame, and a tunnel is of
-		 * no use. */
+		/* A port that is closed even from here is not behind a firewall, so no tunnel
+		 * helps. */
 		if (end->was_asked && mux.count == 0 && *end->last_port == 0)
 			break;
 		if (was_used || mux.count > 0)

@@ -54,12 +54,16 @@ bool held_note(const struct job_context *job, struct held_notes *last)
 		return false;
 	*ARRAY_ADD(all.items, all.count) = task;
 	qsort(all.items, all.count, sizeof(*all.items), process_by_age);
-	for (size_t i = 0; i < all.count; i++)
-		rank_choice_add(&choice, &all.items[i], launchers_read(all.items[i].pid));
-	/* The task may have cleared its environment. */
-	choice.items[0].facts.numbers[BY_SRUN].rank = job->task.number;
-	rank_choice_make(&choice);
 	for (size_t i = 0; i < all.count; i++) {
+		struct rank_facts facts = launchers_read(all.items[i].pid);
+
+		/* The task may have cleared its environment. */
+		if (all.items[i].pid == task.pid)
+			facts.numbers[BY_SRUN].rank = job->task.number;
+		rank_choice_add(&choice, &all.items[i], facts);
+	}
+	rank_choice_make(&choice);
+	for (size_t i = 0; i < choice.count; i++) {
 		const struct rank_number number = choice.items[i].chosen;
 
 		if (number.rank == RANK_NONE)

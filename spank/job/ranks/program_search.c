@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/util/fd.h"
 #include "common/util/memory.h"
@@ -17,7 +16,7 @@
 #define LOOKS_MAX 64 /* a script may have thousands of children */
 #define CHILDREN_MAX 16
 #define THREADS_MAX 32
-#define SCRIPT_BYTES_MAX ((uint64_t)64 << 20)
+#define SCRIPT_KIB_MAX (64 << 10)
 
 struct search {
 	enum search_kind kind;
@@ -37,13 +36,13 @@ static void take(struct seen_process *to, struct seen_process *from)
 }
 
 /* Every shell handles SIGCHLD. So does a program with data loaders, but that has threads. */
-bool program_search_is_script(const struct process *process)
+bool program_search_is_script(pid_t pid)
 {
-	AUTO_FREE char *status = process_read(process->pid, "status");
+	AUTO_FREE char *status = process_read(pid, "status");
 
 	return (strtoull(process_field(status, "SigCgt"), NULL, 16) >> (SIGCHLD - 1) & 1) &&
 	       strtoul(process_field(status, "Threads"), NULL, 10) == 1 &&
-	       process->pages * (uint64_t)getpagesize() < SCRIPT_BYTES_MAX;
+	       strtoul(process_field(status, "VmRSS"), NULL, 10) < SCRIPT_KIB_MAX;
 }
 
 /* Whether the thread sleeps in a function of the kernel's whose name holds `part`. */
@@ -131,7 +130,7 @@ static void find(struct seen_process *found, const struct process *process, bool
 
 	AUTO_SEEN struct seen_process below = { 0 };
 	AUTO_SEEN struct seen_process own = { .process = *process,
-					      .is_script = program_search_is_script(process) };
+					      .is_script = program_search_is_script(process->pid) };
 	AUTO_PIDS struct pids children = children_of(process->pid, &own.waits);
 	/* A program that has written over its environment may have a child that has not. */
 	const bool is_intact =

@@ -18,4 +18,4 @@ struct seen_process program_search(pid_t task, uint64_t start, enum search_kind 
 void program_search_forget(struct seen_process *seen);
 
 /* True for a shell, and for the like that live to run commands. */
-bool program_search_is_script(const struct process *process);
+bool program_search_is_script(pid_t pid);

@@ -80,6 +80,9 @@ static void add_step(struct ranks *ranks, const struct job_processes *in_job, ui
 	}
 	if (!has_ranks)
 		return;
+
+	const size_t first_held = ranks->count;
+
 	for (size_t i = 0; i < in_job->count; i++) {
 		const struct job_process *member = &in_job->items[i];
 
@@ -87,10 +90,13 @@ static void add_step(struct ranks *ranks, const struct job_processes *in_job, ui
 			add_held(ranks, &choice, member);
 	}
 	rank_choice_make(&choice);
-	for (size_t i = 0; i < choice.count; i++)
-		if (choice.items[i].chosen.rank != RANK_NONE &&
-		    !programs_is_mpi_daemon(&ranks->items[first + i].member.process))
-			set_number(&ranks->items[first + i], choice.items[i].chosen);
+	for (size_t i = first; i < first_held; i++) {
+		const struct rank_number chosen = choice.items[i - first].chosen;
+
+		if (chosen.rank != RANK_NONE &&
+		    !programs_is_mpi_daemon(&ranks->items[i].member.process))
+			set_number(&ranks->items[i], chosen);
+	}
 }
 
 /* Beside steps, a script is no rank. Nor is an srun or a lone command for which it has set RANK. */

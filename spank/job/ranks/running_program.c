@@ -20,13 +20,6 @@
 #define LONGEST_PAUSE_MS 3200
 #define FUNCTION "BASH_FUNC_"
 
-bool running_program_is_script(pid_t pid)
-{
-	struct process process;
-
-	return process_describe(&process, pid) && program_search_is_script(&process);
-}
-
 /* The program of a step on this node, if that began at `since` or later. */
 static struct seen_process search_step(const struct job_context *job, uint64_t since,
 				       enum search_kind kind)
@@ -202,8 +195,7 @@ void running_program_watch(const struct job_context *job)
 	struct held_notes notes = { 0 };
 	pid_t before = 0;
 
-	/* For a hold the pauses grow slowly, since a launcher's ranks may start late and fail soon.
-	 */
+	/* For a hold the pauses grow slowly: a launcher's ranks may start late and fail soon. */
 	for (int64_t pause = LOOK_AGAIN_MS; pause <= LONGEST_PAUSE_MS;
 	     pause = job->hold ? clock_earlier(pause + pause / 8, LONGEST_PAUSE_MS) : 2 * pause) {
 		AUTO_SEEN struct seen_process seen = search(facts, job, false);

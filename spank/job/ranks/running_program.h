@@ -14,6 +14,3 @@ void running_program_follow(struct target *target, const struct job_context *job
 
 /* For a server's child: watches the task as it starts, or all along if it may be held. */
 void running_program_watch(const struct job_context *job);
-
-/* True for a shell, and for the like that only run other programs. */
-bool running_program_is_script(pid_t pid);

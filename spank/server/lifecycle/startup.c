@@ -18,7 +18,7 @@
 #include "common/util/variables.h"
 #include "publish.h"
 #include "spank/job/container/evidence.h"
-#include "spank/job/ranks/running_program.h"
+#include "spank/job/ranks/program_search.h"
 #include "spank/server/base/log.h"
 #include "spank/server/connection/keys.h"
 #include "spank/server/connection/sshd.h"
@@ -120,7 +120,7 @@ static void explain_host(const struct server *server, const struct job_label *la
 		log_to_job(
 			"that name leads to the job's container, once the script has started one; for the host, use %s.host.%s",
 			label->text, server->job.cluster.name);
-	else if (running_program_is_script(server->job.task.pid))
+	else if (program_search_is_script(server->job.task.pid))
 		log_to_job(
 			"so far that is the batch script, on the host; once the script has started a container, sessions land there");
 }
