@@ -138,7 +138,7 @@ static int take_options(struct parser *parser, int argc, char **argv, struct err
 		for (int id = OPTION_HELP; id < OPTION_COUNT; id++)
 			if (key == KEY_OPTION + id || key == known[id].letter)
 				parser->options.given[id] = optarg ? optarg : "";
-		/* Here alone an empty value differs from none. */
+		/* Only for --wait does an empty value differ from no value. */
 		if (key == KEY_OPTION + OPTION_WAIT) {
 			parser->options.wait_seconds = 0;
 			if (optarg &&
@@ -235,7 +235,7 @@ static int check_login(const char *login, const char *typed, const char *lacks, 
 		typed, lacks);
 }
 
-/* It may begin with USER@, as it does for ssh. The stanza names the user in any case. */
+/* LOGIN may begin with USER@, as for ssh. That is dropped, since the stanza names the user. */
 static int take_login(struct options *options, int count, char *const *words, struct error *err)
 {
 	if (count != 1)

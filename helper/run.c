@@ -56,7 +56,7 @@ static const char resolver_help[] =
 	"Exit status: 0 found, 1 failure, 2 bad usage, 3 no such job,\n"
 	"4 the job is not ready, 5 JOB fits several jobs.\n";
 
-/* It follows the commands' own lines. */
+/* This text follows the commands' own lines of usage. */
 static const char devssh_help[] =
 	"\n"
 	"JOB is a job's name, or its id: 123, 123_4 or 123+1. Places may follow it:\n"
@@ -121,7 +121,7 @@ static enum status run(struct invocation *call, const char *name, int argc, char
 	return STATUS_OK;
 }
 
-/* Else a socket could take a closed stream's number. Writing to these still fails. */
+/* Keeps a socket from taking the number of a closed stream. Writes to that stream still fail. */
 static void fill_standard_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -140,7 +140,7 @@ int run_program(bool is_resolver, int argc, char **argv)
 
 	fill_standard_streams();
 	signal(SIGPIPE, SIG_IGN);
-	/* Left ignored by our parent, it would hide how our children end. */
+	/* If our parent left SIGCHLD ignored, we could not learn how our children end. */
 	signal(SIGCHLD, SIG_DFL);
 
 	enum status status = call.out ? run(&call, name, argc, argv, &err) : STATUS_FAILED;

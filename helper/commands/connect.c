@@ -10,7 +10,7 @@
 #include "helper/connect/pass_fd.h"
 #include "helper/connect/route.h"
 
-/* The command of an ssh to the login node, as opposed to one typed there or in a job. */
+/* Whether we are the command of an ssh to the login node, and were not typed there or in a job. */
 static bool is_first_hop(void)
 {
 	return getenv("SSH_CONNECTION") && !getenv("SSH_TTY") && !getenv("SLURM_JOB_ID");
@@ -30,7 +30,7 @@ static enum status connect_job(struct invocation *call, struct error *err)
 		return STATUS_FAILED;
 	if (call->options.given[OPTION_PASS_FD])
 		return pass_fd_send(fd, err) < 0 ? STATUS_FAILED : STATUS_OK;
-	/* Ends whatever a .bashrc has printed. SSH allows other lines before its own first. */
+	/* End any line that a .bashrc has begun. SSH allows lines before the server's first. */
 	if (call->is_first_hop)
 		fd_write_all(STDOUT_FILENO, "\r\n", 2);
 	if (relay_run(STDIN_FILENO, STDOUT_FILENO, fd))

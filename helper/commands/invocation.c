@@ -17,7 +17,7 @@
 /* Short enough for the message to reach an IDE, which gives up after 15 s. */
 #define CONTROLLER_S 8
 
-/* The one by which Slurm's own command would choose. What concerns this host itself takes none. */
+/* The variable by which Slurm's own command would choose; NULL for a command about this host. */
 static const char *clusters_variable(const struct invocation *call, enum job_use use)
 {
 	const char *general = getenv("SLURM_CLUSTERS");

@@ -38,8 +38,7 @@ static bool leads_to(const char *name, const struct job *job, const struct jobs 
 	       choice_make(&chosen, jobs, &specifier, &unused) == STATUS_OK && chosen.id == job->id;
 }
 
-/* A name that is not safe to show, or that leads to another job or to several, gives way to the id.
- */
+/* Writes a job's id if its name is not safe to show, or leads to another job or to several. */
 static void write_names(FILE *out, const struct listed_job *rows, size_t count)
 {
 	AUTO_FREE struct job *all = memory_resize(NULL, count + 1, sizeof(*all));

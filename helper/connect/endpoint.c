@@ -23,8 +23,7 @@ int endpoint_among(struct endpoint *endpoint, const struct comment_tag *server,
 {
 	const char *node_address = cluster_node_address(nodes, server->node);
 
-	/* NodeAddr is the node's name by default. Do not look that up twice: a failure may be slow.
-	 */
+	/* NodeAddr is the node's name by default. A failed lookup is slow, so do not repeat it. */
 	const char *const hosts[] = { strcmp(node_address, server->node) == 0 ? "" : node_address,
 				      server->node, server->address };
 

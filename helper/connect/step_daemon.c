@@ -13,8 +13,7 @@
 #include "common/util/fd.h"
 #include "common/util/local.h"
 
-/* Closes `caller`. A tunnel's answer comes with a new channel of `tunnel`, which is otherwise NULL.
- */
+/* Closes `caller`. Unless `tunnel` is NULL, the answer comes with a new channel of that tunnel. */
 static void answer_caller(int caller, struct daemon_answer answer, struct mux *tunnel)
 {
 	int pair[2] = { -1, -1 };
@@ -48,7 +47,7 @@ static void serve(const struct launcher *launcher, bool is_tunnel, int starter, 
 		const enum mux_event event = mux_turn(&mux, listener, until);
 		const int caller = event == MUX_CALLED ? local_accept(listener, NULL) : -1;
 
-		/* An attach step that left its empty line may have named a server that still runs. */
+		/* An attach step that ran its course may have named a server that still runs. */
 		if (event == MUX_ENDED && (is_tunnel || mux.received.length == 0))
 			break;
 		if (event == MUX_ENDED)

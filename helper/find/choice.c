@@ -46,8 +46,7 @@ static enum fit fit_by_id(const struct job *job, const struct specifier *wanted)
 {
 	switch (wanted->form) {
 	case FORM_ID:
-		/* An array shares its id with its last task. While that task runs, the id means it.
-		 */
+		/* An array shares its id with its last task. The id means the task if it runs. */
 		if (job->id == wanted->id && (!job->array_id || job->phase > PHASE_QUEUED))
 			return FIT_ID;
 		if (job->array_id == wanted->id)

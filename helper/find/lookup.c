@@ -64,7 +64,7 @@ static enum finding explain_phase(const struct job *job, struct error *err)
 {
 	const struct job_label label = job_label(job);
 
-	/* Nobody should wait in the queue for a refusal. A job with a list may get any of them. */
+	/* Refuse before the user waits out the queue, if the job has only one partition. */
 	if (job->phase == PHASE_QUEUED && !strchr(job->booking.partition, ',') &&
 	    site_check_job(job, err) < 0)
 		return FOUND_NOT_SERVED;

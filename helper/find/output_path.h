@@ -3,6 +3,5 @@
 
 #include "common/slurm/job.h"
 
-/* The path, or "STDOUT and STDERR", for the caller to free; NULL unless it is a batch job that has
- * started. */
+/* The path, or "STDOUT and STDERR", for the caller to free; NULL unless a batch job has started. */
 char *output_path_of(const struct job *job, const char *user);

@@ -46,12 +46,12 @@ void attempts_open(struct attempts *attempts, const char *cluster, const char *n
 	if (attempts->fd < 0)
 		error_set(&attempts->trouble, "cannot write to %s: %s", path, strerror(errno));
 	attempts->are_recent = llabs(time(NULL) - last_attempt(attempts)) < ATTEMPTS_PAUSE_S;
-	/* At once, since this attempt may be killed while the controller is silent. */
+	/* Note this attempt at once, since it may be killed while the controller is silent. */
 	if (attempts->are_recent)
 		attempts_note(attempts);
 }
 
-/* It writes no data, so it works over quota. It gives the time, as a file server's may be off. */
+/* No data is written, so this works over quota. The time is ours, as a file server's may be off. */
 void attempts_note(struct attempts *attempts)
 {
 	const struct timespec now = { .tv_sec = time(NULL) };
@@ -88,8 +88,7 @@ bool attempts_allow_start(struct attempts *attempts, struct outcome *found, cons
 				       memory_format("%s", name) :
 				       words_quote((char *const[]){ (char *)name, NULL });
 	const bool has_ended = found->finding == FOUND_ENDED;
-	/* A connection that lasted until the job's end may have been killed before it could note
-	 * that. */
+	/* A connection may have been killed at the job's end, before it could note the time. */
 	const bool has_just_ended =
 		has_ended && found->since_end < ATTEMPTS_PAUSE_S && last_attempt(attempts) != 0;
 

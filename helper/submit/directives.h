@@ -9,6 +9,5 @@ char *directives_clusters(const char *script);
 /* Likewise for --devssh-idle, which the script may also give to an srun. */
 char *directives_idle(const char *script);
 
-/* Whether Pyxis puts the task that has the idle time, the script or else an srun's, in a container.
- */
+/* Whether the task with --devssh-idle (the script, or else an srun's) runs in a Pyxis container. */
 bool directives_idle_is_in_container(const char *script);

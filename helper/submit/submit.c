@@ -71,7 +71,7 @@ static bool look(const struct submission *self)
 	return self->outcome->finding != FOUND_NO_ANSWER;
 }
 
-/* Ends with a live job in the outcome, or with none and the turn ours. False if time runs out. */
+/* Waits until a job of the name is live, or it is our turn to submit. False if time runs out. */
 static bool wait_for_turn(struct submission *self)
 {
 	struct error *err = &self->outcome->message;
@@ -209,14 +209,14 @@ static void withdraw(const struct submission *self, uint32_t id)
 			self->outcome->oldest, id, err.text);
 }
 
-/* Nobody asked for this job's GPUs in so many words, so the user must learn what frees them. */
+/* A mere connection has started this job, so tell the user what will free its GPUs. */
 static void tell_what_stops_it(const struct submission *self)
 {
 	const char *text = self->request->script.text;
 	AUTO_FREE char *idle = text ? directives_idle(text) : NULL;
 	const char *name = self->name.text;
 
-	/* The refusal that follows says that nothing stops it. */
+	/* The refusal that follows says that no idle time stops the job. */
 	if (self->outcome->finding == FOUND_NOT_SERVED)
 		return;
 	if (!site_has_plugin())
@@ -278,7 +278,7 @@ static bool submit(struct submission *self, struct specifier *job)
 	}
 	if (!run_sbatch(self, &id))
 		return false;
-	/* Before the next caller has its turn, by when the job may have failed. */
+	/* Note the job before the lock is freed: the next caller may find that it has failed. */
 	if (request->attempts)
 		attempts_note_job(request->attempts, request->cluster->name);
 	fd_close(&self->lock);
