@@ -45,7 +45,7 @@ static enum hello_result converse(struct client *client, int peer, const uint8_t
 	const struct server server = { .job.settings.require_munge = data[0] & REQUIRES_MUNGE };
 	const size_t piece = 1 + (size_t)data[1] * data[1] / 32;
 	enum hello_result result = HELLO_UNFINISHED;
-	struct hello_server exchange = { 0 };
+	struct hello_server exchange = { .check.channel = -1 };
 	struct error err = { 0 };
 
 	for (*sent = 2; *sent < size && result == HELLO_UNFINISHED;) {
@@ -65,11 +65,9 @@ static enum hello_result converse(struct client *client, int peer, const uint8_t
 			result = hello_server_advance(&exchange, client, &server, &err);
 	}
 	if (result == HELLO_SIGNED) {
-		const struct verdict verdict = { .kind = VERDICT_UNKNOWN,
-						 .reason.text = "no munged" };
-
 		REQUIRE(strnlen(exchange.line, sizeof(exchange.line)) < sizeof(exchange.line));
-		result = hello_server_conclude(&exchange, &verdict, client, &server, &err);
+		/* No check was started, which is the same as a silent munged. */
+		result = hello_server_advance(&exchange, client, &server, &err);
 	}
 	REQUIRE(result == HELLO_DONE || (result == HELLO_DENIED && *err.text));
 	return result;
