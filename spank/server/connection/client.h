@@ -7,7 +7,8 @@
 
 struct client {
 	int fd;
-	bool proved; /* to be the job's owner */
+	bool proved;  /* to be the job's owner */
+	bool keyless; /* proved, and the site asks for no key besides */
 	struct purpose purpose;
 	struct tcp_end peer;
 };

@@ -13,7 +13,6 @@
 #include "common/util/memory.h"
 #include "common/util/text.h"
 #include "common/util/variables.h"
-#include "keys.h"
 #include "sshd_options.h"
 
 #define HOST_KEY_MAX ((size_t)1 << 20)
@@ -128,25 +127,26 @@ int sshd_prepare(struct server *server, struct error *err)
 	return 0;
 }
 
-pid_t sshd_start(const struct server *server, const struct sshd_client *client, struct error *err)
+pid_t sshd_start(const struct server *server, const struct client *client,
+		 const int keys[KEYS_OF_COUNT], const char *control, struct error *err)
 {
 	AUTO_LIST struct list argv = { 0 };
 	AUTO_LIST struct list environment = { 0 };
 	/* Only the library takes the client out of this message: no library, no connection. */
-	AUTO_CLOSE int offer = local_offer("", 0, &client->connection, 1);
+	AUTO_CLOSE int offer = local_offer("", 0, &client->fd, 1);
 
 	if (offer < 0)
 		return error_set(err, "cannot pass the connection to sshd: %s", strerror(errno));
 	add_arguments(&argv, server, client->keyless);
 	list_add(&argv, "-ie");
-	list_add(&argv, "-oAuthorizedKeysFile=%s %s", fd_path(client->keys[KEYS_OF_OWNER]).text,
-		 fd_path(client->keys[KEYS_OF_GUESTS]).text);
+	list_add(&argv, "-oAuthorizedKeysFile=%s %s", fd_path(keys[KEYS_OF_OWNER]).text,
+		 fd_path(keys[KEYS_OF_GUESTS]).text);
 	if (list_read(&argv, server->sshd_files[SSHD_OPTIONS]) < 0)
 		return error_set(err, "cannot read sshd's options: %s", strerror(errno));
 
 	variables_set(&environment, "LD_PRELOAD", fd_path(server->job.library).text);
 	variables_set(&environment, ENTER_CONNECTION, "1");
-	variables_set(&environment, ENTER_CONTROL, client->control);
+	variables_set(&environment, ENTER_CONTROL, control);
 	variables_set(&environment, ENTER_USER, server->job.owner.name);
 	variables_set(&environment, ENTER_PROVED, client->proved ? "1" : NULL);
 	variables_set(&environment, ENTER_KEYLESS, client->keyless ? "1" : NULL);

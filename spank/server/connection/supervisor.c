@@ -64,16 +64,8 @@ static void report(const struct supervisor *self, enum news_kind kind)
 static int start_sshd(struct supervisor *self, const struct client *client, struct error *err)
 {
 	const struct local_name control = local_random_name();
-	const bool keyless = client->proved && self->server->job.settings.keyless;
-	const struct sshd_client sshd_client = {
-		.connection = self->connection,
-		.keys = self->keys,
-		.proved = client->proved,
-		.keyless = keyless,
-		.control = control.text,
-	};
 	const int gathered = keys_gather(self->keys, self->server,
-					 keyless ? KEYS_FOR_KEYLESS_LOGIN : KEYS_FOR_LOGIN);
+					 client->keyless ? KEYS_FOR_KEYLESS_LOGIN : KEYS_FOR_LOGIN);
 
 	self->watched[WATCH_SIGNALS].fd = children_adopt();
 	self->watched[WATCH_CONTROL].fd = local_listen(control.text, SOCK_SEQPACKET);
@@ -82,7 +74,7 @@ static int start_sshd(struct supervisor *self, const struct client *client, stru
 		return error_set(err, "cannot prepare for sshd: %s", strerror(errno));
 	if (sshd_check_files(self->server, err) < 0)
 		return -1;
-	self->sshd = sshd_start(self->server, &sshd_client, err);
+	self->sshd = sshd_start(self->server, client, self->keys, control.text, err);
 	return self->sshd < 0 ? -1 : 0;
 }
 

@@ -70,6 +70,7 @@ static enum hello_result conclude(const struct hello_server *exchange, struct ve
 		error_set(err, "%s, and only MUNGE can prove the owner for this", reason);
 	} else if (purpose.question == QUESTION_LOG || sshd_check_files(server, err) == 0) {
 		client->proved = proved;
+		client->keyless = proved && server->job.settings.keyless;
 		client->purpose = purpose;
 		hello_send(client->fd, "%s", proved ? verdict.answer.text : HELLO_UNSIGNED);
 		return HELLO_DONE;
