@@ -70,6 +70,7 @@ setup_file() {
 @test "a step that has ended, or is devssh's own, is no place to wait for" {
 	job=$(submit --wrap 'srun true; ./gate 1')
 	reaches_gate 1
+	eventually not as_alice sh -c "squeue --steps --jobs=$job --format=%i | grep -qx $job.0"
 	run -3 as_alice devssh exec --wait=5s "$job.step0" -- true
 	background session ssh_job "$job" 'echo landed; exec tail -f /dev/null'
 	eventually has_printed session landed
