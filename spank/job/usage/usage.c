@@ -38,10 +38,7 @@ static bool has_argument(pid_t pid, const char *word)
 	AUTO_LIST struct list argv = { 0 };
 
 	process_read_list(&argv, pid, "cmdline");
-	for (size_t i = 1; i < argv.count; i++)
-		if (strcmp(argv.items[i], word) == 0)
-			return true;
-	return false;
+	return list_has(&argv, word);
 }
 
 /* Every sshd, a stranger's too, has a server's stderr. A session has its own. */
