@@ -27,7 +27,7 @@ static enum status connect_job(struct invocation *call, struct error *err)
 	const int64_t began = clock_now();
 
 	if (fd < 0)
-		return STATUS_FAILED;
+		return call->found.status;
 	if (call->options.given[OPTION_PASS_FD])
 		return pass_fd_send(fd, err) < 0 ? STATUS_FAILED : STATUS_OK;
 	/* End any line that a .bashrc has begun. SSH allows lines before the server's first. */

@@ -137,7 +137,8 @@ int invocation_open_route(struct invocation *call, struct route *route, struct e
 	const int fd = route_open(route, err);
 
 	if (fd < 0)
-		invocation_script_has_ended(call, err);
+		call->found.status =
+			invocation_script_has_ended(call, err) ? STATUS_NO_JOB : STATUS_FAILED;
 	return fd;
 }
 

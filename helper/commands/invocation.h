@@ -74,7 +74,7 @@ bool invocation_find_job(struct invocation *call, struct error *err);
 /* For a command that enters the job: it submits and waits as the options say. */
 bool invocation_find_place(struct invocation *call, struct error *err);
 
-/* Returns a connection to that place's server, or -1 with `err` filled in. */
+/* Returns a connection to that place's server, or -1 with `err` and `found.status` filled in. */
 int invocation_open_route(struct invocation *call, struct route *route, struct error *err);
 
 /* After a connection has failed: whether a saved script's job has ended. If so, `err` says why. */

@@ -69,7 +69,11 @@ enum status shell_run(struct invocation *call, struct error *err)
 		return found->status;
 
 	const int connection = invocation_open_route(call, &route, err);
-	AUTO_FREE char *known_host = connection < 0 ? NULL : ssh_client_known_host(err);
+
+	if (connection < 0)
+		return found->status;
+
+	AUTO_FREE char *known_host = ssh_client_known_host(err);
 
 	if (!known_host)
 		return STATUS_FAILED;

@@ -101,6 +101,23 @@ greeting_of() {
 	assert_contains "$output" "status 4, and its output is in /home/alice/slurm-$(jobs_named at-once).out"
 }
 
+is_connected_to() {
+	[[ -n $(on login root ss --no-header --tcp state established "dport = :$1") ]]
+}
+
+@test "a job that ends while its server is being asked gets the same status" {
+	save late
+	run -0 as_alice devssh exec late -- true
+	job=$(jobs_named late)
+	pgrep --uid alice --exact devsshd | signal_all STOP
+	background late as_alice devssh exec late -- true
+	eventually is_connected_to "$(job_port "$job")"
+	as_alice scancel --signal=KILL "$job"
+	finish late
+	assert_contains "$stderr" "job $job has ended"
+	assert_equal "$status" 3
+}
+
 # reconnects NAME: one more attempt of an editor's, which is told that the job stays ended.
 reconnects() {
 	run -255 ssh_job "$1" true
