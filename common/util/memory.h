@@ -8,6 +8,9 @@
 
 #define AUTO_FREE __attribute__((cleanup(memory_release)))
 
+/* AUTO_FREE also serves a struct that begins with its array, `items`. This makes sure of that. */
+#define BEGINS_WITH_ITEMS(type) _Static_assert(offsetof(type, items) == 0, "AUTO_FREE needs it")
+
 /* Grows an array, which starts as NULL with a count of 0, and gives the new item's address. */
 #define ARRAY_ADD(items, count)                                                                    \
 	((items) = memory_grow(items, count, sizeof(*(items))), &(items)[(count)++])

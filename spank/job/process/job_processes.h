@@ -4,7 +4,7 @@
 #include "own_program.h"
 #include "processes.h"
 
-#define AUTO_JOB_PROCESSES AUTO_FREE /* `items` is the first member */
+#define AUTO_JOB_PROCESSES AUTO_FREE
 
 struct job_process {
 	struct process process; /* first, for process_by_age() */
@@ -22,6 +22,7 @@ struct job_processes {
 	struct job_process *items; /* oldest first */
 	size_t count;
 };
+BEGINS_WITH_ITEMS(struct job_processes);
 
 /* Every process of the job, with or without cgroups. */
 struct job_processes job_processes_list_all(uint32_t job);

@@ -10,7 +10,6 @@
 #include "common/util/list.h"
 #include "common/util/memory.h"
 
-/* Each struct begins with its `items`. */
 #define AUTO_PROCESSES AUTO_FREE
 #define AUTO_PIDS AUTO_FREE
 
@@ -32,11 +31,13 @@ struct processes {
 	struct process *items; /* by rising pid, without the dead */
 	size_t count;
 };
+BEGINS_WITH_ITEMS(struct processes);
 
 struct pids {
 	pid_t *items;
 	size_t count;
 };
+BEGINS_WITH_ITEMS(struct pids);
 
 struct process_link {
 	char text[PATH_MAX];

@@ -8,7 +8,7 @@
 
 #include "launchers.h"
 
-#define AUTO_RANK_CHOICE AUTO_FREE /* `items` is the first member */
+#define AUTO_RANK_CHOICE AUTO_FREE
 #define NO_PARENT SIZE_MAX
 
 /* Starts out as { 0 }. */
@@ -21,6 +21,7 @@ struct rank_choice {
 	} * items;
 	size_t count;
 };
+BEGINS_WITH_ITEMS(struct rank_choice);
 
 /* Add the oldest first. The result is valid until the next is added. */
 struct rank_candidate *rank_choice_add(struct rank_choice *choice, const struct process *process,

@@ -6,7 +6,7 @@
 #include "spank/job/process/job_context.h"
 #include "spank/job/process/job_processes.h"
 
-#define AUTO_RANKS AUTO_FREE /* `items` is the first member */
+#define AUTO_RANKS AUTO_FREE
 
 struct ranks {
 	struct ranked_process {
@@ -20,6 +20,7 @@ struct ranks {
 	} * items; /* each step's oldest first, and then its held ones; none of devssh's own */
 	size_t count;
 };
+BEGINS_WITH_ITEMS(struct ranks);
 
 /*
  * Only `step` has ranks. With STEP_NONE, each of the numbered steps has, and so has a launcher in
