@@ -36,10 +36,10 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 AC_PATH_PROG([SSHD], [sshd], [/usr/sbin/sshd], [/usr/sbin:/sbin:$PATH])
 AC_ARG_VAR([SSHD], [the default of the sshd= setting])
 AC_DEFINE_UNQUOTED([SSHD_PATH], ["$SSHD"], [The OpenSSH server])
-AC_PATH_PROG([SFTP_SERVER], [sftp-server], [/usr/libexec/openssh/sftp-server],
-	[/usr/lib/openssh:/usr/libexec/openssh:/usr/libexec/ssh:/usr/lib/ssh:/usr/libexec])
-AC_ARG_VAR([SFTP_SERVER], [OpenSSH's sftp-server])
-AC_DEFINE_UNQUOTED([SFTP_SERVER_PATH], ["$SFTP_SERVER"], [OpenSSH's SFTP server])
+# Each node is searched, since distributions differ and the host that builds may have no sftp-server.
+: "${SFTP_DIRS=/usr/lib/openssh:/usr/libexec/openssh:/usr/libexec/ssh:/usr/lib/ssh:/usr/libexec}"
+AC_ARG_VAR([SFTP_DIRS], [where a node may keep OpenSSH's sftp-server, in the form of a PATH])
+AC_DEFINE_UNQUOTED([SFTP_DIRS], ["$SFTP_DIRS"], [Where a node may keep sftp-server])
 AC_PATH_PROG([SSH], [ssh], [/usr/bin/ssh], [/usr/bin:/bin:$PATH])
 AC_ARG_VAR([SSH], [the client with which --check tries a login])
 AC_DEFINE_UNQUOTED([SSH_PATH], ["$SSH"], [The OpenSSH client])

@@ -36,7 +36,7 @@ plugstack.conf, before Pyxis.
 %setup -q
 
 %build
-%configure SSHD=/usr/sbin/sshd SSH=/usr/bin/ssh SSH_KEYGEN=/usr/bin/ssh-keygen SFTP_SERVER=/usr/libexec/openssh/sftp-server
+%configure SSHD=/usr/sbin/sshd SSH=/usr/bin/ssh SSH_KEYGEN=/usr/bin/ssh-keygen
 %make_build
 
 %install

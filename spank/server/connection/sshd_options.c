@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "common/proto/exec.h"
+#include "common/proto/runner.h"
 #include "common/proto/target.h"
 #include "common/util/fd.h"
 #include "common/util/memory.h"
+#include "common/util/search.h"
 #include "common/util/text.h"
 #include "config.h"
 
@@ -132,6 +134,14 @@ static int add_crypto_policy(struct list *options, const char *site, struct erro
 	return 0;
 }
 
+/* Only a program of its own can leave sshd's step. */
+static void add_sftp(struct list *options)
+{
+	AUTO_FREE char *program = search_program(SFTP_DIRS, RUNNER_SFTP);
+
+	list_add(options, "-oSubsystem=sftp %s", program ? ENTER_SFTP : "internal-sftp");
+}
+
 int sshd_options_for_job(struct list *options, const struct server *server, struct error *err)
 {
 	const char *site_file = server->job.settings.sshd_config;
@@ -147,9 +157,7 @@ int sshd_options_for_job(struct list *options, const struct server *server, stru
 	list_add(options, "-f%s", site_file ? site_file : "/dev/null");
 	for (size_t i = 0; i < COUNT_OF(fixed); i++)
 		list_add(options, "-o%s", fixed[i]);
-	/* Only a program of its own can leave sshd's step. */
-	list_add(options, "-oSubsystem=sftp %s",
-		 access(SFTP_SERVER_PATH, X_OK) == 0 ? ENTER_SFTP : "internal-sftp");
+	add_sftp(options);
 	for (size_t i = 0; i < COUNT_OF(defaults); i++)
 		add_default(options, site, defaults[i]);
 	return add_crypto_policy(options, site, err);

@@ -36,9 +36,7 @@ static void prepare_tmux(struct list *argv, const struct job_context *job,
 /* The caller frees it. Distributions keep sftp-server outside PATH. */
 static char *find_on_host(const char *name)
 {
-	if (strcmp(name, RUNNER_SFTP) == 0)
-		return memory_format("%s", SFTP_SERVER_PATH);
-	return search_program(LEND_HOST_PATH, name);
+	return search_program(strcmp(name, RUNNER_SFTP) == 0 ? SFTP_DIRS : LEND_HOST_PATH, name);
 }
 
 pid_t copy_tool_start(const struct job_context *job, struct command_request *request,

@@ -47,6 +47,17 @@ as_guest() {
 	type_keys 'quit\n'
 }
 
+@test "so does sftp on a node that keeps sftp-server elsewhere than the build's host" {
+	mount_on_node /usr/libexec --types tmpfs --options mode=755 tmpfs
+	on node1 root install -D /usr/lib/openssh/sftp-server /usr/libexec/openssh/sftp-server
+	mount_on_node /usr/lib/openssh/sftp-server --bind /dev/null
+	start_served
+	with_keyboard laptop sftp -b - "$job.lab"
+	eventually pids_of sftp-server
+	assert_prints "$job.0" step_of "$(pids_of sftp-server)"
+	type_keys 'quit\n'
+}
+
 @test "a terminal there controls its jobs, and hangs up on them" {
 	start_served --container-image="$DEBIAN"
 	with_keyboard ssh_job -tt "$job"
