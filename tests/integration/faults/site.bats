@@ -57,7 +57,8 @@ no_server() {
 	cancel_all_jobs
 
 	forget_host_key
-	no_server "cannot make the host key $HOST_KEY (Read-only file system)"
+	no_server 'Read-only file system'
+	job_has_printed "$job" "cannot make the host key $HOST_KEY ("
 }
 
 @test "a full home is named, and gets no part of a key" {
