@@ -274,6 +274,9 @@ HANDLER='report 1, 2, 3, 10, 14, 15, 40, 41; gate; look'
 	program gate
 	start as_script in_container
 	as_alice scancel "${jobs[@]}"
+	# Slurm signals a job's steps in turn, so the script's srun may or may not live to report these.
+	PATIENCE=60 eventually all_have_ended
+	sed -i -E '/^srun: (Job step aborted: |error: node1: task 0: Terminated$)/d' "$WORK"/*.err
 	all_end_alike JobState=CANCELLED
 }
 
