@@ -84,14 +84,20 @@ static bool is_first_of_world(const struct census *census, const struct counted_
 	return rank->world <= WORLD_MAX && !launched_beside(census, rank);
 }
 
+/* A task counts in its step even if it does not know the size, as when it has failed at once. */
+static bool counts_in(const struct counted_rank *first, const struct counted_rank *other)
+{
+	return is_in_world_of(first, other) ||
+	       (first->is_task && other->is_task && other->step == first->step);
+}
+
 static void list_missing(struct census *census, const struct counted_rank *first)
 {
 	AUTO_FREE bool *is_found = memory_resize(NULL, first->world + 1, sizeof(*is_found));
 
 	memset(is_found, 0, first->world * sizeof(*is_found));
 	for (size_t i = 0; i < census->count; i++)
-		if (is_in_world_of(first, &census->items[i]) &&
-		    census->items[i].rank < first->world)
+		if (counts_in(first, &census->items[i]) && census->items[i].rank < first->world)
 			is_found[census->items[i].rank] = true;
 	for (uint32_t rank = 0; rank < first->world; rank++)
 		if (!is_found[rank])

@@ -21,6 +21,12 @@ static const struct {
 	/* One step does not make up for another. */
 	{ { { 0, "0 0 2 1" }, { 1, "0 0 2 1" }, { 0, "1 0 2 1" } },
 	  .missing = "rank 1 of 2 is missing from step 1" },
+	/* A task that failed at once, and is held, has not told its step's size. */
+	{ { { 0, "0 0 2 1" }, { 1, "0 52001 " UNKNOWN " 1" } }, .missing = NULL },
+	{ { { 1, "0 52001 " UNKNOWN " 1" }, { 0, "0 0 3 1" } },
+	  .missing = "rank 2 of 3 is missing from step 0" },
+	{ { { 0, "0 0 2 1" }, { 1, "1 52001 " UNKNOWN " 1" } },
+	  .missing = "rank 1 of 2 is missing from step 0" },
 	/* mpirun's world spans two steps. */
 	{ { { 0, "batch 0 2 0" }, { 1, "0 0 2 0" } }, .missing = NULL },
 	{ { { 1, "0 0 2 0" } }, .missing = "rank 0 of 2 is missing" },
