@@ -129,11 +129,11 @@ as_guest() {
 }
 
 @test "the step ends with its server, though the job goes on" {
-	job=$(submit --nodelist=node1 --wrap "srun --devssh sh -c '$UNTIL_GO'; exec sleep 3600")
+	job=$(submit --nodelist=node1 --wrap "srun --devssh sh -c '$UNTIL_GO'; echo srun returned; exec sleep 3600")
 	eventually job_is_ready "$job"
 	ssh_job "$job" 'trap "" HUP TERM; setsid --fork tail -f /dev/null </dev/null &>/dev/null'
 	go
-	eventually task_pid "$job"
+	eventually job_has_printed "$job" 'srun returned'
 	not pids_of tail
 	eventually assert_prints '' session_steps "$job"
 	has_clean_record "$job"
